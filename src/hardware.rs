@@ -1,0 +1,202 @@
+//! The catalogue: which machines and slice shapes exist, and the names they go by.
+
+mod cpu;
+mod gpu;
+mod listing;
+mod network;
+mod select;
+#[cfg(test)]
+mod tests;
+mod tpu;
+
+use std::fmt;
+
+pub use cpu::CpuMachine;
+pub use gpu::GpuMachine;
+pub use listing::{Row, catalogue};
+pub use network::{Daemon, GpuNetwork, Stack, StackVolume};
+pub use select::{Blame, Refusal, Selected, select};
+pub use tpu::{CUBE, Slice, TpuFamily};
+
+use crate::units::{Quantity, Topology};
+
+pub const TPU_RESOURCE: &str = "google.com/tpu";
+pub const GPU_RESOURCE: &str = "nvidia.com/gpu";
+pub const TPU_ACCELERATOR_LABEL: &str = "cloud.google.com/gke-tpu-accelerator";
+pub const TPU_TOPOLOGY_LABEL: &str = "cloud.google.com/gke-tpu-topology";
+pub const GPU_LABEL: &str = "cloud.google.com/gke-accelerator";
+pub const INSTANCE_TYPE_LABEL: &str = "node.kubernetes.io/instance-type";
+
+/// What a pod runs on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hardware {
+    AnyCpu,
+    /// NVIDIA GPUs on any cloud.
+    AnyGpu {
+        gpus: u32,
+    },
+    Cpu(CpuMachine),
+    Gpu(&'static GpuMachine),
+    Tpu(Slice),
+}
+
+/// The size of a machine, before the system takes its share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Host {
+    pub cpus: u32,
+    pub memory: Quantity,
+}
+
+impl Host {
+    /// Compute Engine's "GB" of memory are gibibytes.
+    const fn new(cpus: u32, gibibytes: u32) -> Self {
+        Self {
+            cpus,
+            memory: Quantity::binary_bytes((gibibytes as u128) << 30),
+        }
+    }
+}
+
+/// The hardware keys of a spec, as few as will do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spelling {
+    pub accelerator: String,
+    pub topology: Option<Topology>,
+    pub chips_per_host: Option<u32>,
+}
+
+impl Hardware {
+    /// The hardware that a pod selects, given its node selector and the TPU chips and GPUs that it
+    /// requests. `None` if it asks for TPUs that the catalogue lacks.
+    pub fn from_labels<'a>(
+        label: impl Fn(&str) -> Option<&'a str>,
+        tpu_chips: u32,
+        gpus: u32,
+    ) -> Option<Self> {
+        if tpu_chips > 0 {
+            let family = TpuFamily::labelled(label(TPU_ACCELERATOR_LABEL)?)?;
+            let topology = label(TPU_TOPOLOGY_LABEL)?.parse().ok()?;
+            return family.slice(topology, tpu_chips).map(Self::Tpu);
+        }
+        let machine_type = label(INSTANCE_TYPE_LABEL);
+        if gpus > 0 {
+            let fitting = || gpu::MACHINES.iter().filter(|machine| machine.gpus == gpus);
+            let machine = (fitting().find(|machine| Some(machine.machine_type) == machine_type))
+                .or_else(|| fitting().find(|machine| Some(machine.label) == label(GPU_LABEL)));
+            return Some(machine.map_or(Self::AnyGpu { gpus }, Self::Gpu));
+        }
+        Some(
+            machine_type
+                .and_then(CpuMachine::named)
+                .map_or(Self::AnyCpu, Self::Cpu),
+        )
+    }
+
+    /// The shortest keys that [`select`] turns back into this hardware.
+    pub fn spelling(&self) -> Spelling {
+        let (accelerator, chips_per_host) = match self {
+            Self::AnyGpu { gpus } => ("gpu".into(), Some(*gpus)),
+            Self::Tpu(slice) => (slice.name(), Some(slice.chips_per_host).filter(|n| *n == 8)),
+            _ => (self.to_string(), None),
+        };
+        Spelling {
+            accelerator,
+            topology: None,
+            chips_per_host,
+        }
+    }
+
+    /// TPU chips or GPUs; none on a CPU machine.
+    pub fn chips_per_host(&self) -> u32 {
+        match self {
+            Self::AnyCpu | Self::Cpu(_) => 0,
+            Self::AnyGpu { gpus } => *gpus,
+            Self::Gpu(machine) => machine.gpus,
+            Self::Tpu(slice) => slice.chips_per_host,
+        }
+    }
+
+    pub fn hosts_per_slice(&self) -> u32 {
+        self.slice().map_or(1, |slice| slice.hosts())
+    }
+
+    pub fn slice(&self) -> Option<Slice> {
+        match self {
+            Self::Tpu(slice) => Some(*slice),
+            _ => None,
+        }
+    }
+
+    /// The extended resource that counts its chips, which is also the key of its nodes' taint.
+    pub fn resource(&self) -> Option<&'static str> {
+        match self {
+            Self::AnyCpu | Self::Cpu(_) => None,
+            Self::AnyGpu { .. } | Self::Gpu(_) => Some(GPU_RESOURCE),
+            Self::Tpu(_) => Some(TPU_RESOURCE),
+        }
+    }
+
+    pub fn machine_type(&self) -> Option<String> {
+        match self {
+            Self::AnyCpu | Self::AnyGpu { .. } => None,
+            Self::Cpu(machine) => Some(machine.to_string()),
+            Self::Gpu(machine) => Some(machine.machine_type.into()),
+            Self::Tpu(slice) => Some(slice.machine_type()),
+        }
+    }
+
+    pub fn host(&self) -> Option<Host> {
+        match self {
+            Self::AnyCpu | Self::AnyGpu { .. } => None,
+            Self::Cpu(machine) => machine.host(),
+            Self::Gpu(machine) => machine.host,
+            Self::Tpu(slice) => slice.host(),
+        }
+    }
+
+    /// The labels that pick its nodes.
+    pub fn node_labels(&self) -> Vec<(&'static str, String)> {
+        match self {
+            Self::AnyCpu | Self::AnyGpu { .. } => Vec::new(),
+            Self::Cpu(machine) => vec![(INSTANCE_TYPE_LABEL, machine.to_string())],
+            Self::Gpu(machine) => vec![(GPU_LABEL, machine.label.into())],
+            Self::Tpu(slice) => vec![
+                (TPU_ACCELERATOR_LABEL, slice.family.label.into()),
+                (TPU_TOPOLOGY_LABEL, slice.topology.to_string()),
+            ],
+        }
+    }
+
+    /// Whether GKE creates its nodes only under a Compute Engine workload policy.
+    pub fn needs_placement_policy(&self) -> bool {
+        match self {
+            Self::Gpu(machine) => machine.is_superchip(),
+            Self::Tpu(slice) => slice.needs_placement_policy(),
+            _ => false,
+        }
+    }
+
+    pub fn is_arm(&self) -> bool {
+        match self {
+            Self::Cpu(machine) => machine.is_arm(),
+            Self::Gpu(machine) => machine.is_superchip(),
+            _ => false,
+        }
+    }
+
+    pub fn is_gke(&self) -> bool {
+        !matches!(self, Self::AnyCpu | Self::AnyGpu { .. })
+    }
+}
+
+impl fmt::Display for Hardware {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::AnyCpu => f.write_str("cpu"),
+            Self::AnyGpu { gpus } => write!(f, "gpu ({gpus} per node)"),
+            Self::Cpu(machine) => machine.fmt(f),
+            Self::Gpu(machine) => f.write_str(machine.machine_type),
+            Self::Tpu(slice) => slice.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! GKE's GPU machine types.
+
+use super::GpuNetwork::{self, Rdma, Tcpx, Tcpxo};
+use super::Host;
+
+#[derive(Debug, PartialEq)]
+pub struct GpuMachine {
+    pub machine_type: &'static str,
+    /// The value of the nodes' accelerator label.
+    pub label: &'static str,
+    pub gpus: u32,
+    pub network: Option<GpuNetwork>,
+    /// How many additional networks its stack uses. Under RDMA the first is a gVNIC network.
+    pub networks: usize,
+    /// xpk's name for it, or one of that form.
+    pub alias: Option<&'static str>,
+    pub(super) host: Option<Host>,
+}
+
+const L4: &str = "nvidia-l4";
+const RTX_PRO_6000: &str = "nvidia-rtx-pro-6000";
+const A100_40GB: &str = "nvidia-tesla-a100";
+const A100_80GB: &str = "nvidia-a100-80gb";
+const H100: &str = "nvidia-h100-80gb";
+const GB200: &str = "nvidia-gb200";
+
+/// Of machines with the same label and GPU count, the first is the one that a pod is taken to mean.
+#[rustfmt::skip]
+pub(super) static MACHINES: &[GpuMachine] = &[
+    machine("g2-standard-12", L4, 1, 12, 48).or("l4-1"),
+    machine("g2-standard-4", L4, 1, 4, 16),
+    machine("g2-standard-8", L4, 1, 8, 32),
+    machine("g2-standard-16", L4, 1, 16, 64),
+    machine("g2-standard-32", L4, 1, 32, 128),
+    machine("g2-standard-24", L4, 2, 24, 96).or("l4-2"),
+    machine("g2-standard-48", L4, 4, 48, 192).or("l4-4"),
+    machine("g2-standard-96", L4, 8, 96, 384).or("l4-8"),
+    machine("g4-standard-48", RTX_PRO_6000, 1, 48, 180).or("rtx-pro-6000-1"),
+    machine("g4-standard-96", RTX_PRO_6000, 2, 96, 360).or("rtx-pro-6000-2"),
+    machine("g4-standard-192", RTX_PRO_6000, 4, 192, 720).or("rtx-pro-6000-4"),
+    machine("g4-standard-384", RTX_PRO_6000, 8, 384, 1440).or("rtx-pro-6000-8"),
+    machine("a2-highgpu-1g", A100_40GB, 1, 12, 85).or("a100-40gb-1"),
+    machine("a2-highgpu-2g", A100_40GB, 2, 24, 170).or("a100-40gb-2"),
+    machine("a2-highgpu-4g", A100_40GB, 4, 48, 340).or("a100-40gb-4"),
+    machine("a2-highgpu-8g", A100_40GB, 8, 96, 680).or("a100-40gb-8"),
+    machine("a2-megagpu-16g", A100_40GB, 16, 96, 1360).or("a100-40gb-16"),
+    machine("a2-ultragpu-1g", A100_80GB, 1, 12, 170).or("a100-80gb-1"),
+    machine("a2-ultragpu-2g", A100_80GB, 2, 24, 340).or("a100-80gb-2"),
+    machine("a2-ultragpu-4g", A100_80GB, 4, 48, 680).or("a100-80gb-4"),
+    machine("a2-ultragpu-8g", A100_80GB, 8, 96, 1360).or("a100-80gb-8"),
+    machine("a3-highgpu-1g", H100, 1, 26, 234).or("h100-80gb-1"),
+    machine("a3-highgpu-2g", H100, 2, 52, 468).or("h100-80gb-2"),
+    machine("a3-highgpu-4g", H100, 4, 104, 936).or("h100-80gb-4"),
+    machine("a3-highgpu-8g", H100, 8, 208, 1872).or("h100-80gb-8").on(Tcpx, 4),
+    machine("a3-edgegpu-8g", H100, 8, 208, 1872).on(Tcpx, 4),
+    machine("a3-megagpu-8g", "nvidia-h100-mega-80gb", 8, 208, 1872).or("h100-mega-80gb-8").on(Tcpxo, 8),
+    machine("a3-ultragpu-8g", "nvidia-h200-141gb", 8, 224, 2952).or("h200-141gb-8").on(Rdma, 9),
+    machine("a4-highgpu-8g", "nvidia-b200", 8, 224, 3968).or("b200-8").on(Rdma, 9),
+    machine("a4x-highgpu-4g", GB200, 4, 140, 884).or("gb200-4").on(Rdma, 5),
+    machine("a4x-highgpu-4g-nolssd", GB200, 4, 140, 884).or("gb200-4-nolssd").on(Rdma, 5),
+    // Its RDMA devices come from resource claims, not from additional networks.
+    machine("a4x-maxgpu-4g-metal", "nvidia-gb300", 4, 144, 960).or("gb300-4"),
+];
+
+const fn machine(
+    machine_type: &'static str,
+    label: &'static str,
+    gpus: u32,
+    cpus: u32,
+    gibibytes: u32,
+) -> GpuMachine {
+    let host = Some(Host::new(cpus, gibibytes));
+    GpuMachine {
+        machine_type,
+        label,
+        gpus,
+        network: None,
+        networks: 0,
+        alias: None,
+        host,
+    }
+}
+
+impl GpuMachine {
+    const fn or(self, alias: &'static str) -> Self {
+        Self {
+            alias: Some(alias),
+            ..self
+        }
+    }
+
+    const fn on(self, network: GpuNetwork, networks: usize) -> Self {
+        Self {
+            network: Some(network),
+            networks,
+            ..self
+        }
+    }
+
+    pub(super) fn named(name: &str) -> Option<&'static Self> {
+        MACHINES
+            .iter()
+            .find(|machine| machine.machine_type == name || machine.alias == Some(name))
+    }
+
+    /// Grace Blackwell machines: Arm hosts, placed by the rack.
+    pub(super) fn is_superchip(&self) -> bool {
+        self.machine_type.starts_with("a4x-")
+    }
+}

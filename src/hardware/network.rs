@@ -1,0 +1,193 @@
+//! What a pod needs in order to use GPUDirect between hosts.
+//!
+//! The paths, flags and image versions are those of the test manifests in
+//! GoogleCloudPlatform/container-engine-accelerators, June 2026.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GpuNetwork {
+    Tcpx,
+    Tcpxo,
+    Rdma,
+}
+
+#[derive(Debug)]
+pub struct Stack {
+    pub sidecar: Option<Daemon>,
+    pub volumes: &'static [StackVolume],
+    /// For the main container, besides the `LD_LIBRARY_PATH` that every GKE GPU machine gets.
+    pub env: &'static [(&'static str, &'static str)],
+    /// For the main container.
+    pub capabilities: &'static [&'static str],
+}
+
+/// The receive-datapath manager, which runs beside the main container.
+#[derive(Debug)]
+pub struct Daemon {
+    pub name: &'static str,
+    pub image: &'static str,
+    pub command: &'static [&'static str],
+    pub env: &'static [(&'static str, &'static str)],
+    pub capabilities: &'static [&'static str],
+    /// What GKE's device injector must give it, since it requests no GPU itself.
+    pub devices: &'static [&'static str],
+}
+
+#[derive(Debug)]
+pub struct StackVolume {
+    pub name: &'static str,
+    /// `None` is an empty directory.
+    pub host_path: Option<&'static str>,
+    /// Where the main container mounts it.
+    pub main: Option<&'static str>,
+    /// Where the daemon mounts it.
+    pub daemon: Option<&'static str>,
+}
+
+impl GpuNetwork {
+    pub fn stack(self) -> &'static Stack {
+        match self {
+            Self::Tcpx => &TCPX,
+            Self::Tcpxo => &TCPXO,
+            Self::Rdma => &RDMA,
+        }
+    }
+
+    /// The name of an additional interface, counted from 0. `eth0` is the default network's.
+    pub fn interface(self, index: usize) -> String {
+        format!("eth{}", index.saturating_add(1))
+    }
+}
+
+impl fmt::Display for GpuNetwork {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Tcpx => "tcpx",
+            Self::Tcpxo => "tcpxo",
+            Self::Rdma => "rdma",
+        })
+    }
+}
+
+const LIBRARY_PATH: &str = "/usr/local/nvidia/lib64";
+const DAEMON_ENV: &[(&str, &str)] = &[("LD_LIBRARY_PATH", LIBRARY_PATH)];
+const DEVICES: &[&str] = &[
+    "/dev/nvidia0",
+    "/dev/nvidia1",
+    "/dev/nvidia2",
+    "/dev/nvidia3",
+    "/dev/nvidia4",
+    "/dev/nvidia5",
+    "/dev/nvidia6",
+    "/dev/nvidia7",
+    "/dev/nvidiactl",
+    "/dev/nvidia-uvm",
+    "/dev/dmabuf_import_helper",
+];
+
+const fn host(
+    name: &'static str,
+    path: &'static str,
+    main: Option<&'static str>,
+    daemon: Option<&'static str>,
+) -> StackVolume {
+    StackVolume {
+        name,
+        host_path: Some(path),
+        main,
+        daemon,
+    }
+}
+
+const LIBRARIES: StackVolume = host(
+    "libraries",
+    "/home/kubernetes/bin/nvidia/lib64",
+    Some(LIBRARY_PATH),
+    Some(LIBRARY_PATH),
+);
+const SYS: StackVolume = host("sys", "/sys", None, Some("/hostsysfs"));
+const PROC_SYS: StackVolume = host("proc-sys", "/proc/sys", None, Some("/hostprocsysfs"));
+
+static TCPX: Stack = Stack {
+    sidecar: Some(Daemon {
+        name: "tcpx-daemon",
+        image: "us-docker.pkg.dev/gce-ai-infra/gpudirect-tcpx/tcpgpudmarxd-dev:v2.0.12",
+        command: &[
+            "/tcpgpudmarxd/build/app/tcpgpudmarxd",
+            "--gpu_nic_preset",
+            "a3vm",
+            "--gpu_shmem_type",
+            "fd",
+            "--uds_path",
+            "/run/tcpx",
+            "--setup_param",
+            // Google's manifests pass these backslashes and quotes to the program.
+            r#"\"--verbose 128 2 0 \""#,
+        ],
+        env: DAEMON_ENV,
+        capabilities: &["NET_ADMIN"],
+        devices: DEVICES.split_at(10).0,
+    }),
+    volumes: &[
+        LIBRARIES,
+        host("tcpx-socket", "/run/tcpx", Some("/tmp"), Some("/run/tcpx")),
+        SYS,
+        PROC_SYS,
+    ],
+    env: &[],
+    capabilities: &["IPC_LOCK"],
+};
+
+static TCPXO: Stack = Stack {
+    sidecar: Some(Daemon {
+        name: "tcpxo-daemon",
+        image: "us-docker.pkg.dev/gce-ai-infra/gpudirect-tcpxo/tcpgpudmarxd-dev:v1.0.21",
+        // The entry point is not executable in the image.
+        command: &[
+            "/bin/sh",
+            "-c",
+            "chmod 755 /fts/entrypoint_rxdm_container.sh && \
+             exec /fts/entrypoint_rxdm_container.sh --num_hops=2",
+        ],
+        env: DAEMON_ENV,
+        capabilities: &["NET_ADMIN", "NET_BIND_SERVICE"],
+        devices: DEVICES,
+    }),
+    volumes: &[
+        LIBRARIES,
+        host(
+            "aperture-devices",
+            "/dev/aperture_devices",
+            Some("/dev/aperture_devices"),
+            None,
+        ),
+        SYS,
+        PROC_SYS,
+    ],
+    env: &[(
+        "NCCL_FASTRAK_LLCM_DEVICE_DIRECTORY",
+        "/dev/aperture_devices",
+    )],
+    capabilities: &[],
+};
+
+static RDMA: Stack = Stack {
+    sidecar: None,
+    volumes: &[
+        host(
+            "library-dir-host",
+            "/home/kubernetes/bin/nvidia",
+            Some("/usr/local/nvidia"),
+            None,
+        ),
+        host(
+            "gib",
+            "/home/kubernetes/bin/gib",
+            Some("/usr/local/gib"),
+            None,
+        ),
+    ],
+    env: &[],
+    capabilities: &[],
+};

@@ -1,0 +1,105 @@
+//! Values that are parsed once and valid afterwards, and the syntax of Kubernetes' names.
+
+mod duration;
+pub mod names;
+mod quantity;
+mod topology;
+mod version;
+
+use std::fmt;
+
+pub use duration::Duration;
+pub use names::{list, nearest};
+pub use quantity::Quantity;
+pub use topology::Topology;
+pub use version::Version;
+
+/// Why a value was refused, and the cure if there is one. Neither part holds a newline.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invalid {
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl Invalid {
+    pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            help: Some(help.into()),
+        }
+    }
+}
+
+/// The help follows on a second line, which is how it survives the trip through a serde error.
+impl fmt::Display for Invalid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        self.help.iter().try_for_each(|help| write!(f, "\n{help}"))
+    }
+}
+
+impl std::error::Error for Invalid {}
+
+/// A user's text as it appears in a message: in backticks, on one line, and of bounded length.
+pub fn quoted(text: &str) -> String {
+    const LONGEST: usize = 80;
+    let mut shown = String::from("`");
+    for c in text.chars().take(LONGEST) {
+        match c {
+            '"' | '\'' | '\\' => shown.push(c),
+            _ => shown.extend(c.escape_debug()),
+        }
+    }
+    if text.chars().nth(LONGEST).is_some() {
+        shown.push_str("...");
+    }
+    shown + "`"
+}
+
+/// Digits alone, without the sign that `str::parse` lets through.
+pub fn whole_number(text: &str) -> Option<u32> {
+    text.bytes()
+        .all(|byte| byte.is_ascii_digit())
+        .then(|| text.parse().ok())?
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoted_text_stays_on_one_short_line() {
+        assert_eq!(quoted("a\nb \"c\"\u{a0}"), "`a\\nb \"c\"\\u{a0}`");
+        assert_eq!(quoted(&"é".repeat(500)), format!("`{}...`", "é".repeat(80)));
+    }
+
+    /// Editors judge by the schema and pwc by the parser; sizes aside, they must agree.
+    #[test]
+    fn schemas_and_parsers_agree() {
+        fn check<T: schemars::JsonSchema + serde::de::DeserializeOwned>(alphabet: &[&str]) {
+            let schema = schemars::schema_for!(T).to_value();
+            let validator = jsonschema::validator_for(&schema).unwrap();
+            let mut random = fastrand::Rng::with_seed(1);
+            let texts = (0..3000).map(|_| {
+                let pieces = 0..random.usize(..6);
+                pieces
+                    .map(|_| *random.choice(alphabet).unwrap())
+                    .collect::<String>()
+                    .into()
+            });
+            let others = serde_json::json!([0, 8, -1, 0.5, -0.5, true, [], {}]);
+            for value in texts.chain(others.as_array().unwrap().iter().cloned()) {
+                let parsed = serde_json::from_value::<T>(value.clone()).map_err(|e| e.to_string());
+                if !parsed.as_ref().is_err_and(|error| error.contains(" too ")) {
+                    assert_eq!(parsed.is_ok(), validator.is_valid(&value), "{value}");
+                }
+            }
+        }
+        check::<Quantity>(&[
+            "1", "0", ".", "+", "-", "e", "E", "Gi", "m", "K", "k", "i", " ",
+        ]);
+        check::<Duration>(&["1", "0", "30", "d", "h", "H", "m", "s", ".", " "]);
+        check::<Topology>(&["4", "0", "2x", "x", "X", "+", " "]);
+        check::<Version>(&["1", "0.", ".", "v", "19", "-gke", "+", " "]);
+    }
+}
