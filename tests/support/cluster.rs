@@ -60,6 +60,15 @@ impl Cluster {
         self.request("POST", &path, "application/json", &object.to_string())
     }
 
+    pub fn create(&self, object: &Value) -> Verdict {
+        self.request(
+            "POST",
+            &collection(object),
+            "application/json",
+            &object.to_string(),
+        )
+    }
+
     /// Server-side apply, with strict validation.
     pub fn apply(&self, object: &Value) -> Verdict {
         let path = format!(

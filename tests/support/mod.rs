@@ -3,17 +3,25 @@
 // Each test binary compiles this module for itself and uses only part of it.
 #![allow(dead_code, unused_imports)]
 
+mod admission;
+mod awkward;
 mod children;
 mod cluster;
+mod expect;
 mod objects;
 mod run;
 mod snapshot;
+mod webhooks;
 
+pub use admission::*;
+pub use awkward::*;
 pub use children::*;
 pub use cluster::*;
+pub use expect::*;
 pub use objects::*;
 pub use run::*;
 pub use snapshot::*;
+pub use webhooks::*;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,0 +1,8 @@
+//! A real API server judges pwc's output, and the children that controllers would make of it.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod harness;
+mod specs;
+mod strings;

@@ -1,0 +1,11 @@
+//! pwc beside xpk, pathwaysutils and AXLearn: the same output where they are right, and none of
+//! their faults.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod compare;
+mod fields;
+mod inputs;
+mod pathways_faults;
+mod xpk_faults;
