@@ -17,7 +17,7 @@ const PEERS: &[(&str, Option<&str>)] = &[
 
 #[test]
 #[ignore = "needs kube-apiserver and ../shared"]
-fn known_faults_are_found_and_sound_manifests_pass() {
+fn known_faults_in_the_reference_data_are_found() {
     let cluster = Cluster::start(NEW_CRDS);
     let mut failures = Vec::new();
     let mut expect = |case: &str, objects: &[Value], fault: Option<&str>| match (

@@ -1,7 +1,7 @@
 //! Every example and reference spec, on every target, against the newest CRDs and the oldest.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -24,7 +24,7 @@ const REFUSED_BY_OLD_CONTROLLERS: &[Refusal] = &[];
 
 #[test]
 #[ignore = "needs kube-apiserver and ../shared"]
-fn the_newest_controllers_admit_every_spec() {
+fn the_newest_controllers_admit_every_example() {
     let cluster = Cluster::start(NEW_CRDS);
     // First, while no stand-in holds the name of a PriorityClass.
     for namespace in ["prod", "research", "sandbox"] {
@@ -44,32 +44,30 @@ fn the_newest_controllers_admit_every_spec() {
     ];
     cluster.kubectl_with_stdin(&apply, bundle.ok()).ok();
 
-    let builds = build_all(&[], REFUSED);
+    let builds = build_all(&repo("examples"), &[], REFUSED);
     kubectl_reads_the_yaml_as_the_json(&cluster, &builds);
     admit_all(&cluster, &builds);
 }
 
 #[test]
 #[ignore = "needs kube-apiserver and ../shared"]
-fn an_old_kueue_admits_every_spec() {
-    let cluster = Cluster::start(&[NEW_CRDS[0], NEW_CRDS[1], OLD_CRDS[2]]);
+fn the_oldest_controllers_admit_every_example() {
+    let refusals = [REFUSED, REFUSED_BY_OLD_KUEUE, REFUSED_BY_OLD_CONTROLLERS].concat();
     admit_all(
-        &cluster,
-        &build_all(
-            &OLD_VERSIONS[..1],
-            &[REFUSED, REFUSED_BY_OLD_KUEUE].concat(),
-        ),
+        &Cluster::start(OLD_CRDS),
+        &build_all(&repo("examples"), OLD_VERSIONS, &refusals),
     );
 }
 
 #[test]
 #[ignore = "needs kube-apiserver and ../shared"]
-fn the_oldest_controllers_admit_every_spec() {
-    let refusals = [REFUSED, REFUSED_BY_OLD_KUEUE, REFUSED_BY_OLD_CONTROLLERS].concat();
-    admit_all(
-        &Cluster::start(OLD_CRDS),
-        &build_all(OLD_VERSIONS, &refusals),
-    );
+fn the_specs_of_the_reference_data_are_admitted() {
+    let specs = shared("specs");
+    let cluster = Cluster::start(NEW_CRDS);
+    admit_all(&cluster, &build_all(&specs, &[], REFUSED));
+    let cluster = Cluster::start(&[NEW_CRDS[0], NEW_CRDS[1], OLD_CRDS[2]]);
+    let refusals = [REFUSED, REFUSED_BY_OLD_KUEUE].concat();
+    admit_all(&cluster, &build_all(&specs, &OLD_VERSIONS[..1], &refusals));
 }
 
 struct Build {
@@ -79,9 +77,9 @@ struct Build {
 }
 
 /// Builds each spec for each target. Exactly the `refusals` may fail.
-fn build_all(settings: &[&str], refusals: &[Refusal]) -> Vec<Build> {
+fn build_all(folder: &Path, settings: &[&str], refusals: &[Refusal]) -> Vec<Build> {
     let (mut builds, mut failures) = (Vec::new(), Vec::new());
-    for (path, source) in specs() {
+    for (path, source) in complete_specs(folder) {
         let name = file_name(&path).trim_end_matches(".pwc.toml");
         let has_key = |key: &str| source.lines().any(|line| line.starts_with(key));
         let targets: &[&str] = match (has_key("name ="), has_key("queue =")) {
@@ -92,7 +90,7 @@ fn build_all(settings: &[&str], refusals: &[Refusal]) -> Vec<Build> {
         for target in targets {
             let label = format!("{} for {target}", path.display());
             let args = [&["build", file_name(&path), "--target", target], settings].concat();
-            let pwc = |more: &[&str]| pwc_in(path.parent().unwrap(), &[&args, more].concat());
+            let pwc = |more: &[&str]| pwc_in(folder, &[&args, more].concat());
             let outcome = pwc(&[]);
             let refusal = (refusals.iter())
                 .find(|(spec, on, _)| *spec == name && (*on == "*" || target.ends_with(on)));
@@ -117,14 +115,10 @@ fn build_all(settings: &[&str], refusals: &[Refusal]) -> Vec<Build> {
     builds
 }
 
-/// The complete specs, each distinct text once.
-fn specs() -> Vec<(PathBuf, String)> {
-    let mut seen = HashSet::new();
-    let specs: Vec<_> = [repo("examples"), shared("specs")]
-        .into_iter()
-        .flat_map(|folder| files(folder, ".pwc.toml"))
+fn complete_specs(folder: &Path) -> Vec<(PathBuf, String)> {
+    let specs: Vec<_> = (files(folder, ".pwc.toml").into_iter())
         .map(|path| (path.clone(), read(path)))
-        .filter(|(_, source)| !source.contains("\npartial = true") && seen.insert(source.clone()))
+        .filter(|(_, source)| !source.contains("\npartial = true"))
         .collect();
     assert!(!specs.is_empty());
     specs
