@@ -1,0 +1,130 @@
+//! The tree of a spec's keys, in which every value remembers where it was written.
+
+mod flag;
+mod interpolate;
+mod layer;
+mod merge;
+mod mistake;
+mod parse;
+mod read;
+mod reader;
+mod wrappers;
+
+use indexmap::IndexMap;
+
+pub use interpolate::{Completeness, interpolate};
+pub use layer::{Layered, Layers, Root};
+pub use merge::{Level, merge, unset};
+pub use parse::dotted_key;
+pub use read::{Hints, UnknownKey, keys_of, read, read_part};
+pub(crate) use wrappers::inline_schema;
+pub use wrappers::{Both, Either, Scalar};
+
+use crate::source::Span;
+
+pub type Table = IndexMap<String, Node>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub value: Value,
+    pub span: Span,
+    /// The key that holds the value, or `span` again for a list item.
+    pub key: Span,
+    /// What the value is where its key wants text. Only `--set` values and whole expressions have this choice.
+    pub as_text: Option<Box<str>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Value {
+    Text(String),
+    Integer(i64),
+    /// As typed, so that `1.10` and `3e-4` can reach a container unchanged.
+    Float(String),
+    Boolean(bool),
+    List(Vec<Node>),
+    Table(Table),
+    /// Stands in for a value that has been reported, and is passed over from then on.
+    #[default]
+    Broken,
+}
+
+impl Node {
+    pub fn new(value: Value, span: Span) -> Self {
+        let (key, as_text) = (span, None);
+        Self {
+            value,
+            span,
+            key,
+            as_text,
+        }
+    }
+
+    pub fn table(&self) -> Option<&Table> {
+        match &self.value {
+            Value::Table(table) => Some(table),
+            _ => None,
+        }
+    }
+
+    pub fn table_mut(&mut self) -> Option<&mut Table> {
+        match &mut self.value {
+            Value::Table(table) => Some(table),
+            _ => None,
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.table()?.get(key)
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        match &self.value {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn is_broken(&self) -> bool {
+        matches!(self.value, Value::Broken)
+    }
+
+    /// Roughly the bytes of memory that this tree costs each phase.
+    pub fn weight(&self) -> usize {
+        const PER_VALUE: usize = 200;
+        PER_VALUE
+            + match &self.value {
+                Value::Text(text) => text.len(),
+                Value::List(items) => items.iter().map(Self::weight).sum(),
+                Value::Table(table) => table
+                    .iter()
+                    .map(|(key, node)| key.len() + node.weight())
+                    .sum(),
+                _ => 0,
+            }
+    }
+}
+
+impl Value {
+    /// The type, as a message names it.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Text(_) => "text",
+            Self::Integer(_) => "a whole number",
+            Self::Float(_) => "a decimal number",
+            Self::Boolean(_) => "a boolean",
+            Self::List(_) => "a list",
+            Self::Table(_) => "a table",
+            Self::Broken => "nothing",
+        }
+    }
+
+    /// A scalar written out.
+    pub fn scalar_text(&self) -> Option<String> {
+        match self {
+            Self::Text(text) | Self::Float(text) => Some(text.clone()),
+            Self::Integer(number) => Some(number.to_string()),
+            Self::Boolean(truth) => Some(truth.to_string()),
+            Self::List(_) | Self::Table(_) | Self::Broken => None,
+        }
+    }
+}

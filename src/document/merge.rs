@@ -1,0 +1,113 @@
+//! How one layer lands on another. `extends`, `--set` and the inheritance of roles all come through here.
+
+use super::{Node, Table, Value, dotted_key};
+use crate::diagnostic::{Sink, codes};
+use crate::units::{nearest, quoted};
+
+/// Who chose the keys of a table. Layers merge before anything is typed, so this much of the spec's
+/// shape is repeated here; a test holds it to the schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// pwc's keys, in which `-` is `_`.
+    Keys,
+    /// The user's names for things that have pwc's keys again.
+    Names,
+    /// The names of `env`, whose entries replace whole.
+    Variables,
+    /// The user's or Kubernetes' keys, all the way down.
+    Raw,
+}
+
+impl Level {
+    /// The level of the table under `key`, which is already folded.
+    pub fn below(self, key: &str) -> Self {
+        match (self, key) {
+            (Self::Raw, _) | (Self::Keys, "patch" | "vars") => Self::Raw,
+            (Self::Keys, "env") => Self::Variables,
+            (
+                Self::Keys,
+                "labels" | "annotations" | "pod_labels" | "pod_annotations" | "node_selector"
+                | "resources" | "ports" | "xla_flags" | "depends_on" | "sidecars" | "init"
+                | "mounts" | "groups" | "pools" | "queues" | "priorities" | "quota",
+            ) => Self::Names,
+            _ => Self::Keys,
+        }
+    }
+
+    pub fn fold(self, key: &str) -> String {
+        match self {
+            Self::Keys => key.replace('-', "_"),
+            _ => key.to_owned(),
+        }
+    }
+}
+
+/// Tables merge and everything else replaces. A key keeps the place where it first appeared.
+pub fn merge(base: &mut Table, layer: Table, level: Level) {
+    for (key, mut node) in layer {
+        if level != Level::Variables
+            && let Some(existing) = base.get_mut(&key)
+            && let (Value::Table(below), Value::Table(above)) =
+                (&mut existing.value, &mut node.value)
+        {
+            merge(below, std::mem::take(above), level.below(&key));
+            existing.as_text = None;
+        } else {
+            base.insert(key, node);
+        }
+    }
+}
+
+/// Drops from `base` each dotted key in `paths`, the value of an `unset` key.
+pub fn unset(base: &mut Table, paths: &Node, sink: &mut Sink) {
+    let items = match &paths.value {
+        Value::List(items) => items.as_slice(),
+        _ => std::slice::from_ref(paths),
+    };
+    for item in items.iter().filter(|item| !item.is_broken()) {
+        match item.text().map(dotted_key) {
+            Some(Some(path)) => remove(base, path.into_iter().map(|(key, _)| key), item, sink),
+            Some(None) => {
+                sink.report(codes::INVALID_VALUE, item.span, "this is not a dotted key")
+                    .help("write it as in a spec: `\"sidecars.metrics\"`, or `'labels.\"acme.com/team\"'`");
+            }
+            None => {
+                let message = format!(
+                    "`unset` takes dotted keys as text, not {}",
+                    item.value.kind()
+                );
+                sink.report(codes::WRONG_TYPE, item.span, message)
+                    .help("write `unset = [\"sidecars.metrics\"]`");
+            }
+        }
+    }
+}
+
+fn remove(mut table: &mut Table, path: impl Iterator<Item = String>, item: &Node, sink: &mut Sink) {
+    let mut level = Level::Keys;
+    let mut path = path.peekable();
+    let mut help = "delete this entry: `unset` drops only what is inherited".to_owned();
+    while let Some(key) = path.next() {
+        let key = level.fold(&key);
+        level = level.below(&key);
+        if let Some(similar) =
+            nearest(&key, table.keys().map(String::as_str)).filter(|similar| *similar != key)
+        {
+            help = format!("did you mean `{similar}` in place of {}?", quoted(&key));
+        }
+        if path.peek().is_none() && table.shift_remove(&key).is_some() {
+            return;
+        }
+        match table.get_mut(&key).and_then(Node::table_mut) {
+            Some(inner) => table = inner,
+            None => break,
+        }
+    }
+    let message = format!(
+        "there is no {} to unset",
+        quoted(item.text().unwrap_or_default())
+    );
+    sink.report(codes::NOTHING_TO_REMOVE, item.span, message)
+        .label("matches nothing that is inherited here")
+        .help(help);
+}

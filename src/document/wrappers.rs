@@ -1,0 +1,204 @@
+//! Types that ask the reader for more than serde's data model holds: spans, a value's shape, a second look.
+//! They stand in for serde's `untagged` and `flatten`, which buffer values and so lose spans.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use schemars::{JsonSchema, json_schema};
+use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::reader::{AS_TYPED, SPANNED};
+use super::{Node, Table, Value};
+use crate::source::{At, Span};
+
+/// The short form of a key, a scalar, or its long form, a list or a table.
+#[derive(Clone, Debug)]
+pub enum Either<Short, Long> {
+    Short(Short),
+    Long(Long),
+}
+
+/// One value, read as two types.
+pub struct Both<First, Second>(pub First, pub Second);
+
+/// Text, or a number or boolean that stands for its own spelling.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scalar(pub String);
+
+/// A type that is built from a value's spans and any number of looks at the value.
+trait FromLooks<'de>: Sized {
+    fn from_looks<A: SeqAccess<'de>>(place: At<()>, looks: &mut A) -> Result<Self, A::Error>;
+}
+
+fn look<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(looks: &mut A) -> Result<T, A::Error> {
+    looks
+        .next_element()?
+        .ok_or_else(|| de::Error::custom("this value cannot be read"))
+}
+
+fn with_looks<'de, T: FromLooks<'de>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    struct Looks<T>(PhantomData<T>);
+
+    impl<'de, T: FromLooks<'de>> Visitor<'de> for Looks<T> {
+        type Value = T;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a value with its spans")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<T, A::Error> {
+            let (span, key) = (
+                Span::unpack(look(&mut parts)?),
+                Span::unpack(look(&mut parts)?),
+            );
+            T::from_looks(
+                At {
+                    value: (),
+                    span,
+                    key,
+                },
+                &mut parts,
+            )
+        }
+    }
+
+    deserializer.deserialize_tuple_struct(SPANNED, 0, Looks(PhantomData))
+}
+
+impl<'de, T: Deserialize<'de>> FromLooks<'de> for At<T> {
+    fn from_looks<A: SeqAccess<'de>>(place: At<()>, looks: &mut A) -> Result<Self, A::Error> {
+        Ok(place.with(look(looks)?))
+    }
+}
+
+impl<'de, Short: Deserialize<'de>, Long: Deserialize<'de>> FromLooks<'de> for Either<Short, Long> {
+    fn from_looks<A: SeqAccess<'de>>(_: At<()>, looks: &mut A) -> Result<Self, A::Error> {
+        match look::<Scalar, A>(looks) {
+            Ok(_) => look(looks).map(Self::Short),
+            Err(_) => look(looks).map(Self::Long),
+        }
+    }
+}
+
+impl<'de, First: Deserialize<'de>, Second: Deserialize<'de>> FromLooks<'de>
+    for Both<First, Second>
+{
+    fn from_looks<A: SeqAccess<'de>>(_: At<()>, looks: &mut A) -> Result<Self, A::Error> {
+        Ok(Self(look(looks)?, look(looks)?))
+    }
+}
+
+macro_rules! deserialize_with_looks {
+    ($($name:ident<$($parameter:ident),*>),*) => {
+        $(impl<'de, $($parameter: Deserialize<'de>),*> Deserialize<'de> for $name<$($parameter),*> {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                with_looks(deserializer)
+            }
+        })*
+    };
+}
+
+deserialize_with_looks!(At<T>, Either<Short, Long>, Both<First, Second>);
+
+impl<'de> Deserialize<'de> for Scalar {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer
+            .deserialize_newtype_struct(AS_TYPED, Tree { scalars_only: true })
+            .and_then(|value| {
+                value
+                    .scalar_text()
+                    .map(Self)
+                    .ok_or_else(|| de::Error::custom("this value cannot be read"))
+            })
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Tree {
+            scalars_only: false,
+        })
+    }
+}
+
+impl<'de> Deserialize<'de> for Node {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let At { value, span, key } = At::deserialize(deserializer)?;
+        Ok(Self {
+            key,
+            ..Self::new(value, span)
+        })
+    }
+}
+
+struct Tree {
+    scalars_only: bool,
+}
+
+impl<'de> Visitor<'de> for Tree {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("text, a number or a boolean")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
+        Ok(Value::Text(text.to_owned()))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Value, E> {
+        Ok(Value::Integer(number))
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<Value, E> {
+        Ok(Value::Float(number.to_string()))
+    }
+
+    fn visit_bool<E>(self, truth: bool) -> Result<Value, E> {
+        Ok(Value::Boolean(truth))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        if self.scalars_only {
+            return Err(de::Error::invalid_type(de::Unexpected::Seq, &self));
+        }
+        let items = std::iter::from_fn(|| items.next_element().transpose());
+        items.collect::<Result<_, _>>().map(Value::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        if self.scalars_only {
+            return Err(de::Error::invalid_type(de::Unexpected::Map, &self));
+        }
+        let entries = std::iter::from_fn(|| entries.next_entry().transpose());
+        entries.collect::<Result<Table, _>>().map(Value::Table)
+    }
+}
+
+/// Implements `JsonSchema` for a type whose schema is written out in place wherever it is used.
+macro_rules! inline_schema {
+    ([$($generics:tt)*] $type:ty, |$generator:pat_param| $schema:expr) => {
+        impl<$($generics)*> schemars::JsonSchema for $type {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                std::any::type_name::<Self>().into()
+            }
+
+            fn json_schema($generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                $schema
+            }
+        }
+    };
+}
+pub(crate) use inline_schema;
+
+inline_schema!([T: JsonSchema] At<T>, |generator| generator.subschema_for::<T>());
+inline_schema!([] Scalar, |_| json_schema!({ "type": ["string", "number", "boolean"] }));
+inline_schema!([Short: JsonSchema, Long: JsonSchema] Either<Short, Long>, |generator| {
+    json_schema!({ "anyOf": [generator.subschema_for::<Short>(), generator.subschema_for::<Long>()] })
+});

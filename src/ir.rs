@@ -1,0 +1,136 @@
+//! A workload with its roles explicit, its defaults applied and its references resolved.
+//!
+//! Nothing here is a state that `resolve` would reject, so `lower` has nothing to report. Values keep the span
+//! of the key that caused them, and what pwc adds carries the span of the key that asked for it.
+
+mod cluster;
+mod hosts;
+mod pod;
+pub mod text;
+
+use indexmap::IndexMap;
+
+pub use cluster::*;
+pub use hosts::*;
+pub use pod::*;
+
+use crate::choices::{LwsRestart, LwsStart, Milestone, PathwaysMode, ServiceType, Target};
+use crate::k8s::{Patch, Versions};
+use crate::source::At;
+use crate::units::{Duration, Quantity};
+
+pub use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+
+pub const HEAD_JOB: &str = "pathways-head";
+pub const WORKER_JOB: &str = "pathways-worker";
+
+/// Labels, annotations or a node selector.
+pub type Entries = IndexMap<String, At<String>>;
+
+#[derive(Clone, Debug)]
+pub struct Workload {
+    pub name: At<String>,
+    /// Whether a hash of the content is still to be appended to the name.
+    pub name_hash: bool,
+    pub namespace: Option<At<String>>,
+    pub target: Target,
+    pub labels: Entries,
+    pub annotations: Entries,
+    pub queue: Option<At<String>>,
+    pub versions: Versions,
+    pub lifecycle: Lifecycle,
+    /// In an order in which each follows those that it depends on. Empty for a Pathways client.
+    pub groups: Vec<Group>,
+    pub pathways: Option<Pathways>,
+    pub jobset_patch: Patch,
+}
+
+/// When a JobSet restarts and ends. An LWS does neither.
+#[derive(Clone, Debug, Default)]
+pub struct Lifecycle {
+    pub max_restarts: At<u32>,
+    /// Ascending. `None` restarts on any failure.
+    pub restart_codes: Option<At<Vec<u8>>>,
+    pub ignore_disruptions: Option<At<()>>,
+    pub timeout: Option<At<Duration>>,
+    pub ttl: Option<At<Duration>>,
+    /// Names of replicated jobs. Empty for all of them.
+    pub done_when: Vec<At<String>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub name: At<String>,
+    /// Whether the user named it. Only then does the name show in those of objects.
+    pub is_named: bool,
+    pub hosts: Hosts,
+    pub worker: Pod,
+    /// The first pod of each replica of a plain LWS.
+    pub leader: Option<Leader>,
+    pub depends_on: Vec<At<(String, Milestone)>>,
+    /// Unused under Pathways, where the head serves.
+    pub serving: Serving,
+}
+
+#[derive(Clone, Debug)]
+pub struct Leader {
+    pub pod: Pod,
+    /// A pod without accelerators, besides the group's hosts.
+    pub is_extra: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pathways {
+    pub mode: PathwaysMode,
+    pub head: Pod,
+    pub one_head_per_node: bool,
+    /// Independent clusters.
+    pub replicas: At<u32>,
+    pub slice_restarts: At<u32>,
+    pub slice_ids: SliceIds,
+    pub serving: Serving,
+}
+
+/// Where a Pathways worker learns which slice it belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SliceIds {
+    /// One replicated job, or one LWS, whose controller numbers the slices.
+    Indexed,
+    /// Several replicated jobs in one JobSet group, numbered across it.
+    Grouped,
+    /// A replicated job for each slice, with its number written out. Its replicas belong to different heads.
+    JobPerSlice,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Serving {
+    pub service: Option<At<Service>>,
+    pub rollout: Rollout,
+    pub autoscale: Option<At<Autoscale>>,
+    pub lws_patch: Patch,
+}
+
+#[derive(Clone, Debug)]
+pub struct Service {
+    pub port: At<u32>,
+    pub kind: Option<ServiceType>,
+    pub patch: Patch,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Rollout {
+    pub restart: Option<At<LwsRestart>>,
+    pub start: Option<At<LwsStart>>,
+    pub max_surge: Option<At<IntOrString>>,
+    pub max_unavailable: Option<At<IntOrString>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Autoscale {
+    pub min: At<u32>,
+    pub max: At<u32>,
+    pub cpu_percent: Option<At<u32>>,
+    /// A metric's name, and the average to aim for.
+    pub metric: Option<(At<String>, At<Quantity>)>,
+    pub patch: Patch,
+}

@@ -1,0 +1,235 @@
+//! Pods and containers, complete with all that pwc adds.
+
+use indexmap::IndexMap;
+use k8s_openapi::api::core::v1::Toleration;
+
+use super::{Entries, IntOrString};
+use crate::choices::{Checkpoint, Medium, PullPolicy, Shell};
+use crate::k8s::Patch;
+use crate::source::{At, Span};
+use crate::units::{Duration, Quantity};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PodRole {
+    #[default]
+    Worker,
+    Leader,
+    Head,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Pod {
+    pub role: PodRole,
+    pub span: Span,
+    pub containers: Vec<Container>,
+    pub volumes: Vec<Volume>,
+    pub labels: Entries,
+    pub annotations: Entries,
+    pub node_selector: Entries,
+    pub tolerations: Vec<At<Toleration>>,
+    pub keeps_off_spot: bool,
+    pub placement: Option<At<Placement>>,
+    pub priority_class: Option<At<String>>,
+    pub service_account: Option<At<String>>,
+    pub pull_secrets: Vec<At<String>>,
+    pub grace_period: Option<At<Duration>>,
+    pub scheduler: Option<At<String>>,
+    pub host_network: Option<At<()>>,
+    pub patch: Patch,
+    pub job_patch: Patch,
+}
+
+impl Pod {
+    /// The user's program: one container, or two on a split host.
+    pub fn mains(&self) -> impl Iterator<Item = &Container> {
+        self.containers.iter().filter(|container| container.is_main)
+    }
+
+    pub fn mains_mut(&mut self) -> impl Iterator<Item = &mut Container> {
+        self.containers
+            .iter_mut()
+            .filter(|container| container.is_main)
+    }
+}
+
+/// A level of Kueue's topology, by its node label.
+#[derive(Clone, Debug)]
+pub enum Placement {
+    Required(String),
+    Preferred(String),
+}
+
+/// When a container runs. The order is that of starting.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Init,
+    /// A sidecar that pwc adds.
+    Support,
+    Sidecar,
+    /// The pod lives as long as these do.
+    #[default]
+    Run,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Container {
+    pub name: At<String>,
+    pub stage: Stage,
+    pub is_main: bool,
+    pub image: At<String>,
+    pub pull_policy: Option<PullPolicy>,
+    pub workdir: Option<At<String>>,
+    pub command: Option<At<Command>>,
+    pub args: Vec<At<String>>,
+    /// Each follows those that it refers to.
+    pub env: IndexMap<String, Variable>,
+    pub env_from: Vec<At<Store>>,
+    pub resources: IndexMap<String, At<Bounds>>,
+    pub ports: Vec<Port>,
+    pub probes: Probes,
+    pub privileged: Option<At<bool>>,
+    pub capabilities: Vec<At<String>>,
+    pub mounts: Vec<Mount>,
+    pub patch: Patch,
+}
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    Exec(Vec<At<String>>),
+    Script {
+        shell: Shell,
+        text: String,
+        /// A line for the launcher to run first.
+        setup: Option<&'static str>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub value: At<VariableValue>,
+    /// The feature that breaks if the user replaces pwc's value.
+    pub needed_by: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum VariableValue {
+    /// In the spec's terms, which [`super::text`] reads.
+    Text(String),
+    Entry {
+        store: Store,
+        key: String,
+    },
+    Field(String),
+    /// The number of a Pathways worker's slice, written out in each job of [`super::SliceIds::JobPerSlice`].
+    SliceNumber,
+}
+
+impl VariableValue {
+    pub fn text(text: impl ToString) -> Self {
+        Self::Text(text.to_string())
+    }
+
+    /// One of the pod's own labels, read when it starts.
+    pub fn label(key: &str) -> Self {
+        Self::Field(format!("metadata.labels['{key}']"))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Store {
+    Secret(String),
+    ConfigMap(String),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub request: Option<At<Quantity>>,
+    pub limit: Option<At<Quantity>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Port {
+    pub name: Option<At<String>>,
+    pub number: At<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Probes {
+    pub startup: Option<At<Probe>>,
+    pub readiness: Option<At<Probe>>,
+    pub liveness: Option<At<Probe>>,
+}
+
+impl Probes {
+    /// The probe, if any, that keeps the pod from being ready until the program answers.
+    pub fn gate(&self) -> Option<Span> {
+        self.readiness
+            .as_ref()
+            .or(self.startup.as_ref())
+            .map(|probe| probe.span)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Probe {
+    pub check: Check,
+    pub delay: Option<Duration>,
+    pub period: Option<Duration>,
+    pub timeout: Option<Duration>,
+    pub failures: Option<u32>,
+}
+
+impl Probe {
+    pub fn every(seconds: u32, check: Check) -> Self {
+        let period = Some(Duration::from_seconds(seconds));
+        Self {
+            check,
+            delay: None,
+            period,
+            timeout: None,
+            failures: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Check {
+    Http { path: String, port: IntOrString },
+    Tcp(IntOrString),
+    Grpc(u32),
+    Exec(Vec<String>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Volume {
+    pub name: At<String>,
+    pub source: At<VolumeSource>,
+    pub read_only: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum VolumeSource {
+    Bucket {
+        name: String,
+        options: String,
+    },
+    Claim(String),
+    Store(Store),
+    HostPath {
+        path: String,
+        create: bool,
+    },
+    Empty {
+        medium: Medium,
+        size: Option<Quantity>,
+    },
+    Checkpoint(Checkpoint),
+}
+
+#[derive(Clone, Debug)]
+pub struct Mount {
+    pub volume: At<String>,
+    pub path: At<String>,
+    pub read_only: bool,
+    pub sub_path: Option<At<String>>,
+}

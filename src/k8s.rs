@@ -1,0 +1,85 @@
+//! Kubernetes objects: the kinds that k8s-openapi lacks, and finished objects that remember their origins.
+
+pub mod jobset;
+pub mod labels;
+pub mod lws;
+mod origins;
+
+use serde_json::Value;
+
+pub use origins::{Edit, Origins, Patch, Trace, item_name, list_key};
+
+use crate::source::At;
+use crate::units::Version;
+
+/// Declares structs in Kubernetes' style: camel-case fields, each optional and left out when unset.
+macro_rules! resource {
+    ($(struct $name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => {
+        $(#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        pub struct $name {
+            $($(#[$attribute])*
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub $field: Option<$type>,)*
+        })*
+    };
+}
+use resource;
+
+/// An object as the cluster will receive it.
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub value: Value,
+    pub origins: Origins,
+}
+
+impl Object {
+    pub fn kind(&self) -> &str {
+        self.value["kind"].as_str().unwrap_or_default()
+    }
+
+    pub fn name(&self) -> &str {
+        self.value["metadata"]["name"].as_str().unwrap_or_default()
+    }
+
+    pub fn namespace(&self) -> Option<&str> {
+        self.value["metadata"]["namespace"].as_str()
+    }
+}
+
+/// An object as lowering made it, with the user's patches still to apply.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub value: Value,
+    pub trace: Trace,
+}
+
+impl Draft {
+    pub fn new(object: &impl serde::Serialize, trace: Trace) -> Self {
+        // Serialising fails only on maps whose keys are not strings, and no Kubernetes type has one.
+        let value = serde_json::to_value(object).unwrap_or_default();
+        Self { value, trace }
+    }
+}
+
+/// The releases that the cluster runs. A span points at the `[cluster]` key, or nowhere for a default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Versions {
+    pub kubernetes: At<Version>,
+    pub jobset: At<Version>,
+    pub lws: At<Version>,
+    pub kueue: At<Version>,
+}
+
+impl Default for Versions {
+    /// The newest that pwc knows.
+    fn default() -> Self {
+        let newest = |major, minor| At::new(Version::new(major, minor), Default::default());
+        Self {
+            kubernetes: newest(1, 37),
+            jobset: newest(0, 12),
+            lws: newest(0, 10),
+            kueue: newest(0, 19),
+        }
+    }
+}

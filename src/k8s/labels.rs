@@ -1,0 +1,63 @@
+//! Labels, annotations and taints that controllers give a meaning to.
+
+pub const HOSTNAME: &str = "kubernetes.io/hostname";
+pub const ARCH: &str = "kubernetes.io/arch";
+pub const COMPLETION_INDEX: &str = "batch.kubernetes.io/job-completion-index";
+
+/// Marks Pathways heads, so that they can keep apart.
+pub const ROLE: &str = "pwc.dev/role";
+/// A taint that exists only in ResourceFlavors. It keeps spot pods from being charged to on-demand quota.
+pub const CAPACITY: &str = "pwc.dev/capacity";
+
+pub mod gke {
+    pub const NODE_POOL: &str = "cloud.google.com/gke-nodepool";
+    pub const SPOT: &str = "cloud.google.com/gke-spot";
+    pub const QUEUED: &str = "cloud.google.com/gke-queued";
+    pub const RESERVATION_NAME: &str = "cloud.google.com/reservation-name";
+    pub const RESERVATION_PROJECT: &str = "cloud.google.com/reservation-project";
+    pub const RESERVATION_BLOCK: &str = "cloud.google.com/reservation-blocks";
+    pub const RESERVATION_SUB_BLOCK: &str = "cloud.google.com/reservation-subblocks";
+    pub const PLACEMENT_POLICY: &str = "cloud.google.com/placement-policy-name";
+    pub const SLICE_TOPOLOGY: &str = "cloud.google.com/gke-tpu-slice-topology";
+    pub const DEFAULT_INTERFACE: &str = "networking.gke.io/default-interface";
+    pub const INTERFACES: &str = "networking.gke.io/interfaces";
+    /// Followed by a container's name.
+    pub const DEVICES_PREFIX: &str = "devices.gke.io/container.";
+
+    /// The node label that tells apart the sub-slices of one shape.
+    pub fn sub_slice_id(topology: impl std::fmt::Display) -> String {
+        format!("cloud.google.com/gke-tpu-slice-{topology}-id")
+    }
+}
+
+pub mod jobset {
+    pub const NAME: &str = "jobset.sigs.k8s.io/jobset-name";
+    pub const REPLICATED_JOB: &str = "jobset.sigs.k8s.io/replicatedjob-name";
+    pub const REPLICAS: &str = "jobset.sigs.k8s.io/replicatedjob-replicas";
+    pub const JOB_INDEX: &str = "jobset.sigs.k8s.io/job-index";
+    pub const JOB_KEY: &str = "jobset.sigs.k8s.io/job-key";
+    pub const GROUP_INDEX: &str = "jobset.sigs.k8s.io/job-group-index";
+    pub const GROUP_REPLICAS: &str = "jobset.sigs.k8s.io/group-replicas";
+    pub const EXCLUSIVE_TOPOLOGY: &str = "alpha.jobset.sigs.k8s.io/exclusive-topology";
+}
+
+pub mod lws {
+    pub const NAME: &str = "leaderworkerset.sigs.k8s.io/name";
+    pub const GROUP_INDEX: &str = "leaderworkerset.sigs.k8s.io/group-index";
+    pub const GROUP_KEY: &str = "leaderworkerset.sigs.k8s.io/group-key";
+    pub const WORKER_INDEX: &str = "leaderworkerset.sigs.k8s.io/worker-index";
+    pub const SUBGROUP_INDEX: &str = "leaderworkerset.sigs.k8s.io/subgroup-index";
+    pub const EXCLUSIVE_TOPOLOGY: &str = "leaderworkerset.sigs.k8s.io/exclusive-topology";
+    pub const SUBGROUP_EXCLUSIVE_TOPOLOGY: &str =
+        "leaderworkerset.sigs.k8s.io/subgroup-exclusive-topology";
+}
+
+pub mod kueue {
+    pub const QUEUE: &str = "kueue.x-k8s.io/queue-name";
+    pub const REQUIRED_TOPOLOGY: &str = "kueue.x-k8s.io/podset-required-topology";
+    pub const PREFERRED_TOPOLOGY: &str = "kueue.x-k8s.io/podset-preferred-topology";
+    pub const SLICE_REQUIRED_TOPOLOGY: &str = "kueue.x-k8s.io/podset-slice-required-topology";
+    pub const SLICE_SIZE: &str = "kueue.x-k8s.io/podset-slice-size";
+    pub const POD_SET_GROUP: &str = "kueue.x-k8s.io/podset-group-name";
+    pub const MAX_RUN_DURATION: &str = "provreq.kueue.x-k8s.io/maxRunDurationSeconds";
+}

@@ -1,0 +1,30 @@
+//! pwc compiles a TOML spec of a TPU, GPU or Pathways workload to Kubernetes objects.
+//!
+//! The command line is the interface. `docs/architecture.md` explains the modules, each of which uses only those
+//! listed before it.
+
+#![allow(dead_code, unused_imports)]
+
+mod limits;
+
+mod units;
+
+mod source;
+
+mod diagnostic;
+
+mod hardware;
+
+mod choices;
+
+mod k8s;
+
+mod document;
+
+mod spec;
+
+mod schema;
+
+mod ir;
+
+mod compile;

@@ -1,0 +1,23 @@
+//! Bounds on input, far above real use, so that no file can exhaust time, memory or the stack.
+
+pub const FILE_BYTES: usize = 1 << 20;
+pub const LINE_BYTES: usize = 64 << 10;
+/// Tables and lists inside one another.
+pub const NESTING: usize = 32;
+pub const EXTENDS_DEPTH: usize = 32;
+/// Files that make up one spec.
+pub const LAYERS: usize = 128;
+/// Keys and list items in one file.
+pub const VALUES: usize = 20_000;
+pub const EXPRESSION_BYTES: usize = 1_000;
+/// Instructions that one expression may run.
+pub const EXPRESSION_FUEL: u64 = 10_000;
+/// The weight of a spec once it is layered, its expressions are filled in and each pod template has its copy.
+pub const EXPANDED_BYTES: usize = 8 << 20;
+/// Wrong values, and unknown keys, that pwc looks for in one spec.
+pub const MISTAKES: usize = 100;
+/// Passes over one spec: each wrong value costs one, and so does each number that has to be taken as text.
+pub const READINGS: usize = 200;
+pub const SLICES: u32 = 4_096;
+/// Groups, or replicated jobs in one JobSet.
+pub const GROUPS: usize = 128;

@@ -1,0 +1,191 @@
+//! Source text, and spans that know which text they point into.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::io;
+use std::ops::{Deref, Range};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, PoisonError, RwLock};
+
+/// The compiler's only window on the outside world.
+pub trait Loader: Sync {
+    /// Reads at most `limit` bytes of a file.
+    fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>>;
+
+    /// One spelling for all the paths that reach a file.
+    fn identity(&self, path: &Path) -> io::Result<PathBuf>;
+
+    /// How messages name the file with this identity: from the working directory, where it lies below that.
+    fn shortest_name(&self, identity: &Path) -> PathBuf {
+        let here = self.identity(Path::new(".")).unwrap_or_default();
+        identity.strip_prefix(here).unwrap_or(identity).to_owned()
+    }
+}
+
+/// A file's text, or that of one `--set` flag.
+#[derive(Debug)]
+pub struct Source {
+    /// The path as the user would type it, `<stdin>` or `--set`.
+    pub name: String,
+    pub text: String,
+    pub kind: SourceKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SourceKind {
+    File,
+    Stdin,
+    Flag,
+}
+
+impl Source {
+    /// The line and the column, in characters, of a byte offset. Both count from 1.
+    pub fn position(&self, offset: usize) -> (usize, usize) {
+        let before = self.text.get(..offset).unwrap_or(&self.text);
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        (before.matches('\n').count() + 1, line.chars().count() + 1)
+    }
+}
+
+/// Every source of a run. Threads share it, so the order of ids means nothing.
+#[derive(Debug, Default)]
+pub struct SourceMap(RwLock<Vec<Arc<Source>>>);
+
+impl SourceMap {
+    pub fn add(&self, source: Source) -> (SourceId, Arc<Source>) {
+        let source = Arc::new(source);
+        let mut sources = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        sources.push(Arc::clone(&source));
+        (SourceId(saturate(sources.len())), source)
+    }
+
+    pub fn get(&self, id: SourceId) -> Option<Arc<Source>> {
+        let sources = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        sources.get((id.0 as usize).checked_sub(1)?).cloned()
+    }
+
+    /// The text that a span covers.
+    pub fn text(&self, span: Span) -> Option<String> {
+        Some(self.get(span.source)?.text.get(span.range())?.to_owned())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SourceId(u32);
+
+/// A range of bytes in one source. The default points nowhere.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub source: SourceId,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn new(source: SourceId, range: Range<usize>) -> Self {
+        let (start, end) = (saturate(range.start), saturate(range.end));
+        Self { source, start, end }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// The part of this span at `range`, counted from its start.
+    pub fn part(self, range: Range<usize>) -> Self {
+        let start = self.start as usize;
+        Self::new(self.source, start + range.start..start + range.end)
+    }
+
+    pub fn is_nowhere(self) -> bool {
+        self.source == SourceId::default()
+    }
+
+    /// One number, which is how a span travels through serde.
+    pub fn pack(self) -> u128 {
+        u128::from(self.source.0) << 64 | u128::from(self.start) << 32 | u128::from(self.end)
+    }
+
+    pub fn unpack(bits: u128) -> Self {
+        Self {
+            source: SourceId((bits >> 64) as u32),
+            start: (bits >> 32) as u32,
+            end: bits as u32,
+        }
+    }
+}
+
+fn saturate(number: usize) -> u32 {
+    u32::try_from(number).unwrap_or(u32::MAX)
+}
+
+/// A value and where it was written. Spans take no part in equality or hashes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct At<T> {
+    pub value: T,
+    pub span: Span,
+    /// The key that holds the value, or `span` again where there is none.
+    pub key: Span,
+}
+
+impl<T> At<T> {
+    pub fn new(value: T, span: Span) -> Self {
+        let key = span;
+        Self { value, span, key }
+    }
+
+    /// Another value, blamed on the same place.
+    pub fn with<U>(&self, value: U) -> At<U> {
+        let (span, key) = (self.span, self.key);
+        At { value, span, key }
+    }
+}
+
+impl<T> Deref for At<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T: PartialEq> PartialEq for At<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value
+    }
+}
+
+impl<T: Eq> Eq for At<T> {}
+
+impl<T: Hash> Hash for At<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.value.hash(state);
+    }
+}
+
+impl Borrow<str> for At<String> {
+    fn borrow(&self) -> &str {
+        &self.value
+    }
+}
+
+impl<T: fmt::Display> fmt::Display for At<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value.fmt(f)
+    }
+}
+
+/// Turns a file's bytes into text with plain newlines. A byte order mark chooses UTF-16.
+/// Bytes that are not text become U+FFFD, and the flag says whether there were any.
+pub fn decode(bytes: &[u8]) -> (String, bool) {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    (text.replace("\r\n", "\n"), malformed)
+}
+
+/// The reason for an I/O failure, without the operating system's error number.
+pub fn io_reason(error: &io::Error) -> String {
+    let text = error.to_string();
+    let reason = text.split(" (os error").next().unwrap_or_default();
+    reason.to_lowercase()
+}

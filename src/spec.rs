@@ -1,0 +1,151 @@
+//! What users write. The doc comments on these types are the key reference and the editor's hover text.
+//!
+//! Every key is optional here, because any layer may leave it out. `resolve` says what is missing.
+
+/// Declares tables of keys.
+macro_rules! keys {
+    ($($item:item)*) => {
+        $(#[derive(Clone, Debug, Default, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(default)]
+        $item)*
+    };
+}
+
+mod cluster;
+mod container;
+mod hardware;
+mod hints;
+mod inherit;
+mod patch;
+mod pathways;
+mod pod;
+mod serving;
+mod values;
+mod workload;
+
+pub use cluster::*;
+pub use container::*;
+pub use hardware::*;
+pub use inherit::{Declared, Role, Roles};
+pub use patch::*;
+pub use pathways::*;
+pub use pod::*;
+pub use serving::*;
+pub use values::*;
+pub use workload::*;
+
+use crate::choices::Milestone;
+use crate::diagnostic::Sink;
+use crate::document::{self, Node};
+use crate::source::{At, SourceMap};
+
+keys! {
+    /// A pwc spec: a workload, a cluster, or a base that others extend.
+    pub struct Spec {
+        #[serde(rename = "..workload")]
+        #[schemars(flatten)]
+        pub workload: WorkloadKeys,
+        #[serde(rename = "..role")]
+        #[schemars(flatten)]
+        pub role: RoleKeys,
+        /// Kinds of pod, by name: a replicated job each in a JobSet, an LWS each, or one more slice shape under
+        /// Pathways. A group inherits the top-level hardware, container, pod and serving keys.
+        pub groups: Named<GroupKeys>,
+        /// Turns Pathways on.
+        pub pathways: Option<At<PathwaysKeys>>,
+        /// The CPU pod of a Pathways cluster.
+        pub head: Option<At<HeadKeys>>,
+        /// Help with finding faults.
+        pub debug: DebugKeys,
+        /// Uploads to a Vertex AI TensorBoard that exists already.
+        pub tensorboard: Option<At<TensorboardKeys>>,
+        /// What exists in the cluster. It is the source of the Kueue objects, and workloads are checked against it.
+        pub cluster: Option<At<ClusterKeys>>,
+        #[serde(rename = "..layer")]
+        #[schemars(flatten)]
+        pub _layer: LayerKeys,
+    }
+
+    /// Keys that `document` acts on before the spec is typed.
+    #[expect(dead_code, reason = "declared for the schema and for suggestions")]
+    pub struct LayerKeys {
+        /// Files to start from, relative to this one. Later ones win; tables merge and lists replace.
+        extends: Words,
+        /// Dotted keys to drop from what is inherited, such as `"sidecars.metrics"`.
+        unset: Words,
+        /// Marks a base: `check` checks only its shape, and `build` on a folder skips it. Not inherited.
+        partial: bool,
+        /// Plain values for `${{ vars.NAME }}` expressions.
+        vars: Named<Anything>,
+    }
+
+    /// All that a group inherits from the top level.
+    pub struct RoleKeys {
+        #[serde(rename = "..hardware")]
+        #[schemars(flatten)]
+        pub hardware: HardwareKeys,
+        #[serde(rename = "..program")]
+        #[schemars(flatten)]
+        pub program: ProgramKeys,
+        #[serde(rename = "..serving")]
+        #[schemars(flatten)]
+        pub serving: ServingKeys,
+        /// LWS: what differs on the first host of each replica.
+        pub leader: Option<At<LeaderKeys>>,
+    }
+
+    /// A pod and its main container.
+    pub struct ProgramKeys {
+        #[serde(rename = "..container")]
+        #[schemars(flatten)]
+        pub container: ContainerKeys,
+        /// The main container's name. Default: `main`.
+        pub container_name: Option<At<String>>,
+        #[serde(rename = "..pod")]
+        #[schemars(flatten)]
+        pub pod: PodKeys,
+        /// Raw Kubernetes fields, merged into the generated objects.
+        pub patch: PatchKeys,
+    }
+
+    pub struct GroupKeys {
+        #[serde(rename = "..role")]
+        #[schemars(flatten)]
+        pub _role: RoleKeys,
+        /// JobSet: groups that must be `"complete"` or `"ready"` before this one starts.
+        pub depends_on: Option<At<Named<At<Milestone>>>>,
+        /// Dotted keys not to inherit from the top level.
+        #[serde(rename = "unset")]
+        pub _unset: Words,
+    }
+
+    pub struct LeaderKeys {
+        /// `"cpu"`, or a CPU machine type, makes the leader one extra pod without accelerators.
+        pub accelerator: Option<At<String>>,
+        #[serde(rename = "..program")]
+        #[schemars(flatten)]
+        pub _program: ProgramKeys,
+        /// Dotted keys not to inherit from the group.
+        #[serde(rename = "unset")]
+        pub _unset: Words,
+    }
+}
+
+/// Types the document, and reports every key and value that does not fit.
+pub fn read(document: &mut Node, sources: &SourceMap, sink: &mut Sink) -> Option<Spec> {
+    hints::warn_of_slipped_keys(document, sources, sink);
+    document::read(document, &|unknown| hints::cure(unknown, sources), sink)
+}
+
+impl Spec {
+    /// Whether the document describes a cluster and no workload.
+    pub fn is_only_cluster(document: &Node) -> bool {
+        let mut keys = document
+            .table()
+            .into_iter()
+            .flatten()
+            .map(|(key, _)| key.as_str());
+        document.get("cluster").is_some()
+            && keys.all(|key| matches!(key, "cluster" | "vars" | "allow"))
+    }
+}

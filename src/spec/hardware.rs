@@ -1,0 +1,53 @@
+//! Keys that choose hosts, for a workload, a group or a pool.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Count;
+use crate::choices::{Capacity, Slicing};
+use crate::limits;
+use crate::source::At;
+use crate::units::Topology;
+
+keys! {
+    pub struct HardwareKeys {
+        /// A TPU family (`v6e`), an xpk or AXLearn name (`v5litepod-16`), a GKE machine type (`a3-megagpu-8g`),
+        /// `gpu` for NVIDIA on any cloud, or `cpu`, the default, for any node. `pwc accelerators` lists them.
+        pub accelerator: Option<At<String>>,
+        /// A TPU slice's shape, such as `"4x4"`. If `accelerator` gives a size too, the two must agree.
+        pub topology: Option<At<Topology>>,
+        /// 8 makes a v5e or v6e 2x4 slice one host. Required with `accelerator = "gpu"`.
+        pub chips_per_host: Option<At<Count<1, 1024>>>,
+        /// TPU slices that work on one program. Default: 1.
+        pub slices: Option<At<Count<1, { limits::SLICES }>>>,
+        /// GPU or CPU hosts that work on one program. Default: 1.
+        pub nodes: Option<At<Count<1, 1_000_000>>>,
+        /// Independent copies, each with all its slices or nodes: LWS groups, or Pathways clusters. Default: 1.
+        pub replicas: Option<At<Count<0, 1_000_000>>>,
+        /// `"on-demand"` keeps off spot nodes, and `"flex"` is queued provisioning. Default: any node, but
+        /// on-demand for a pool, and where the queue has several kinds of this hardware.
+        pub capacity: Option<At<Capacity>>,
+        /// A reservation's name or path, down to a block or sub-block.
+        pub reservation: Option<At<String>>,
+        /// A workload policy's name or path.
+        pub placement_policy: Option<At<String>>,
+        /// Takes part of a node pool (`"sub"`) or joins several cubes (`"super"`). Default: whole node pools.
+        pub slicing: Option<At<Slicing>>,
+        /// 2 splits a tpu7x host between two copies of the main container. Default: 1.
+        pub containers_per_host: Option<At<Count<1, 2>>>,
+        /// The GPUDirect stack. Default: the machine's, on more than one node.
+        pub gpu_network: Option<At<NetworkChoice>>,
+        /// The cluster's additional networks in interface order, without `default`. For RDMA, the gVNIC first.
+        pub networks: Option<At<Vec<At<String>>>>,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(inline)]
+pub enum NetworkChoice {
+    Tcpx,
+    Tcpxo,
+    Rdma,
+    None,
+}

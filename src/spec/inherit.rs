@@ -1,0 +1,183 @@
+//! What each group, leader and head ends up with. Roles inherit through the same merge as layers.
+
+use serde::de::DeserializeOwned;
+
+use super::{ContainerKeys, HardwareKeys, PodKeys, ProgramKeys, RoleKeys, ServingKeys, Spec};
+use crate::diagnostic::{Sink, codes};
+use crate::document::{self, Level, Node, Table, Value, keys_of};
+use crate::limits;
+use crate::source::{At, Span};
+
+/// Pod keys that describe the workers' nodes, and so skip a Pathways head.
+const WORKERS_ONLY: [&str; 4] = ["node_selector", "tolerations", "place", "patch"];
+
+pub struct Roles<'a> {
+    pub top: Declared<'a>,
+    /// Never empty: without `[groups]` there is one, `worker`.
+    pub groups: Vec<Role<'a>>,
+    /// The head's pod keys, under Pathways.
+    pub head: Option<(PodKeys, Declared<'a>)>,
+    /// What one copy of the spec costs, as [`Node::weight`] counts.
+    pub weight: usize,
+}
+
+pub struct Role<'a> {
+    pub name: At<String>,
+    pub keys: RoleKeys,
+    pub declared: Declared<'a>,
+    /// The leader's keys, where they differ from the group's.
+    pub leader: Option<ProgramKeys>,
+}
+
+/// The keys that a table holds itself, before it inherits.
+#[derive(Clone, Copy, Default)]
+pub struct Declared<'a>(Option<&'a Node>);
+
+impl<'a> Declared<'a> {
+    pub fn get(self, key: &str) -> Self {
+        Self(self.0.and_then(|table| table.get(key)))
+    }
+
+    /// The span of this table's key.
+    pub fn key(self) -> Option<Span> {
+        self.0.map(|node| node.key)
+    }
+
+    /// Each of `names` that is written here.
+    pub fn among(self, names: &'a [&'a str]) -> impl Iterator<Item = At<&'a str>> {
+        let written = self.0.and_then(Node::table).into_iter().flatten();
+        written
+            .filter(|(key, _)| names.contains(&key.as_str()))
+            .map(|(key, node)| At::new(key.as_str(), node.key))
+    }
+
+    /// Each key of the main container that is written here.
+    pub fn container_keys(self) -> impl Iterator<Item = At<&'a str>> {
+        let patch = self
+            .get("patch")
+            .key()
+            .zip(self.get("patch").get("container").key());
+        let patch = patch.map(|(_, span)| At::new("patch.container", span));
+        self.among(keys_of::<ContainerKeys>())
+            .chain(self.among(&["container_name"]))
+            .chain(patch)
+    }
+}
+
+impl<'a> Roles<'a> {
+    /// `document` must have been read as `spec` without errors.
+    pub fn new(spec: &Spec, document: &'a Node, sink: &mut Sink) -> Option<Self> {
+        let top = Declared(Some(document));
+        let weight = document.weight();
+        let shared = |names: &[&[&str]]| -> Table {
+            let entries = document.table().into_iter().flatten();
+            let entries =
+                entries.filter(|(key, _)| names.iter().any(|names| names.contains(&key.as_str())));
+            entries
+                .map(|(key, node)| (key.clone(), node.clone()))
+                .collect()
+        };
+        let inheritable = || {
+            let (container, pod) = (keys_of::<ContainerKeys>(), keys_of::<PodKeys>());
+            let (hardware, serving) = (keys_of::<HardwareKeys>(), keys_of::<ServingKeys>());
+            shared(&[
+                container,
+                pod,
+                hardware,
+                serving,
+                keys_of::<ProgramKeys>(),
+                keys_of::<RoleKeys>(),
+            ])
+        };
+
+        let count = spec.groups.len();
+        if count > limits::GROUPS || weight.saturating_mul(count.max(1)) > limits::EXPANDED_BYTES {
+            let (most, size) = (limits::GROUPS, limits::EXPANDED_BYTES >> 20);
+            let message = format!(
+                "a spec may have {most} groups, and take {size} MiB once each has inherited"
+            );
+            sink.report(
+                codes::LIMIT_EXCEEDED,
+                top.get("groups").key().unwrap_or(document.span),
+                message,
+            )
+            .help("split the workload, or move data into the image or a ConfigMap");
+            return None;
+        }
+
+        let mut groups = Vec::new();
+        for name in spec.groups.keys() {
+            let declared = top.get("groups").get(name);
+            let table = inherit(inheritable(), declared.0?, sink);
+            let leader = leader_of(&table, sink);
+            groups.push(Role {
+                name: name.clone(),
+                keys: retype(table)?,
+                declared,
+                leader,
+            });
+        }
+        if groups.is_empty() {
+            let anchor = spec
+                .workload
+                .name
+                .as_ref()
+                .map_or(document.span, |name| name.span);
+            let leader = spec
+                .role
+                .leader
+                .as_ref()
+                .and_then(|_| leader_of(&inheritable(), sink));
+            let name = At::new("worker".to_owned(), anchor);
+            groups.push(Role {
+                name,
+                keys: spec.role.clone(),
+                declared: Declared::default(),
+                leader,
+            });
+        }
+
+        let head = spec.pathways.as_ref().and_then(|_| {
+            let mut table = shared(&[keys_of::<PodKeys>()]);
+            table.retain(|key, _| !WORKERS_ONLY.contains(&key.as_str()));
+            if let Some(own) = document.get("head") {
+                table = inherit(table, own, sink);
+            }
+            Some((retype(table)?, top.get("head")))
+        });
+        Some(Self {
+            top,
+            groups,
+            head,
+            weight,
+        })
+    }
+}
+
+fn leader_of(group: &Table, sink: &mut Sink) -> Option<ProgramKeys> {
+    let own = group.get("leader")?;
+    retype(inherit(group.clone(), own, sink))
+}
+
+fn inherit(mut inherited: Table, own: &Node, sink: &mut Sink) -> Table {
+    let mut own = own.table().cloned().unwrap_or_default();
+    if let Some(paths) = own.shift_remove("unset") {
+        document::unset(&mut inherited, &paths, sink);
+    }
+    // What described other hardware, or was passed to another command, would be wrong here.
+    if own.contains_key("accelerator") {
+        inherited.retain(|key, _| {
+            key == "replicas" || !keys_of::<HardwareKeys>().contains(&key.as_str())
+        });
+    }
+    if own.contains_key("command") {
+        inherited.shift_remove("args");
+    }
+    document::merge(&mut inherited, own, Level::Keys);
+    inherited
+}
+
+/// Every value has been judged where it was written, and keys that are not `T`'s are meant for others.
+fn retype<T: DeserializeOwned>(table: Table) -> Option<T> {
+    document::read_part(&Node::new(Value::Table(table), Span::default()))
+}

@@ -1,0 +1,106 @@
+//! Keys of a pod.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Count, HelperKeys, Named, SharedMemory, Words};
+use crate::choices::{Checkpoint, Medium, TaintEffect, TolerationOperator};
+use crate::document::Scalar;
+use crate::source::At;
+use crate::units::{Duration, Quantity};
+
+keys! {
+    pub struct PodKeys {
+        /// The ServiceAccount that the pods run as.
+        pub service_account: Option<At<String>>,
+        /// Secrets for pulling images.
+        pub pull_secrets: Words,
+        /// Labels of the pods.
+        pub pod_labels: Named<At<Scalar>>,
+        /// Annotations of the pods. They replace pwc's of the same name.
+        pub pod_annotations: Named<At<Scalar>>,
+        /// The time between SIGTERM and SIGKILL. Default: Kubernetes' 30 seconds, or 5 minutes with
+        /// `debug.xla_dump`.
+        pub grace_period: Option<At<Duration>>,
+        /// A scheduler other than the default.
+        pub scheduler: Option<At<String>>,
+        /// Uses the node's network, and sets the DNS policy to match. Default: false.
+        pub host_network: Option<At<bool>>,
+        /// Node labels to require, besides the hardware's.
+        pub node_selector: Named<At<Scalar>>,
+        /// Taints to tolerate, besides the hardware's.
+        pub tolerations: Vec<At<TolerationKeys>>,
+        /// The size of a memory-backed `/dev/shm`, or `false` for none. Default: unlimited on accelerator pods.
+        pub shm: Option<At<SharedMemory>>,
+        /// Kueue's topology-aware placement.
+        pub place: Option<At<PlaceKeys>>,
+        /// Containers that run beside the main one and never keep a finished job alive. One named as a sidecar of
+        /// pwc's changes that sidecar.
+        pub sidecars: Named<HelperKeys>,
+        /// Containers that run to completion first, in the order written.
+        pub init: Named<HelperKeys>,
+        /// Volumes by name: a `path` and one source each.
+        pub mounts: Named<MountKeys>,
+    }
+
+    pub struct TolerationKeys {
+        /// The taint's key. Left out, with `Exists`, it matches every taint.
+        pub key: Option<At<String>>,
+        /// Default: `Equal`.
+        pub operator: Option<TolerationOperator>,
+        /// The taint's value.
+        pub value: Option<At<Scalar>>,
+        /// Default: every effect.
+        pub effect: Option<TaintEffect>,
+        /// How long to stay on a node with a `NoExecute` taint.
+        #[serde(rename = "tolerationSeconds")]
+        pub seconds: Option<Count<0>>,
+    }
+
+    pub struct PlaceKeys {
+        /// A node label whose value the pods must share. With several slices, each slice's pods must.
+        pub required: Option<At<String>>,
+        /// A node label whose value the pods share if they can.
+        pub preferred: Option<At<String>>,
+    }
+
+    pub struct MountKeys {
+        /// Where it appears in the container. Required.
+        pub path: Option<At<String>>,
+        /// Source: a Cloud Storage bucket through FUSE, as `"name"` or `"gs://name/dir"`.
+        pub bucket: Option<At<String>>,
+        /// Mount options for `bucket`, joined by commas. Default: `"implicit-dirs"`.
+        pub options: Option<At<String>>,
+        /// Source: a PersistentVolumeClaim, as for Filestore, Lustre and disks.
+        pub pvc: Option<At<String>>,
+        /// The driver behind `pvc`, where it needs an annotation on the pod.
+        pub driver: Option<At<Driver>>,
+        /// Source: a Secret.
+        pub secret: Option<At<String>>,
+        /// Source: a ConfigMap.
+        pub config_map: Option<At<String>>,
+        /// Source: a path on the node.
+        pub host_path: Option<At<String>>,
+        /// Source: a directory that starts empty.
+        pub empty: Option<At<Medium>>,
+        /// The most that `empty` may hold.
+        pub size: Option<At<Quantity>>,
+        /// Source: one of GKE's checkpoint drivers.
+        pub checkpoint: Option<At<Checkpoint>>,
+        /// Default: false.
+        pub read_only: bool,
+        /// Mounts only this directory of the source.
+        pub sub_path: Option<At<String>>,
+        /// Who gets it: containers by name, or every container in the pods of a group, `"head"`, `"leader"`,
+        /// `"worker"` or `"all"`. Default: the main container.
+        pub on: Option<At<Words>>,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(inline)]
+pub enum Driver {
+    Gcsfuse,
+    Parallelstore,
+}

@@ -1,0 +1,60 @@
+//! Keys of a workload that serves requests.
+
+use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscaler;
+use k8s_openapi::api::core::v1::Service;
+
+use super::{Count, NumberOrText, ObjectPatchKeys, Port};
+use crate::choices::{LwsRestart, LwsStart, ServiceType};
+use crate::source::At;
+use crate::units::{Duration, Quantity};
+
+keys! {
+    pub struct ServingKeys {
+        /// A Service, `NAME-serve`, in front of the leaders or heads, or of a JobSet group's first host.
+        pub serve: Option<At<ServeKeys>>,
+        /// How an LWS starts, restarts and rolls out.
+        pub lws: Option<At<RolloutKeys>>,
+        /// LWS: a HorizontalPodAutoscaler, in place of `replicas`. Quota counts `max`.
+        pub autoscale: Option<At<AutoscaleKeys>>,
+    }
+
+    pub struct ServeKeys {
+        /// The port of both the Service and the server. Required.
+        pub port: Option<At<Port>>,
+        /// An HTTP path on that port, for the startup and readiness probes.
+        pub health: Option<At<String>>,
+        /// How long the server may take to start. Without `health`, the probes only connect. Default: `"30m"`.
+        pub startup_timeout: Option<At<Duration>>,
+        /// Default: `ClusterIP`.
+        pub service_type: Option<At<ServiceType>>,
+        /// Raw fields of the Service.
+        pub patch: ObjectPatchKeys<Service>,
+    }
+
+    pub struct RolloutKeys {
+        /// What a failure restarts: the whole replica, the same once all its pods have started, or one pod.
+        /// Default: `"group"`, or `"pod"` with `elastic_slices`.
+        pub restart: Option<At<LwsRestart>>,
+        /// Whether workers wait for their leader to be ready. Default: `"together"`.
+        pub start: Option<At<LwsStart>>,
+        /// Extra replicas during an update, as a number or a percentage. Default: 0.
+        pub max_surge: Option<At<NumberOrText>>,
+        /// Replicas that may be down during an update, as a number or a percentage. Default: 1.
+        pub max_unavailable: Option<At<NumberOrText>>,
+    }
+
+    pub struct AutoscaleKeys {
+        /// The fewest replicas. Default: 1.
+        pub min: Option<At<Count<1, 1_000_000>>>,
+        /// The most replicas. Required.
+        pub max: Option<At<Count<1, 1_000_000>>>,
+        /// The leaders' CPU use to aim for, in percent of their request.
+        pub cpu: Option<At<Count<1>>>,
+        /// A metric of the leader pods, with `target`.
+        pub metric: Option<At<String>>,
+        /// The average of `metric` to aim for.
+        pub target: Option<At<Quantity>>,
+        /// Raw fields of the HorizontalPodAutoscaler.
+        pub patch: ObjectPatchKeys<HorizontalPodAutoscaler>,
+    }
+}

@@ -1,0 +1,186 @@
+//! The kinds of value that several keys share. Each states its range once, for the reader and the schema.
+
+use std::fmt;
+use std::ops::{Deref, RangeInclusive};
+
+use indexmap::IndexMap;
+use schemars::{JsonSchema, json_schema};
+use serde::de::{self, Deserialize, Deserializer, Visitor};
+
+use crate::document::{Either, Scalar, Value, inline_schema};
+use crate::source::At;
+use crate::units::{Quantity, whole_number};
+
+/// A table keyed by names that the user chose, in order of first appearance.
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(transparent)]
+pub struct Named<T>(IndexMap<At<String>, T>);
+
+impl<T> Default for Named<T> {
+    fn default() -> Self {
+        Self(IndexMap::new())
+    }
+}
+
+impl<T> Deref for Named<T> {
+    type Target = IndexMap<At<String>, T>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+inline_schema!([T: JsonSchema] Named<T>, |generator| {
+    json_schema!({ "type": "object", "additionalProperties": generator.subschema_for::<T>() })
+});
+
+/// A whole number in a range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Count<const MIN: u32, const MAX: u32 = { i32::MAX as u32 }>(pub u32);
+
+pub type Port = Count<1, 65_535>;
+
+impl<'de, const MIN: u32, const MAX: u32> Deserialize<'de> for Count<MIN, MAX> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Within(MIN..=MAX)).map(Self)
+    }
+}
+
+struct Within(RangeInclusive<u32>);
+
+impl Visitor<'_> for Within {
+    type Value = u32;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "a whole number from {} to {}",
+            self.0.start(),
+            self.0.end()
+        )
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<u32, E> {
+        let within = u32::try_from(number)
+            .ok()
+            .filter(|number| self.0.contains(number));
+        within.ok_or_else(|| E::invalid_value(de::Unexpected::Signed(number), &self))
+    }
+}
+
+inline_schema!([const MIN: u32, const MAX: u32] Count<MIN, MAX>, |_| {
+    json_schema!({ "type": "integer", "minimum": MIN, "maximum": MAX })
+});
+
+/// One word, or a list of them.
+#[derive(Clone, Debug, Default)]
+pub struct Words(Vec<At<String>>);
+
+type WordsAsTyped = Either<At<String>, Vec<At<String>>>;
+
+impl<'de> Deserialize<'de> for Words {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(match WordsAsTyped::deserialize(deserializer)? {
+            Either::Short(word) => Self(vec![word]),
+            Either::Long(words) => Self(words),
+        })
+    }
+}
+
+impl Deref for Words {
+    type Target = [At<String>];
+
+    fn deref(&self) -> &[At<String>] {
+        &self.0
+    }
+}
+
+inline_schema!([] Words, |generator| generator.subschema_for::<WordsAsTyped>());
+
+/// An exit code other than 0, or a range of them.
+#[derive(Clone, Debug)]
+pub struct ExitCodes(pub RangeInclusive<u8>);
+
+impl<'de> Deserialize<'de> for ExitCodes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Scalar(text) = Scalar::deserialize(deserializer)?;
+        let code = |text: &str| {
+            u8::try_from(whole_number(text.trim())?)
+                .ok()
+                .filter(|&code| code > 0)
+        };
+        let (first, last) = text.split_once('-').unwrap_or((&text, &text));
+        match (code(first), code(last)) {
+            (Some(first), Some(last)) if first <= last => Ok(Self(first..=last)),
+            _ => {
+                let expected =
+                    "codes from 1 to 255, or rising ranges such as \"128-255\"; 0 is success";
+                Err(de::Error::invalid_value(
+                    de::Unexpected::Str(&text),
+                    &expected,
+                ))
+            }
+        }
+    }
+}
+
+inline_schema!([] ExitCodes, |_| json_schema!({
+    "type": ["integer", "string"], "minimum": 1, "maximum": 255, "pattern": r"^\s*[0-9]+\s*(-\s*[0-9]+\s*)?$",
+}));
+
+/// The size of `/dev/shm`, or whether there is one.
+#[derive(Clone, Copy, Debug)]
+pub enum SharedMemory {
+    Off,
+    Unlimited,
+    Size(Quantity),
+}
+
+impl<'de> Deserialize<'de> for SharedMemory {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Scalar::deserialize(deserializer)?.0.as_str() {
+            "false" => Ok(Self::Off),
+            "true" => Ok(Self::Unlimited),
+            size => size.parse().map(Self::Size).map_err(de::Error::custom),
+        }
+    }
+}
+
+inline_schema!([] SharedMemory, |generator| generator.subschema_for::<Either<Quantity, bool>>());
+
+/// A number, or text that stands in for one: a port's name, or a percentage.
+#[derive(Clone, Debug)]
+pub enum NumberOrText {
+    Number(i32),
+    Text(String),
+}
+
+impl<'de> Deserialize<'de> for NumberOrText {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let expected = "a whole number or text";
+        let text = match Value::deserialize(deserializer)? {
+            Value::Integer(number) => number.to_string(),
+            Value::Text(text) => text.trim().to_owned(),
+            _ => {
+                return Err(de::Error::invalid_type(
+                    de::Unexpected::Other(""),
+                    &expected,
+                ));
+            }
+        };
+        Ok(text.parse().map_or(Self::Text(text), Self::Number))
+    }
+}
+
+inline_schema!([] NumberOrText, |_| json_schema!({ "type": ["integer", "string"] }));
+
+#[derive(Clone, Debug)]
+pub struct Anything;
+
+impl<'de> Deserialize<'de> for Anything {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        de::IgnoredAny::deserialize(deserializer).map(|_| Self)
+    }
+}
+
+inline_schema!([] Anything, |_| json_schema!({}));
