@@ -93,16 +93,12 @@ fn the_program_hears_one_sigterm_and_is_waited_for() {
             "app 2>&1 | tee output",
             "app | grep -v x | sed s/a/b/ | awk 1",
             "bash run.sh",
-            "timeout --foreground 1000 app",
+            // Without the option, `timeout` itself signals the program's children.
+            "/usr/bin/timeout --foreground 1000 app",
             "while true; do app; done",
             "app & wait",
             "app & trap 'kill $!; wait $!' TERM; wait",
         ] {
-            // busybox's own `timeout` takes no options.
-            let script = match shell.1 {
-                "busybox" => script.replace("--foreground ", ""),
-                _ => script.to_owned(),
-            };
             let container = Container::new(shell, json!({"command": script}));
             let status = container.start().terminate().wait();
             assert_eq!(
