@@ -17,6 +17,8 @@ mod hardware;
 
 mod choices;
 
+mod yaml;
+
 mod k8s;
 
 mod document;
@@ -28,3 +30,11 @@ mod schema;
 mod ir;
 
 mod compile;
+
+mod emit;
+
+mod report;
+
+mod cli;
+
+pub use cli::main;

@@ -21,3 +21,10 @@ pub const READINGS: usize = 200;
 pub const SLICES: u32 = 4_096;
 /// Groups, or replicated jobs in one JobSet.
 pub const GROUPS: usize = 128;
+/// A manifest or CRD file, and again its strings once aliases are expanded.
+pub const YAML_BYTES: usize = 32 << 20;
+/// Keys and values in one such file, once aliases are expanded.
+pub const YAML_VALUES: usize = 1_000_000;
+pub const YAML_NESTING: usize = 100;
+/// Diagnostics printed for people. The formats for programs hold them all.
+pub const DIAGNOSTICS_SHOWN: usize = 50;

@@ -1,0 +1,93 @@
+//! The command line: the only part of pwc that touches files, streams, the environment or other programs.
+
+mod accelerators;
+mod build;
+mod check;
+mod explain;
+mod failure;
+mod files;
+mod init;
+mod krm;
+mod output;
+mod specs;
+mod streams;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+
+use crate::schema;
+use failure::{Failure, Result};
+
+/// Runs `pwc` with the arguments of this process.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => cli.command.run(),
+        Err(usage) if usage.use_stderr() => {
+            usage.print().ok();
+            return ExitCode::from(2);
+        }
+        Err(help) => streams::written(help.print()),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// Compiles a TOML spec of a TPU, GPU or Pathways workload to JobSet, LeaderWorkerSet or Kueue YAML
+#[derive(Parser)]
+#[command(name = "pwc", bin_name = "pwc", version)]
+#[command(after_help = "\
+Examples:
+  pwc init train
+  pwc build train.pwc.toml | kubectl apply --server-side -f -
+  pwc check specs/
+
+Exit status: 0 fine, 1 errors in the input or drift, 2 wrong usage or an I/O failure.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Build(build::Build),
+    Check(check::Check),
+    Init(init::Init),
+    Accelerators(accelerators::Accelerators),
+    Explain(explain::Explain),
+    Krm(krm::Krm),
+    /// Print the JSON Schema of a spec, for editors
+    #[command(after_help = "\
+Examples:
+  pwc schema > pwc.schema.json    then open each spec with `#:schema ./pwc.schema.json`")]
+    Schema,
+    /// Print a completion script for a shell
+    #[command(after_help = "\
+Examples:
+  source <(pwc completions bash)
+  pwc completions fish > ~/.config/fish/completions/pwc.fish")]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
+}
+
+impl Command {
+    fn run(self) -> Result {
+        match self {
+            Self::Build(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Init(command) => command.run(),
+            Self::Accelerators(command) => command.run(),
+            Self::Explain(command) => command.run(),
+            Self::Krm(command) => command.run(),
+            Self::Schema => streams::print(&format!("{:#}\n", schema::editor_schema())),
+            Self::Completions { shell } => {
+                // clap_complete panics if a write fails, so it writes to memory.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "pwc", &mut script);
+                streams::print(&String::from_utf8_lossy(&script))
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! `pwc accelerators`: the hardware catalogue as a table.
+
+use super::{Failure, Result, streams};
+use crate::hardware::{self, Hardware, Row};
+use crate::units::{Topology, quoted};
+
+/// List the hardware that `accelerator` can name
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pwc accelerators v6e      every v6e slice
+  pwc accelerators gpu      every GPU machine; also tpu and cpu
+  pwc accelerators 4x4x8    the slices of that shape")]
+pub struct Accelerators {
+    /// A kind (tpu, gpu or cpu), a topology, or part of a name or machine type
+    filter: Option<String>,
+}
+
+impl Accelerators {
+    pub fn run(self) -> Result {
+        let filter = self.filter.unwrap_or_default().trim().to_lowercase();
+        let catalogue = hardware::catalogue();
+        let mut rows: Vec<_> = catalogue
+            .iter()
+            .filter(|row| matches(row, &filter))
+            .collect();
+        if rows.is_empty() {
+            // Specs take more spellings than the table lists.
+            let selected = hardware::select(&filter, None, None).map_err(|refusal| {
+                Failure::input(format!("no accelerator matches {}", quoted(&filter)))
+                    .help(refusal.help)
+            })?;
+            rows.extend(
+                catalogue
+                    .iter()
+                    .filter(|row| row.hardware == selected.hardware),
+            );
+        }
+        streams::print(&table(&rows))
+    }
+}
+
+fn matches(row: &Row, filter: &str) -> bool {
+    match filter {
+        "tpu" => matches!(row.hardware, Hardware::Tpu(_)),
+        "gpu" => matches!(row.hardware, Hardware::Gpu(_)),
+        "cpu" => matches!(row.hardware, Hardware::Cpu(_)),
+        _ => match filter.parse::<Topology>() {
+            Ok(topology) => row.topology == Some(topology),
+            Err(_) => ([&row.name, &row.machine_type].into_iter())
+                .chain(&row.aliases)
+                .any(|name| name.contains(filter)),
+        },
+    }
+}
+
+fn table(rows: &[&Row]) -> String {
+    let header = [
+        "ACCELERATOR",
+        "TOPOLOGY",
+        "HOSTS",
+        "CHIPS",
+        "MACHINE TYPE",
+        "ALSO CALLED",
+    ];
+    let cells = rows.iter().map(|row| {
+        [
+            row.name.clone(),
+            row.topology.map_or("-".to_owned(), |it| it.to_string()),
+            row.hosts.to_string(),
+            row.chips.to_string(),
+            row.machine_type.clone(),
+            row.aliases.join(", "),
+        ]
+    });
+    let lines: Vec<_> = [header.map(String::from)]
+        .into_iter()
+        .chain(cells)
+        .collect();
+    streams::columns(&lines)
+}

@@ -1,0 +1,116 @@
+//! `pwc build`: specs in, manifests out.
+
+use std::path::{Path, PathBuf};
+
+use super::files::{Disk, STDIN};
+use super::output::{self, Change};
+use super::specs::Specs;
+use super::{Failure, Result, streams};
+use crate::emit;
+use crate::k8s::Object;
+
+/// Compile specs to Kubernetes manifests
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pwc build train.pwc.toml | kubectl apply --server-side -f -
+  pwc build train.pwc.toml --set slices=4 --set env.SEED=7
+  pwc build specs/ --target jobset,kueue -o rendered/
+  pwc build specs/ --target jobset,kueue -o rendered/ --check")]
+pub struct Build {
+    #[command(flatten)]
+    specs: Specs,
+    /// Write to FILE, or to DIR/ a file per object and a kustomization.yaml
+    #[arg(short, long, value_name = "FILE|DIR/")]
+    output: Option<PathBuf>,
+    /// Write nothing, and fail if the output is out of date
+    #[arg(long, requires = "output")]
+    check: bool,
+    /// A YAML stream, or one JSON List
+    #[arg(
+        long,
+        value_name = "FORMAT",
+        value_enum,
+        ignore_case = true,
+        default_value = "yaml"
+    )]
+    output_format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Yaml,
+    Json,
+}
+
+enum Destination<'a> {
+    Stdout,
+    File(&'a Path),
+    Folder(&'a Path),
+}
+
+impl Build {
+    pub fn run(self) -> Result {
+        let destination = self.destination()?;
+        let disk = Disk::default();
+        let compilation = self.specs.build(&disk)?;
+        let objects: Vec<_> = compilation.objects().collect();
+        let changes = match destination {
+            Destination::Stdout => return streams::print(&self.text(&objects)),
+            Destination::File(path) => output::plan_file(path, self.text(&objects), &disk)?,
+            Destination::Folder(path) => output::plan_folder(path, emit::files(&objects))?,
+        };
+        match self.check {
+            true => refuse_drift(&changes),
+            false => output::apply(&changes),
+        }
+    }
+
+    fn destination(&self) -> Result<Destination<'_>> {
+        match self
+            .output
+            .as_deref()
+            .filter(|path| path.as_os_str() != STDIN)
+        {
+            None if self.check => Err(Failure::usage(
+                "`--check` needs a file or folder to compare with",
+            )),
+            None => Ok(Destination::Stdout),
+            Some(path) if !path.to_string_lossy().ends_with(std::path::is_separator) => {
+                Ok(Destination::File(path))
+            }
+            Some(_) if self.output_format == Format::Json => Err(Failure::usage(
+                "a folder of output holds YAML, whose comments mark the files as pwc's",
+            )
+            .help("write JSON to one file: `-o manifests.json`")),
+            Some(path) => Ok(Destination::Folder(path)),
+        }
+    }
+
+    fn text(&self, objects: &[&Object]) -> String {
+        match self.output_format {
+            Format::Yaml => emit::yaml(objects),
+            Format::Json => emit::json(objects),
+        }
+    }
+}
+
+fn refuse_drift(changes: &[Change]) -> Result {
+    if changes.is_empty() {
+        return Ok(());
+    }
+    let mut message = "the output differs from the specs".to_owned();
+    message.extend(
+        changes
+            .iter()
+            .map(|change| format!("\n{} {}", change.path.display(), change.drift())),
+    );
+    let arguments = std::env::args_os()
+        .skip(1)
+        .filter(|argument| argument != "--check");
+    let arguments: Vec<_> = arguments
+        .map(|argument| argument.to_string_lossy().into_owned())
+        .collect();
+    let command = shlex::try_join(arguments.iter().map(String::as_str)).unwrap_or_default();
+    Err(Failure::input(message).help(format!("run `pwc {command}`")))
+}

@@ -1,0 +1,48 @@
+//! `pwc check`: diagnostics alone.
+
+use super::files::{Disk, path_in_repository};
+use super::specs::Specs;
+use super::{Result, streams};
+use crate::compile::Purpose;
+use crate::report;
+
+/// Report the mistakes in specs
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pwc check train.pwc.toml
+  pwc check specs/ --deny-warnings --format github
+  pwc check specs/ --format sarif > pwc.sarif")]
+pub struct Check {
+    #[command(flatten)]
+    specs: Specs,
+    /// How to report
+    #[arg(long, value_enum, ignore_case = true, default_value = "human")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// For people, on standard error
+    Human,
+    /// One object a line
+    Json,
+    /// Annotations in GitHub Actions
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+}
+
+impl Check {
+    pub fn run(self) -> Result {
+        let run = self.specs.compile(&Disk::default(), Purpose::Check)?;
+        let report = run.report();
+        match self.format {
+            Format::Human => run.tell(true),
+            Format::Json => streams::print(&report::json(&report))?,
+            Format::Github => streams::print(&report::github(&report, &path_in_repository))?,
+            Format::Sarif => streams::print(&report::sarif(&report, &path_in_repository))?,
+        }
+        run.verdict()
+    }
+}

@@ -1,0 +1,174 @@
+//! Finds and reads input. Every read has a limit, so that an endless file ends.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use serde_json::Value;
+use walkdir::WalkDir;
+
+use super::{Failure, Result};
+use crate::limits::YAML_BYTES;
+use crate::source::{self, Loader};
+use crate::yaml;
+
+/// The argument that stands for standard input.
+pub const STDIN: &str = "-";
+pub const SPEC_SUFFIX: &str = ".pwc.toml";
+
+/// The file system. It remembers what was read, so that no output replaces an input.
+#[derive(Default)]
+pub struct Disk {
+    read: Mutex<Vec<PathBuf>>,
+}
+
+impl Disk {
+    pub fn has_read(&self, identity: &Path) -> bool {
+        let read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        (read.iter()).any(|path| fs::canonicalize(path).is_ok_and(|path| path == identity))
+    }
+
+    /// The objects in a YAML or JSON file, or on standard input, with each `List` opened.
+    pub fn manifests(&self, path: &Path) -> Result<Vec<Value>> {
+        let name = display_name(path);
+        let limit = YAML_BYTES + 1;
+        let bytes = match path == Path::new(STDIN) {
+            true => stdin(limit)?,
+            false => {
+                (self.read(path, limit)).map_err(|error| Failure::io("read", &name, &error))?
+            }
+        };
+        if bytes.len() > YAML_BYTES {
+            let message = format!("`{name}` is larger than {} MiB", YAML_BYTES >> 20);
+            return Err(Failure::input(message));
+        }
+        let (text, is_malformed) = source::decode(&bytes);
+        if is_malformed {
+            let before = text.split(char::REPLACEMENT_CHARACTER).next();
+            let line = before.unwrap_or_default().split('\n').count();
+            let message = format!("{name}:{line}: this file is not UTF-8");
+            return Err(Failure::input(message).help("save the file as UTF-8"));
+        }
+        yaml::objects(&text).map_err(|yaml::ReadError { position, message }| {
+            let position = position.map(|(line, column)| format!(":{line}:{column}"));
+            Failure::input(format!("{name}{}: {message}", position.unwrap_or_default()))
+        })
+    }
+}
+
+impl Loader for Disk {
+    fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        let bytes = read_at_most(File::open(path)?, limit)?;
+        let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        read.push(path.to_owned());
+        Ok(bytes)
+    }
+
+    fn identity(&self, path: &Path) -> io::Result<PathBuf> {
+        fs::canonicalize(path)
+    }
+}
+
+pub fn stdin(limit: usize) -> Result<Vec<u8>> {
+    read_at_most(io::stdin().lock(), limit).map_err(|error| Failure::io("read", "<stdin>", &error))
+}
+
+pub fn read_at_most(reader: impl Read, limit: usize) -> io::Result<Vec<u8>> {
+    // Room for a whole spec saves a system call for each doubling.
+    let mut bytes = Vec::with_capacity(limit.min(4096));
+    reader.take(limit as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub fn display_name(path: &Path) -> String {
+    match path == Path::new(STDIN) {
+        true => "<stdin>".to_owned(),
+        false => path.display().to_string(),
+    }
+}
+
+pub struct Found {
+    pub path: PathBuf,
+    /// The user named the file itself, and not only a folder above it.
+    pub is_named: bool,
+}
+
+/// The files named, and those with one of `suffixes` at any depth in the folders named. Each counts once.
+pub fn find(arguments: &[PathBuf], suffixes: &[&str]) -> Result<Vec<Found>> {
+    let mut found = Vec::new();
+    for argument in arguments {
+        let is_named = argument == Path::new(STDIN) || !argument.is_dir();
+        let paths = match is_named {
+            true => vec![argument.clone()],
+            false => walk(argument, suffixes)?,
+        };
+        found.extend(paths.into_iter().map(|path| Found { path, is_named }));
+    }
+    if found.len() > 1 {
+        let mut seen = HashSet::new();
+        found.retain(|Found { path, .. }| {
+            seen.insert(fs::canonicalize(path).unwrap_or(path.clone()))
+        });
+    }
+    Ok(found)
+}
+
+/// Sorted by bytes, so that every machine gives the same order.
+fn walk(folder: &Path, suffixes: &[&str]) -> Result<Vec<PathBuf>> {
+    let is_wanted = |path: &Path| {
+        let name = path.as_os_str().as_encoded_bytes();
+        (suffixes.iter()).any(|suffix| name.ends_with(suffix.as_bytes()))
+    };
+    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    let mut paths = Vec::new();
+    for entry in entries
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != ".git")
+    {
+        match entry {
+            Ok(entry) if !entry.file_type().is_dir() && is_wanted(entry.path()) => {
+                if !entry.file_type().is_file() {
+                    // Opening a pipe would wait for ever.
+                    let message = format!("`{}` is not a regular file", entry.path().display());
+                    return Err(Failure::usage(message));
+                }
+                let path = entry.path();
+                paths.push(path.strip_prefix(".").unwrap_or(path).to_owned());
+            }
+            Ok(_) => {}
+            Err(error) => {
+                let path = error.path().unwrap_or(folder);
+                let Some(cause) = error.io_error() else {
+                    let message = format!("`{}` links back to a folder above it", path.display());
+                    return Err(Failure::usage(message)
+                        .help("remove the symbolic link, or name the files or folders beside it"));
+                };
+                // A broken link to something else hides nothing that was asked for.
+                if cause.kind() != io::ErrorKind::NotFound || is_wanted(path) {
+                    return Err(Failure::io("read", path.display(), cause));
+                }
+            }
+        }
+    }
+    if paths.is_empty() {
+        let patterns = suffixes.iter().map(|suffix| format!("*{suffix}"));
+        let patterns = crate::units::list(patterns, "or");
+        let message = format!("`{}` holds no {patterns} file", folder.display());
+        return Err(Failure::usage(message).help("a file with any other name must be named itself"));
+    }
+    Ok(paths)
+}
+
+/// How GitHub names a file: from the root of its repository, with symbolic links resolved.
+pub fn path_in_repository(name: &str) -> String {
+    let relative = fs::canonicalize(name).ok().and_then(|path| {
+        let root = path
+            .ancestors()
+            .find(|folder| folder.join(".git").exists())?;
+        Some(path.strip_prefix(root).ok()?.display().to_string())
+    });
+    let relative = relative.as_deref().unwrap_or(name.trim_start_matches("./"));
+    relative.replace(std::path::MAIN_SEPARATOR, "/")
+}

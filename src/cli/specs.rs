@@ -1,0 +1,166 @@
+//! The arguments that every compiling command takes, and the way from them to a compilation.
+
+use std::path::{Path, PathBuf};
+
+use super::files::{self, Disk, Found, SPEC_SUFFIX, STDIN};
+use super::{Failure, Result, streams};
+use crate::choices::Target;
+use crate::compile::{Compilation, Input, Purpose, Request, Root, Targets, compile};
+use crate::diagnostic::Severity;
+use crate::limits;
+use crate::report::{self, Report};
+
+#[derive(clap::Args)]
+pub struct Specs {
+    /// A file, `-` for standard input, or a folder (its *.pwc.toml files, at any depth)
+    #[arg(value_name = "SPEC", required = true)]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Clone, Default, clap::Args)]
+pub struct Options {
+    /// Override a key, after every file; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    pub set: Vec<String>,
+    /// What to emit: one target, or kueue with one other [default: each spec's `target`]
+    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
+    pub target: Vec<TargetName>,
+    /// Fail on warnings too
+    #[arg(long)]
+    pub deny_warnings: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum TargetName {
+    Jobset,
+    Lws,
+    Kueue,
+}
+
+pub fn assignment(text: &str) -> Result<String, &'static str> {
+    match text.contains('=') {
+        true => Ok(text.to_owned()),
+        false => Err("write KEY=VALUE, such as `slices=4`"),
+    }
+}
+
+impl Specs {
+    /// Compiles, prints every diagnostic, and fails unless there are objects to use.
+    pub fn build(&self, disk: &Disk) -> Result<Compilation> {
+        let run = self.compile(disk, Purpose::Build)?;
+        run.tell(false);
+        run.verdict()?;
+        // An empty manifest would make a GitOps tool prune everything.
+        if run.compilation.objects().next().is_none() {
+            return Err(Failure::input("these specs give no objects").help(
+                "files marked `partial = true` are only bases; name a spec that extends one",
+            ));
+        }
+        Ok(run.compilation)
+    }
+
+    pub fn compile(&self, disk: &Disk, purpose: Purpose) -> Result<Run> {
+        let targets = self.options.targets()?;
+        let found = files::find(&self.paths, &[SPEC_SUFFIX])?;
+        let first_file = found.iter().find(|found| found.path != Path::new(STDIN));
+        let first_file = first_file.map(|found| files::display_name(&found.path));
+        let request = Request {
+            inputs: found.into_iter().map(input).collect::<Result<_>>()?,
+            overrides: self.options.set.clone(),
+            targets,
+            purpose,
+        };
+        Ok(Run {
+            compilation: compile(disk, &request),
+            files: request.inputs.len(),
+            first_file,
+            denies_warnings: self.options.deny_warnings,
+        })
+    }
+}
+
+impl Options {
+    pub fn targets(&self) -> Result<Targets> {
+        let has = |name| self.target.contains(&name);
+        let workload = match (has(TargetName::Jobset), has(TargetName::Lws)) {
+            (true, true) => {
+                return Err(Failure::usage(
+                    "the targets `jobset` and `lws` would run each workload twice",
+                )
+                .help("choose one, with or without `kueue`"));
+            }
+            (true, false) => Some(Target::JobSet),
+            (false, true) => Some(Target::Lws),
+            (false, false) => None,
+        };
+        let kueue = has(TargetName::Kueue);
+        Ok(Targets { workload, kueue })
+    }
+}
+
+fn input(Found { path, is_named }: Found) -> Result<Input> {
+    let root = match path == Path::new(STDIN) {
+        true => Root::Bytes {
+            name: files::display_name(&path),
+            bytes: files::stdin(limits::FILE_BYTES + 1)?,
+        },
+        false => Root::File(path),
+    };
+    let is_discovered = !is_named;
+    Ok(Input {
+        root,
+        is_discovered,
+    })
+}
+
+/// A compilation that has not been reported yet.
+pub struct Run {
+    pub compilation: Compilation,
+    files: usize,
+    first_file: Option<String>,
+    denies_warnings: bool,
+}
+
+impl Run {
+    pub fn report(&self) -> Report<'_> {
+        Report {
+            diagnostics: &self.compilation.diagnostics,
+            sources: &self.compilation.sources,
+            spec: self.first_file.as_deref(),
+        }
+    }
+
+    /// Prints the diagnostics for people, and for several files a line of totals.
+    pub fn tell(&self, even_if_clean: bool) {
+        let report = self.report();
+        if report.diagnostics.is_empty() && !even_if_clean {
+            return;
+        }
+        let mut text = report::human(&report, streams::colour());
+        if self.files > 1 {
+            text += &format!("checked {} files: {}\n", self.files, report.totals());
+        } else if text.ends_with("\n\n") {
+            text.pop();
+        }
+        streams::eprint(&text);
+    }
+
+    pub fn verdict(&self) -> Result {
+        let warnings = self.report().count(Severity::Warning);
+        if self.compilation.is_unreadable {
+            Err(Failure::REPORTED_IO)
+        } else if self.compilation.has_errors() {
+            Err(Failure::REPORTED)
+        } else if self.denies_warnings && warnings > 0 {
+            let warnings = report::counted(warnings, "warning");
+            Err(
+                Failure::input(format!("`--deny-warnings` refuses {warnings}"))
+                    .help("mend the spec, or accept a warning there with `allow = [\"CODE\"]`"),
+            )
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Standard output and standard error. `print!` would panic on a closed pipe or a full disk.
+
+use std::io::{self, IsTerminal, Write};
+
+use super::{Failure, Result};
+use crate::report::Colour;
+use crate::source::io_reason;
+
+pub fn print(text: &str) -> Result {
+    let mut stdout = io::stdout().lock();
+    written(
+        stdout
+            .write_all(text.as_bytes())
+            .and_then(|()| stdout.flush()),
+    )
+}
+
+/// Judges a write to standard output. A reader that has seen enough, such as `head`, is no failure.
+pub fn written(outcome: io::Result<()>) -> Result {
+    match outcome {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            let message = format!("cannot write to standard output: {}", io_reason(&error));
+            Err(Failure::with_status(2, message))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn eprint(text: &str) {
+    // A failure here has nowhere to be reported.
+    io::stderr().lock().write_all(text.as_bytes()).ok();
+}
+
+/// Whether standard error takes colour. Standard output never gets any.
+pub fn colour() -> Colour {
+    let is_declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+        || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+    if io::stderr().is_terminal() && !is_declined {
+        Colour::On
+    } else {
+        Colour::Off
+    }
+}
+
+/// Rows of cells, padded into columns.
+pub fn columns<const N: usize>(rows: &[[String; N]]) -> String {
+    let mut widths = [0; N];
+    for row in rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.chars().count().max(*width);
+        }
+    }
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(widths);
+        let line: String = cells
+            .map(|(cell, width)| format!("{cell:width$}  "))
+            .collect();
+        format!("{}\n", line.trim_end())
+    };
+    rows.iter().map(line).collect()
+}
