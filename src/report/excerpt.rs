@@ -37,7 +37,7 @@ pub fn draw(line: &str, marks: &[&Mark]) -> (String, Vec<String>) {
     theme.characters.underline = if is_primary { '^' } else { '-' };
     theme.characters.underbar = theme.characters.underline;
     let mut drawn = String::new();
-    let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0);
+    let handler = GraphicalReportHandler::new_themed(theme);
     // A `String` takes every write, and every label lies within the line.
     handler.render_report(&mut drawn, &excerpt).ok();
 
