@@ -29,6 +29,8 @@ mod schema;
 
 mod ir;
 
+mod verify;
+
 mod compile;
 
 mod emit;

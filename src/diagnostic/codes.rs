@@ -18,13 +18,15 @@ macro_rules! codes {
     };
 }
 
+mod admission;
 mod input;
 mod workload;
 
+pub use admission::*;
 pub use input::*;
 pub use workload::*;
 
-const TABLES: &[&[Code]] = &[input::TABLE, workload::TABLE];
+const TABLES: &[&[Code]] = &[input::TABLE, workload::TABLE, admission::TABLE];
 
 pub type Code = &'static Entry;
 

@@ -1,0 +1,73 @@
+//! What the API server, the controllers and the scheduler would refuse, judged on the finished objects.
+//!
+//! Rules that need one field or its siblings are in the table in `fields`. The other modules hold the rules
+//! that span a container, a pod, a workload or a run.
+
+mod clashes;
+mod container;
+mod fields;
+mod job;
+mod jobset;
+mod lws;
+mod metadata;
+mod names;
+mod node;
+mod placement;
+mod pod;
+mod pod_set;
+mod queue;
+mod resources;
+mod serving;
+mod variables;
+mod versions;
+
+use std::collections::HashSet;
+
+pub use clashes::{Claim, claims, clashes};
+pub use node::Node;
+pub use pod_set::{PodSet, pod_sets};
+pub use variables::injected_variables;
+
+use crate::diagnostic::Sink;
+use crate::k8s::{self, Object, Versions};
+use crate::source::At;
+
+pub struct Context<'a> {
+    /// The name as the user typed it, before any suffix. The longest name allowed is given in its terms.
+    pub name: Option<&'a At<String>>,
+    pub versions: Versions,
+}
+
+/// Checks the objects of one spec.
+pub fn verify(objects: &[Object], context: &Context, sink: &mut Sink) {
+    let mut found = Sink::default();
+    names::check(objects, context, &mut found);
+    let names_are_valid = !found.has_errors();
+    for object in objects {
+        let root = Node::root(object);
+        metadata::check_object(root.get("metadata"), &mut found);
+        match object.kind() {
+            k8s::jobset::KIND => jobset::check(root, &mut found),
+            k8s::lws::KIND => lws::check(root, &mut found),
+            "Service" => serving::check_service(root, names_are_valid, &mut found),
+            "HorizontalPodAutoscaler" => serving::check_autoscaler(root, objects, &mut found),
+            _ => continue,
+        }
+        let pod_sets = pod_sets(root);
+        for pods in &pod_sets {
+            pod::check(root, pods, &mut found);
+        }
+        fields::check(root.get("spec"), &mut found);
+        placement::check(root, &pod_sets, &mut found);
+        queue::check(root, &pod_sets, &context.versions, &mut found);
+        versions::check(root, &context.versions, &mut found);
+    }
+
+    // One piece of text can reach many fields, and break a rule in each. Its first error stands for them all.
+    let mut blamed = HashSet::new();
+    let diagnostics = found.finish().into_iter();
+    sink.extend(diagnostics.filter(|diagnostic| {
+        let span = diagnostic.primary.span;
+        !diagnostic.is_error() || span.is_nowhere() || blamed.insert(span)
+    }));
+}

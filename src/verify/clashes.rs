@@ -1,0 +1,142 @@
+//! Names that two workloads of one run both need, their controllers' children included.
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+
+use super::{Node, lws};
+use crate::diagnostic::{Sink, codes};
+use crate::k8s::{self, Object};
+use crate::source::Span;
+
+/// A name, or a numbered series of names, that a spec takes in its namespace.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    kind: Kind,
+    namespace: Option<Box<str>>,
+    name: Box<str>,
+    /// With a count, the claim is to `NAME-0`, `NAME-1` and so on, and not to `NAME`.
+    series: Option<i64>,
+    /// The spec's name.
+    span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Kind {
+    JobSet,
+    LeaderWorkerSet,
+    HorizontalPodAutoscaler,
+    Service,
+    Job,
+    StatefulSet,
+}
+
+/// The claims of one spec's objects.
+pub fn claims(objects: &[Object]) -> Vec<Claim> {
+    let mut claims: Vec<Claim> = Vec::new();
+    for object in objects {
+        let root = Node::root(object);
+        let (name, spec) = (object.name(), root.get("spec"));
+        let span = (claims.first()).map_or(root.at(&["metadata", "name"]).span, |first| first.span);
+        let mut claim = |kind, name: &str, series| {
+            let (namespace, name) = (object.namespace().map(Box::from), name.into());
+            claims.push(Claim {
+                kind,
+                namespace,
+                name,
+                series,
+                span,
+            });
+        };
+        match object.kind() {
+            k8s::jobset::KIND => {
+                claim(Kind::JobSet, name, None);
+                let network = spec.get("network");
+                if network.get("enableDNSHostnames").value != false {
+                    claim(Kind::Service, network.get("subdomain").text_or(name), None);
+                }
+                for job in spec.get("replicatedJobs").names() {
+                    claim(Kind::Job, &format!("{name}-{job}-0"), None);
+                }
+            }
+            k8s::lws::KIND => {
+                let replicas = Some(lws::most_replicas(object, objects));
+                let has_own_subdomains =
+                    spec.at(&["networkConfig", "subdomainPolicy"]).text() == "UniquePerReplica";
+                claim(Kind::LeaderWorkerSet, name, None);
+                claim(Kind::Service, name, replicas.filter(|_| has_own_subdomains));
+                claim(Kind::StatefulSet, name, None);
+                if spec.at(&["leaderWorkerTemplate", "size"]).int() > Some(1) {
+                    claim(Kind::StatefulSet, name, replicas);
+                }
+            }
+            "Service" => claim(Kind::Service, name, None),
+            "HorizontalPodAutoscaler" => claim(Kind::HorizontalPodAutoscaler, name, None),
+            _ => {}
+        }
+    }
+    claims
+}
+
+/// Reports each pair of specs that clash, once.
+pub fn clashes(claims: &[Claim], sink: &mut Sink) {
+    let mut holders = HashMap::new();
+    let mut pairs = Vec::new();
+    for claim in claims {
+        match holders.entry((
+            claim.kind,
+            &claim.namespace,
+            &*claim.name,
+            claim.series.is_some(),
+        )) {
+            Entry::Occupied(holder) => pairs.push((*holder.get(), claim)),
+            Entry::Vacant(vacancy) => {
+                vacancy.insert(claim);
+            }
+        }
+    }
+    for claim in claims.iter().filter(|claim| claim.series.is_none()) {
+        if let Some((stem, index)) = numbered(&claim.name)
+            && let Some(series) = holders.get(&(claim.kind, &claim.namespace, stem, true))
+            && series.series > Some(index)
+        {
+            pairs.push((series, claim));
+        }
+    }
+    let mut reported = HashSet::new();
+    for (first, second) in pairs {
+        if !reported.contains(&(second.span, first.span))
+            && reported.insert((first.span, second.span))
+        {
+            report(first, second, sink);
+        }
+    }
+}
+
+/// `NAME-7` as its stem and its index.
+fn numbered(name: &str) -> Option<(&str, i64)> {
+    let (stem, digits) = name.rsplit_once('-')?;
+    let index: i64 = digits.parse().ok()?;
+    (index.to_string() == digits).then_some((stem, index))
+}
+
+fn report(first: &Claim, second: &Claim, sink: &mut Sink) {
+    let (kind, name) = (second.kind, &second.name);
+    let place = (second.namespace.as_ref()).map_or(String::new(), |namespace| {
+        format!(" in namespace `{namespace}`")
+    });
+    let why = match kind {
+        Kind::Service => {
+            "every JobSet and LeaderWorkerSet makes a headless Service of its own name; "
+        }
+        Kind::Job => "a JobSet calls its Jobs `NAME-GROUP-INDEX`; ",
+        Kind::StatefulSet => "a LeaderWorkerSet makes the StatefulSets `NAME` and `NAME-INDEX`; ",
+        _ => "",
+    };
+    (sink.report(
+        codes::NAME_CLASH,
+        second.span,
+        format!("there would be two {kind:?}s called `{name}`{place}"),
+    ))
+    .also(first.span, "the other one comes from here")
+    .help(format!("{why}rename one of them"));
+}

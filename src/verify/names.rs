@@ -1,0 +1,236 @@
+//! The names of objects, and the room that controllers need for the names they derive.
+
+use super::node::{Node, report_name};
+use super::pod_set::{PodSet, pod_sets};
+use super::{Context, lws, queue};
+use crate::diagnostic::{Sink, codes};
+use crate::k8s::labels::gke;
+use crate::k8s::{self, Object, Versions};
+use crate::source::{At, Span};
+use crate::units::names::{dns_1035_label, dns_label, dns_subdomain};
+use crate::units::{Version, quoted};
+
+const LABEL: i64 = 63;
+const SUPER_SLICED: i64 = 28;
+
+/// How long an object's name may be, and why.
+struct Limit {
+    longest: i64,
+    /// Completes "the name is too long: ...".
+    reason: String,
+    /// Another setting that takes up room.
+    other: Option<(Span, &'static str)>,
+}
+
+pub fn check(objects: &[Object], context: &Context, sink: &mut Sink) {
+    let Some(typed) = context.name.filter(|_| objects.iter().any(is_workload)) else {
+        return objects.iter().for_each(|object| check_syntax(object, sink));
+    };
+    // Length is left for later, since the true limit is below that of the syntax.
+    if let Err(invalid) = dns_1035_label(&abridged(typed)) {
+        report_name(
+            sink,
+            typed.span,
+            dns_1035_label(typed).err().unwrap_or(invalid),
+        );
+        return;
+    }
+    for workload in objects.iter().filter(|object| is_workload(object)) {
+        check_parts(workload, sink);
+    }
+    if sink.has_errors() {
+        return;
+    }
+
+    let limits = objects.iter().flat_map(|object| {
+        let limits = limits(object, objects, &context.versions).into_iter();
+        limits.map(move |limit| (length(object.name()) - limit.longest, object, limit))
+    });
+    match limits
+        .filter(|(excess, ..)| *excess > 0)
+        .max_by_key(|(excess, ..)| *excess)
+    {
+        Some((excess, object, limit)) => report_length(typed, excess, object, &limit, sink),
+        None => objects.iter().for_each(|object| check_syntax(object, sink)),
+    }
+}
+
+fn is_workload(object: &Object) -> bool {
+    matches!(object.kind(), k8s::jobset::KIND | k8s::lws::KIND)
+}
+
+/// A name of at most 63 characters with the same faults as `name`, other than its length.
+fn abridged(name: &str) -> String {
+    if length(name) <= LABEL {
+        return name.to_owned();
+    }
+    let stray = name
+        .chars()
+        .find(|c| !matches!(c, 'a'..='z' | '0'..='9' | '-'));
+    (name
+        .chars()
+        .next()
+        .into_iter()
+        .chain(stray)
+        .chain(name.chars().next_back()))
+    .collect()
+}
+
+/// The names that go into a workload's children, each of which must be valid before their sum is judged.
+fn check_parts(workload: &Object, sink: &mut Sink) {
+    if dns_1035_label(&abridged(workload.name())).is_err() {
+        check_syntax(workload, sink);
+    }
+    for job in Node::root(workload).at(&["spec", "replicatedJobs"]).items() {
+        job.get("name").check_name(sink, dns_label);
+    }
+}
+
+fn check_syntax(object: &Object, sink: &mut Sink) {
+    let is_label = is_workload(object) || object.kind() == "Service";
+    let syntax = if is_label {
+        dns_1035_label
+    } else {
+        dns_subdomain
+    };
+    Node::root(object)
+        .at(&["metadata", "name"])
+        .check_name(sink, syntax);
+}
+
+fn limits(object: &Object, objects: &[Object], versions: &Versions) -> Vec<Limit> {
+    let root = Node::root(object);
+    let pod_sets = pod_sets(root);
+    let mut limits = match object.kind() {
+        k8s::jobset::KIND => (pod_sets.iter().filter_map(job_limit))
+            .chain(coordinator_limit(root))
+            .collect(),
+        k8s::lws::KIND => lws_limits(object, objects, versions),
+        "Service" => vec![Limit {
+            longest: LABEL,
+            reason: format!(
+                "its Service would be called {}, past {LABEL} characters",
+                quoted(object.name())
+            ),
+            other: None,
+        }],
+        _ => Vec::new(),
+    };
+    limits.extend(pod_sets.iter().find_map(super_slice_limit));
+    limits
+}
+
+fn job_limit(pods: &PodSet) -> Option<Limit> {
+    let job = pods.job?;
+    let spec = job.at(&["template", "spec"]);
+    let is_indexed = spec.get("completionMode").text_or("Indexed") == "Indexed";
+    let last_job = last_index(pods.copies);
+    let (child, suffix) = if is_indexed {
+        let last_pod = last_index(spec.get("completions").int().unwrap_or(1));
+        (
+            "pods",
+            format!("-{}-{last_job}-{last_pod}-xxxxx", pods.name),
+        )
+    } else {
+        ("Jobs", format!("-{}-{last_job}", pods.name))
+    };
+    Some(Limit {
+        longest: LABEL - length(&suffix),
+        reason: format!("JobSet names its {child} `NAME{suffix}`, in at most {LABEL} characters"),
+        other: Some((job.get("name").span, "this goes into the name too")),
+    })
+}
+
+fn coordinator_limit(jobset: Node) -> Option<Limit> {
+    let coordinator = Some(jobset.at(&["spec", "coordinator"])).filter(|node| node.exists())?;
+    let index = |field| coordinator.get(field).int().unwrap_or(0);
+    let job = coordinator.get("replicatedJob").text();
+    let middle = format!("-{job}-{}-{}.", index("jobIndex"), index("podIndex"));
+    let subdomain = jobset.at(&["spec", "network", "subdomain"]);
+    let room = LABEL - length(&middle);
+    Some(Limit {
+        longest: if subdomain.is_set() {
+            room - length(subdomain.text())
+        } else {
+            room / 2
+        },
+        reason: format!(
+            "the coordinator's address, `NAME{middle}{}`, goes in a label of at most {LABEL} characters",
+            subdomain.text_or("NAME")
+        ),
+        other: Some((coordinator.span, "the coordinator")),
+    })
+}
+
+fn lws_limits(object: &Object, objects: &[Object], versions: &Versions) -> Vec<Limit> {
+    let root = Node::root(object);
+    let index = format!("-{}", last_index(lws::most_replicas(object, objects)));
+    let has_workers = root.at(&["spec", "leaderWorkerTemplate", "size"]).int() > Some(1);
+    let suffix = format!("{}-xxxxxxxxxx", if has_workers { &index } else { "" });
+    let mut limits = vec![Limit {
+        longest: LABEL - length(&suffix),
+        reason: format!("its pods get the label `NAME{suffix}`, of at most {LABEL} characters"),
+        other: None,
+    }];
+    if queue::is_queued(root) && *versions.kueue < Version::new(0, 18) {
+        let label = format!("leaderworkerset-NAME{index}-xxxxx");
+        limits.push(Limit {
+            longest: LABEL - length(&label) + length("NAME"),
+            reason: format!("before 0.18, Kueue gives its pods the label `{label}`, of at most {LABEL} characters"),
+            other: Some((versions.kueue.span, "the cluster's Kueue")),
+        });
+    }
+    limits
+}
+
+/// Only super-slices are asked for by annotation in three dimensions.
+fn super_slice_limit(pods: &PodSet) -> Option<Limit> {
+    let shape = pods.annotation(gke::SLICE_TOPOLOGY);
+    (shape.text().split('x').count() == 3).then(|| Limit {
+        longest: SUPER_SLICED,
+        reason: format!("a super-sliced workload's name holds at most {SUPER_SLICED} characters"),
+        other: Some((shape.span, "super-sliced because of this")),
+    })
+}
+
+fn report_length(typed: &At<String>, excess: i64, object: &Object, limit: &Limit, sink: &mut Sink) {
+    // A patch can replace the name altogether.
+    let (name, span) = if object.name().starts_with(typed.as_str()) {
+        (typed.as_str(), typed.span)
+    } else {
+        (
+            object.name(),
+            Node::root(object).at(&["metadata", "name"]).span,
+        )
+    };
+    let longest = length(name) - excess;
+    let mut help = if longest > 0 {
+        format!("the longest name allowed here has {longest} characters")
+    } else {
+        format!(
+            "no name is short enough: shorten the group's name by {} characters or more",
+            1 - longest
+        )
+    };
+    let suffix = object.name().strip_prefix(name).unwrap_or_default();
+    if is_workload(object) && !suffix.is_empty() {
+        help += &format!(", since NAME also holds {}", quoted(suffix));
+    }
+    let (other, label) = limit.other.unwrap_or_default();
+    (sink.report(
+        codes::NAME_TOO_LONG,
+        span,
+        format!("the name is too long: {}", limit.reason),
+    ))
+    .label(format!("{} characters", length(name)))
+    .also(other, label)
+    .help(help);
+}
+
+fn last_index(count: i64) -> i64 {
+    count.saturating_sub(1).max(0)
+}
+
+fn length(text: &str) -> i64 {
+    i64::try_from(text.len()).unwrap_or(i64::MAX)
+}

@@ -1,0 +1,232 @@
+//! Rules that span the fields or the containers of one pod.
+
+use std::collections::HashMap;
+
+use super::node::{Node, check_unique, repeats, report_repeat};
+use super::pod_set::{PodSet, keeps_running};
+use super::{container, resources, variables};
+use crate::diagnostic::{Sink, codes};
+
+pub fn check(workload: Node, pods: &PodSet, sink: &mut Sink) {
+    let pod = pods.spec();
+    if !pod.get("containers").is_set() {
+        (pod.get("containers")).report(
+            sink,
+            codes::MISSING_KEY,
+            "a pod needs at least one container",
+        );
+        return;
+    }
+    check_unique(pods.containers(), "name", "container name", sink);
+    check_unique(pod.get("volumes").items(), "name", "volume name", sink);
+    check_unique(
+        pod.get("schedulingGates").items(),
+        "name",
+        "scheduling gate",
+        sink,
+    );
+    check_unique(
+        pod.get("resourceClaims").items(),
+        "name",
+        "resource claim",
+        sink,
+    );
+    let claims = claim_templates(workload);
+    for container in pods.containers() {
+        container::check(container, pod, &claims, sink);
+        resources::check_container(container, pod, sink);
+        variables::check(container, pods.kind, sink);
+    }
+    resources::check_pod(pods, sink);
+    check_ports(pods, sink);
+    check_namespaces(pods, sink);
+    check_scheduling(pod, sink);
+    let (policy, servers) = (pod.get("dnsPolicy"), pod.at(&["dnsConfig", "nameservers"]));
+    if policy.text() == "None" && !servers.is_set() {
+        policy.refuse(sink, "can be `None` only with `dnsConfig.nameservers`");
+    }
+    if pod.get("ephemeralContainers").is_set() {
+        (pod.get("ephemeralContainers")
+            .refuse(sink, "cannot be set before a pod runs"))
+        .help("use `[sidecars.NAME]`");
+    }
+}
+
+/// The volumes that the controller adds to each pod.
+fn claim_templates(workload: Node<'_>) -> Vec<&str> {
+    let spec = workload.get("spec");
+    let policies = spec.get("volumeClaimPolicies").items();
+    (policies.flat_map(|policy| policy.get("templates").items()))
+        .chain(
+            spec.at(&["leaderWorkerTemplate", "volumeClaimTemplates"])
+                .items(),
+        )
+        .map(|claim| claim.at(&["metadata", "name"]).text())
+        .collect()
+}
+
+fn check_ports(pods: &PodSet, sink: &mut Sink) {
+    let on_host = pods.spec().get("hostNetwork");
+    for port in pods
+        .containers()
+        .flat_map(|container| container.get("ports").items())
+    {
+        let outer = port.get("hostPort");
+        if on_host.is_true()
+            && outer.int() > Some(0)
+            && outer.value != port.get("containerPort").value
+        {
+            outer.conflict(
+                on_host,
+                sink,
+                "on the host's network, `hostPort` must equal `containerPort`",
+            );
+        }
+    }
+
+    // The server compares the host ports of ordinary containers. Sidecars pass, and then cannot both listen.
+    let host_field = if on_host.is_true() {
+        "containerPort"
+    } else {
+        "hostPort"
+    };
+    let ordinary = pods.spec().get("containers").items();
+    let taken = repeats(
+        ordinary.flat_map(|container| container.get("ports").items()),
+        |port| {
+            let number = port.get(host_field).int().filter(|number| *number > 0)?;
+            Some((number, container::protocol(port), port.get("hostIP").text()))
+        },
+    );
+    for &(first, again) in &taken {
+        let message = format!(
+            "the host's port {} is used twice",
+            again.get(host_field).value
+        );
+        report_repeat(first, again, host_field, message, sink);
+    }
+    if !taken.is_empty() {
+        return;
+    }
+    let running = pods
+        .containers()
+        .filter(|container| keeps_running(*container));
+    let key = |port: Node<'_>| {
+        (
+            port.get("containerPort").int(),
+            container::protocol(port).to_owned(),
+        )
+    };
+    let mut listeners = HashMap::new();
+    for (index, container) in running.enumerate() {
+        for port in container.get("ports").items() {
+            if let Some((owner, first)) = listeners.insert(key(port), (index, port))
+                && owner != index
+                && first.span != port.span
+            {
+                let message = format!(
+                    "two containers of one pod declare port {}",
+                    port.get("containerPort").value
+                );
+                (port.report(sink, codes::SUSPICIOUS_VALUE, message))
+                    .also(first.span, "the other one comes from here")
+                    .help("they share one network, so only the first to start can listen there");
+            }
+        }
+    }
+}
+
+/// Linux namespaces that exclude each other.
+fn check_namespaces(pods: &PodSet, sink: &mut Sink) {
+    let pod = pods.spec();
+    let (shared, users) = (pod.get("shareProcessNamespace"), pod.get("hostUsers"));
+    if shared.is_true() && pod.get("hostPID").is_true() {
+        shared.conflict(
+            pod.get("hostPID"),
+            sink,
+            "`shareProcessNamespace` cannot be combined with `hostPID`",
+        );
+    }
+    if users.value == false {
+        let of_host = ["hostNetwork", "hostPID", "hostIPC"].map(|field| pod.get(field));
+        let devices = pods
+            .containers()
+            .map(|container| container.get("volumeDevices"));
+        let mut rivals = (of_host.into_iter().filter(|field| field.is_true()))
+            .chain(devices.filter(|it| it.is_set()));
+        if let Some(rival) = rivals.next() {
+            users.conflict(
+                rival,
+                sink,
+                format!(
+                    "`hostUsers = false` cannot be combined with `{}`",
+                    rival.name
+                ),
+            );
+        }
+    }
+    for sysctl in pod
+        .at(&["securityContext", "sysctls"])
+        .items()
+        .map(|sysctl| sysctl.get("name"))
+    {
+        let name = sysctl.text().replace('/', ".");
+        let is_ipc = ["kernel.shm", "kernel.msg", "kernel.sem", "fs.mqueue."]
+            .iter()
+            .any(|it| name.starts_with(it));
+        let host = pod.get(if is_ipc { "hostIPC" } else { "hostNetwork" });
+        if host.is_true() && (is_ipc || name.starts_with("net.")) {
+            sysctl.conflict(
+                host,
+                sink,
+                format!("a pod with `{}` cannot set `{name}`", host.name),
+            );
+        }
+    }
+}
+
+fn check_scheduling(pod: Node, sink: &mut Sink) {
+    let (node, gates) = (pod.get("nodeName"), pod.get("schedulingGates"));
+    if node.is_set() && gates.is_set() {
+        node.conflict(
+            gates,
+            sink,
+            "a pod with scheduling gates cannot name its node",
+        );
+    }
+    // Admission fills these in from the class, and refuses any other value.
+    let (priority, preemption) = (pod.get("priority"), pod.get("preemptionPolicy"));
+    if !pod.get("priorityClassName").is_set() {
+        let own = [
+            (priority, priority.int().unwrap_or(0) != 0),
+            (preemption, preemption.text() == "Never"),
+        ];
+        for (field, _) in own.into_iter().filter(|(_, is_own)| *is_own) {
+            (field.refuse(
+                sink,
+                "comes from a PriorityClass, and a pod cannot set its own",
+            ))
+            .help("set the top-level `priority` or `priority_class`");
+        }
+    }
+    let overhead = pod.get("overhead");
+    if overhead.entries().next().is_some() && !pod.get("runtimeClassName").is_set() {
+        overhead.refuse(
+            sink,
+            "comes from a RuntimeClass, and a pod cannot set its own",
+        );
+    }
+    let spreads = pod.get("topologySpreadConstraints").items();
+    let key = |spread: Node<'_>| {
+        Some(["topologyKey", "whenUnsatisfiable"].map(|it| spread.get(it).text().to_owned()))
+    };
+    for (first, again) in repeats(spreads, key) {
+        report_repeat(
+            first,
+            again,
+            "topologyKey",
+            "two constraints spread pods in the same way".into(),
+            sink,
+        );
+    }
+}

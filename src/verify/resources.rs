@@ -1,0 +1,223 @@
+//! Requests and limits.
+
+use super::node::{Node, repeats, report_name, report_repeat};
+use super::pod_set::{PodSet, keeps_running};
+use crate::diagnostic::{Sink, codes};
+use crate::units::names::label_key;
+use crate::units::{Quantity, nearest, quoted};
+
+const STANDARD: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
+const HUGE_PAGES: &str = "hugepages-";
+
+pub fn check_container(container: Node, pod: Node, sink: &mut Sink) {
+    let resources = container.get("resources");
+    check_amounts(resources, sink);
+    let claims = resources.get("claims");
+    for claim in claims.items() {
+        (claim.get("name")).check_reference(
+            sink,
+            "resource claim",
+            pod.get("resourceClaims").names(),
+        );
+    }
+    for (first, again) in repeats(claims.items(), |claim| Some(claim.get("name").text())) {
+        report_repeat(
+            first,
+            again,
+            "name",
+            "the container uses this resource claim twice".into(),
+            sink,
+        );
+    }
+}
+
+/// The amounts that a pod may state for all its containers together.
+pub fn check_pod(pods: &PodSet, sink: &mut Sink) {
+    let resources = pods.spec().get("resources");
+    if !resources.exists() {
+        return;
+    }
+    if resources.get("claims").exists() {
+        resources
+            .get("claims")
+            .refuse(sink, "belongs in a container's resources, not the pod's");
+    }
+    check_amounts(resources, sink);
+    for amount in amounts(resources) {
+        if !matches!(amount.name, "cpu" | "memory") && !amount.name.starts_with(HUGE_PAGES) {
+            let message = format!("{} cannot be set for a whole pod", quoted(amount.name));
+            (sink.report(codes::INVALID_RESOURCES, amount.key(), message))
+                .help("only cpu, memory and huge pages can");
+        }
+        let Some(shared) = amount.quantity() else {
+            continue;
+        };
+        let limit = |container: Node| {
+            container
+                .at(&["resources", "limits", amount.name])
+                .quantity()
+        };
+        let largest = pods
+            .spec()
+            .get("containers")
+            .items()
+            .filter_map(limit)
+            .max();
+        let needed = total_request(pods, amount.name).max(
+            largest
+                .filter(|_| amount.parent == "limits")
+                .unwrap_or_default(),
+        );
+        if needed > shared {
+            let message = format!(
+                "the pod has {shared} of `{}`, and its containers ask for {needed}",
+                amount.name
+            );
+            amount.report(sink, codes::INVALID_RESOURCES, message);
+        }
+    }
+}
+
+/// What a container is given, which is its limit where it states no request.
+pub fn request(container: Node, resource: &str) -> Option<Quantity> {
+    let amount = |side| container.at(&["resources", side]).get(resource).quantity();
+    amount("requests").or_else(|| amount("limits"))
+}
+
+/// The most that the pod's containers ask for at any one time.
+fn total_request(pods: &PodSet, resource: &str) -> Quantity {
+    let (mut running, mut peak) = (Quantity::ZERO, Quantity::ZERO);
+    for container in pods.containers() {
+        let with_this = running.saturating_add(request(container, resource).unwrap_or_default());
+        peak = peak.max(with_this);
+        if keeps_running(container) {
+            running = with_this;
+        }
+    }
+    peak
+}
+
+fn amounts(resources: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    (resources.get("limits").entries()).chain(resources.get("requests").entries())
+}
+
+fn check_amounts(resources: Node, sink: &mut Sink) {
+    for amount in amounts(resources) {
+        check_name(amount, sink);
+        let Some(quantity) = check_quantity(amount, sink) else {
+            continue;
+        };
+        if is_device(amount.name) && !quantity.is_whole() {
+            let message = format!(
+                "{} comes in whole numbers, not {quantity}",
+                quoted(amount.name)
+            );
+            amount.report(sink, codes::INVALID_RESOURCES, message);
+        }
+        if let Some(page) = amount.name.strip_prefix(HUGE_PAGES) {
+            let page = page
+                .parse::<Quantity>()
+                .ok()
+                .filter(|page| page.is_whole() && !page.is_zero());
+            if !page.is_some_and(|page| quantity.units().is_multiple_of(page.units())) {
+                let message = format!(
+                    "{quantity} is not a whole number of {} pages",
+                    quoted(amount.name)
+                );
+                amount.report(sink, codes::INVALID_RESOURCES, message);
+            } else if !amounts(resources).any(|other| matches!(other.name, "cpu" | "memory")) {
+                (amount.report(
+                    sink,
+                    codes::INVALID_RESOURCES,
+                    "huge pages cannot be the only resource",
+                ))
+                .help("ask for `cpu` or `memory` too");
+            }
+        }
+    }
+    for request in resources.get("requests").entries() {
+        check_against_limit(request, resources.at(&["limits", request.name]), sink);
+    }
+}
+
+/// Kubernetes' "extended resources".
+fn is_device(name: &str) -> bool {
+    name.contains('/') && !name.contains("kubernetes.io/")
+}
+
+fn check_name(amount: Node, sink: &mut Sink) {
+    let name = amount.name;
+    if STANDARD.contains(&name) {
+        return;
+    }
+    if let Err(invalid) = label_key(name) {
+        report_name(sink, amount.key(), invalid);
+    } else if !name.contains('/') && !name.starts_with(HUGE_PAGES)
+        || is_device(name) && name.starts_with("requests.")
+    {
+        let help = match (name.to_ascii_lowercase().as_str(), nearest(name, STANDARD)) {
+            ("gpu" | "gpus" | "tpu" | "tpus", _) => "set `accelerator`, and pwc asks for its chips".into(),
+            ("disk" | "storage", _) => "a container's disk is `ephemeral-storage`".into(),
+            ("ram", _) => "did you mean `memory`?".into(),
+            (_, Some(nearest)) => format!("did you mean `{nearest}`?"),
+            (_, None) => "use `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE` or a device's `DOMAIN/NAME`".into(),
+        };
+        (sink.report(
+            codes::INVALID_RESOURCES,
+            amount.key(),
+            format!("{} is not a resource", quoted(name)),
+        ))
+        .help(help);
+    }
+}
+
+fn check_against_limit(request: Node, limit: Node, sink: &mut Sink) {
+    let Some(asked) = request.quantity() else {
+        return;
+    };
+    let name = quoted(request.name);
+    let is_exact = is_device(request.name) || request.name.starts_with(HUGE_PAGES);
+    let message = match limit.quantity() {
+        Some(most) if is_exact && asked != most => {
+            format!("the request for {name}, {asked}, must equal its limit, {most}")
+        }
+        Some(most) if asked > most => {
+            format!("the request for {name}, {asked}, is above its limit, {most}")
+        }
+        None if is_exact && !limit.exists() => format!("a request for {name} needs an equal limit"),
+        _ => return,
+    };
+    // When a patch replaced only the limit, that is the cause.
+    let is_patched = !limit.earlier().is_nowhere() && request.earlier().is_nowhere();
+    let (cause, other, label) = if is_patched {
+        (limit, request, "the request")
+    } else {
+        (request, limit, "the limit")
+    };
+    let diagnostic = cause.report(sink, codes::INVALID_RESOURCES, message);
+    diagnostic.help("in `resources`, one value sets both the request and the limit");
+    if other.exists() {
+        diagnostic.also(other.span, label);
+    }
+}
+
+/// A quantity as the CRDs take it: a whole number, or text with nothing around it.
+pub fn check_quantity(amount: Node, sink: &mut Sink) -> Option<Quantity> {
+    let written = (amount.value.as_str()).map_or_else(|| amount.value.to_string(), str::to_owned);
+    match written.parse::<Quantity>() {
+        Ok(quantity) if amount.value.is_f64() || written.trim() != written => {
+            (amount.report(
+                sink,
+                codes::INVALID_VALUE,
+                format!("Kubernetes does not take {} as a quantity", amount.value),
+            ))
+            .help(format!("write \"{quantity}\""));
+            None
+        }
+        Ok(quantity) => Some(quantity),
+        Err(invalid) => {
+            sink.invalid(codes::INVALID_VALUE, amount.span, invalid);
+            None
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! The text that reaches a program: its arguments and its environment.
+
+use std::collections::HashSet;
+
+use super::Node;
+use super::pod_set::uses_tpus;
+use crate::diagnostic::{Sink, codes};
+use crate::k8s::lws;
+use crate::units::{nearest, quoted};
+
+/// Linux's `MAX_ARG_STRLEN`, which counts the closing NUL.
+const STRING_BYTES: usize = 128 << 10;
+const SHELLS: [&str; 7] = ["sh", "bash", "dash", "ash", "zsh", "ksh", "fish"];
+
+/// What the controller of this kind of workload adds to a container's environment.
+pub fn injected_variables(kind: &str, container: Node) -> Vec<&'static str> {
+    let (of_lws, has_tpus) = (kind == lws::KIND, uses_tpus(container));
+    let env = container.get("env");
+    let sets_own = env
+        .names()
+        .any(|name| matches!(name, "TPU_WORKER_HOSTNAMES" | "TPU_WORKER_ID"));
+    let mut names = Vec::new();
+    if of_lws {
+        names.extend(["LWS_LEADER_ADDRESS", "LWS_GROUP_SIZE", "LWS_WORKER_INDEX"]);
+    } else {
+        names.push("JOB_COMPLETION_INDEX");
+    }
+    if has_tpus && !(of_lws && sets_own) {
+        names.extend(["TPU_WORKER_HOSTNAMES", "TPU_WORKER_ID"]);
+        if of_lws {
+            names.extend(["TPU_NAME", "TPU_PROCESS_ADDRESSES", "TPU_PROCESS_PORT"]);
+        }
+    }
+    names
+}
+
+/// The variables that a container has so far.
+struct Scope<'a> {
+    names: HashSet<&'a str>,
+    /// With `envFrom`, any name may exist.
+    is_open: bool,
+    has_tpus: bool,
+}
+
+impl Scope<'_> {
+    fn has(&self, name: &str) -> bool {
+        // The kubelet describes each Service, and GKE's webhook each TPU slice.
+        let of_service = name.ends_with("_SERVICE_HOST") || name.contains("_SERVICE_PORT");
+        let of_slice =
+            self.has_tpus && (name.starts_with("TPU_") || name.starts_with("MEGASCALE_"));
+        self.names.contains(name) || of_service || of_slice
+    }
+}
+
+pub fn check(container: Node, kind: &str, sink: &mut Sink) {
+    let mut scope = Scope {
+        names: injected_variables(kind, container).into_iter().collect(),
+        is_open: container.get("envFrom").is_set(),
+        has_tpus: uses_tpus(container),
+    };
+    for variable in container.get("env").items() {
+        let (name, value) = (variable.get("name").text(), variable.get("value"));
+        check_text(value, name.len() + 1, &scope, sink);
+        scope.names.insert(name);
+    }
+    let (command, args) = (container.get("command"), container.get("args"));
+    let words: Vec<Node> = command.items().chain(args.items()).collect();
+    let script = script_position(&words, command.is_set());
+    for (position, word) in words.iter().enumerate() {
+        check_text(*word, 0, &scope, sink);
+        // What follows a script in its own list is the script's business; later `args` are only its data.
+        let is_read = script.is_some_and(|(script, list)| position >= script && word.name == list);
+        if !is_read {
+            check_shell_syntax(*word, &scope, sink);
+        }
+    }
+}
+
+/// Where the text that a shell runs stands, and in which list. Without a command, the image may supply the shell.
+fn script_position<'a>(words: &[Node<'a>], has_command: bool) -> Option<(usize, &'a str)> {
+    let is_shell =
+        |word: &Node| SHELLS.contains(&word.text().rsplit('/').next().unwrap_or_default());
+    let is_flag = |word: &Node| {
+        word.text()
+            .strip_prefix('-')
+            .is_some_and(|it| !it.starts_with('-') && it.contains('c'))
+    };
+    let shell = (words.iter().position(is_shell)).or((!has_command).then_some(0))?;
+    let flag = shell + words.iter().skip(shell).position(is_flag)?;
+    let mut rest = words.iter().enumerate().skip(flag + 1);
+    let (position, script) = rest.find(|(_, word)| !word.text().starts_with('-'))?;
+    Some((position, script.name))
+}
+
+/// `overhead` is what Linux counts besides the text: a variable's name and `=`.
+fn check_text(node: Node, overhead: usize, scope: &Scope, sink: &mut Sink) {
+    let text = node.text();
+    let bytes = overhead + text.len() - text.matches("$$").count();
+    if text.contains('\0') {
+        (node.report(
+            sink,
+            codes::UNPASSABLE_TEXT,
+            "a program cannot be given text with a NUL character",
+        ))
+        .help("remove the `\\u0000`, or encode the data");
+    } else if bytes >= STRING_BYTES {
+        let message = format!(
+            "this is {bytes} bytes, and Linux passes a program at most {} in one piece",
+            STRING_BYTES - 1
+        );
+        (node.report(sink, codes::UNPASSABLE_TEXT, message))
+            .help("put it in a file, in the image or a ConfigMap");
+    }
+    for name in
+        references(text).filter(|name| is_upper_case(name) && !scope.is_open && !scope.has(name))
+    {
+        let mut known: Vec<&str> = scope.names.iter().copied().collect();
+        known.sort_unstable();
+        let help = match nearest(name, known) {
+            Some(nearest) => format!("did you mean `$({nearest})`?"),
+            None => {
+                format!("define it in `env`; a script reads the image's variables as `${name}`")
+            }
+        };
+        let message = format!(
+            "the container has no variable {}, so Kubernetes leaves `$({name})` as it is",
+            quoted(name)
+        );
+        node.report(sink, codes::UNKNOWN_VARIABLE, message)
+            .help(help);
+    }
+}
+
+/// The names in each `$(NAME)` that Kubernetes would look up.
+fn references(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        loop {
+            rest = rest.split_once('$')?.1;
+            if let Some(after) = rest.strip_prefix('$') {
+                rest = after;
+            } else if let Some(inside) = rest.strip_prefix('(') {
+                let (name, after) = inside.split_once(')')?;
+                rest = after;
+                return Some(name);
+            }
+        }
+    })
+}
+
+fn is_upper_case(name: &str) -> bool {
+    name.contains(|c: char| c.is_ascii_uppercase())
+        && !name.starts_with(|c: char| c.is_ascii_digit())
+        && (name.chars()).all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'))
+}
+
+fn check_shell_syntax(word: Node, scope: &Scope, sink: &mut Sink) {
+    for after in word.text().split('$').skip(1) {
+        let start = after.strip_prefix('{').unwrap_or(after);
+        let mut pieces = start.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let name = pieces.next().unwrap_or_default();
+        if scope.has(name) {
+            let written = if start == after {
+                format!("${name}")
+            } else {
+                format!("${{{name}}}")
+            };
+            let message =
+                format!("no shell reads this argument, so the program gets the text `{written}`");
+            (word.report(sink, codes::SHELL_VARIABLE, message))
+                .help(format!("write `$({name})`, which Kubernetes fills in"));
+        }
+    }
+}
