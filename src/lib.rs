@@ -31,6 +31,10 @@ mod ir;
 
 mod verify;
 
+mod crds;
+
+mod diff;
+
 mod compile;
 
 mod emit;

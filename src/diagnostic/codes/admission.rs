@@ -90,4 +90,23 @@ codes! {
     /// GitOps tools apply again and again. Kueue owns `suspend` in a queued JobSet, and the API server drops an
     /// empty list that the next apply then tries to put back. Leave the field out.
     Warning UNSAFE_TO_REAPPLY = "unsafe-to-reapply";
+
+    /// What `--crds` names is not a usable set of CustomResourceDefinitions.
+    ///
+    /// It takes files or folders of `apiextensions.k8s.io/v1` definitions, with one definition of each kind.
+    /// `kubectl get crd -o yaml > crds.yaml` saves a cluster's own.
+    Error BAD_CRD = "bad-crd";
+
+    /// The CustomResourceDefinition given to `--crds` would refuse an object, or drop one of its fields.
+    ///
+    /// An API server discards the fields that its CRD lacks, so the workload runs without them. Upgrade the
+    /// controller and its CRD, or do without the feature. The version keys in `[cluster]` make pwc write for an
+    /// older release.
+    Error CRD_MISMATCH = "crd-mismatch";
+
+    /// `--crds` has no definition for a kind that the output holds.
+    ///
+    /// Objects of that kind were not validated. If the definitions are all of a cluster's, that controller is not
+    /// installed there and applying will fail.
+    Warning MISSING_CRD = "missing-crd";
 }

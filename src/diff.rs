@@ -1,0 +1,184 @@
+//! What differs between two sets of objects, by meaning, and what applying each difference would do.
+
+mod compare;
+mod display;
+mod effect;
+mod normalize;
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+
+use crate::k8s::{jobset, lws};
+
+/// Either side may be rendered manifests or objects read back from a cluster.
+pub fn diff(old: &[Value], new: &[Value]) -> Diff {
+    let partners = pair(old, new);
+    let mut objects = Vec::new();
+    for (after, partner) in new.iter().zip(&partners) {
+        let (status, changes) = match partner.and_then(|index| old.get(index)) {
+            Some(before) => (Status::Changed, changes(before, after, new)),
+            None => (Status::Added, Vec::new()),
+        };
+        if status == Status::Added || !changes.is_empty() {
+            objects.push(ObjectDiff {
+                id: ObjectId::of(after),
+                status,
+                changes,
+            });
+        }
+    }
+    let removed = unpaired(old, &partners)
+        .into_iter()
+        .map(|(_, before)| ObjectDiff {
+            id: ObjectId::of(before),
+            status: Status::Removed,
+            changes: Vec::new(),
+        });
+    objects.extend(removed);
+    Diff { objects }
+}
+
+/// The objects that differ, in the new order, and then those that were removed.
+#[derive(Clone, Debug)]
+pub struct Diff {
+    pub objects: Vec<ObjectDiff>,
+}
+
+impl Diff {
+    pub fn is_empty(&self) -> bool {
+        self.objects.is_empty()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ObjectDiff {
+    pub id: ObjectId,
+    pub status: Status,
+    /// Empty unless the status is `Changed`.
+    pub changes: Vec<Change>,
+}
+
+impl ObjectDiff {
+    /// The most disruptive effect among the changes.
+    pub fn effect(&self) -> Option<Effect> {
+        self.changes.iter().map(|change| change.effect).max()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ObjectId {
+    pub kind: String,
+    pub namespace: Option<String>,
+    pub name: String,
+}
+
+impl ObjectId {
+    pub fn of(object: &Value) -> Self {
+        let text = |value: &Value| value.as_str().map(str::to_owned);
+        Self {
+            kind: text(&object["kind"]).unwrap_or_default(),
+            namespace: text(&object["metadata"]["namespace"]),
+            name: text(&object["metadata"]["name"]).unwrap_or_default(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Added,
+    Removed,
+    Changed,
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub path: Path,
+    pub old: Option<Value>,
+    pub new: Option<Value>,
+    /// Only the order of a list's items changed. The values are then lists of their names.
+    pub is_order: bool,
+    pub effect: Effect,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Path(pub Vec<Step>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    Field(String),
+    /// An item of a list: the value of its key, or its index in a list without keys.
+    Item(String),
+}
+
+/// From the least disruptive to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    InPlace,
+    /// Replicas are replaced one after another.
+    Rolling,
+    /// The cluster refuses the change, so the object has to be deleted and made again.
+    Recreate,
+}
+
+/// For each new object, the index of the old one that it continues.
+fn pair(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
+    let mut by_name: HashMap<_, Vec<(usize, Option<String>)>> = HashMap::new();
+    for (index, id) in old.iter().map(ObjectId::of).enumerate() {
+        by_name
+            .entry((id.kind, id.name))
+            .or_default()
+            .push((index, id.namespace));
+    }
+    let mut partners = vec![None; new.len()];
+    // A namespace that is left out is whichever the object was applied to, but an exact match comes first.
+    for is_exact in [true, false] {
+        for (id, partner) in new.iter().map(ObjectId::of).zip(&mut partners) {
+            let fits = |other: &Option<String>| {
+                *other == id.namespace || !is_exact && (other.is_none() || id.namespace.is_none())
+            };
+            if partner.is_none()
+                && let Some(candidates) = by_name.get_mut(&(id.kind.clone(), id.name.clone()))
+                && let Some(position) = candidates.iter().position(|(_, namespace)| fits(namespace))
+            {
+                *partner = Some(candidates.remove(position).0);
+            }
+        }
+    }
+    // One workload gone and one come is a new name, as `name_hash` gives at every edit.
+    for kind in [jobset::KIND, lws::KIND] {
+        let mut gone = unpaired(old, &partners);
+        gone.retain(|(_, object)| object["kind"] == kind);
+        let mut come = (new.iter().zip(&mut partners))
+            .filter(|(object, partner)| object["kind"] == kind && partner.is_none());
+        if let ([(index, _)], Some((_, partner)), None) =
+            (gone.as_slice(), come.next(), come.next())
+        {
+            *partner = Some(*index);
+        }
+    }
+    partners
+}
+
+fn unpaired<'a>(old: &'a [Value], partners: &[Option<usize>]) -> Vec<(usize, &'a Value)> {
+    let paired: HashSet<_> = partners.iter().flatten().collect();
+    (old.iter().enumerate())
+        .filter(|(index, _)| !paired.contains(index))
+        .collect()
+}
+
+fn changes(old: &Value, new: &Value, neighbours: &[Value]) -> Vec<Change> {
+    let (before, after) = normalize::normalize(old, new, neighbours);
+    let is_renamed = ["name", "namespace"]
+        .iter()
+        .any(|field| before["metadata"][field] != after["metadata"][field]);
+    let mut changes = compare::compare(&before, &after);
+    for change in &mut changes {
+        change.effect = if is_renamed {
+            Effect::Recreate
+        } else {
+            effect::effect(old, change)
+        };
+    }
+    changes
+}

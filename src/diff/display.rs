@@ -1,0 +1,155 @@
+//! A diff, for people.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde_json::Value;
+
+use super::{Change, Diff, Effect, ObjectDiff, ObjectId, Path, Status, Step};
+
+impl Display for Diff {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.is_empty() {
+            return writeln!(f, "No changes.");
+        }
+        for object in &self.objects {
+            writeln!(f, "{object}")?;
+        }
+        let with_status = |status| {
+            self.objects
+                .iter()
+                .filter(|object| object.status == status)
+                .count()
+        };
+        let with_effect = |effect| {
+            self.objects
+                .iter()
+                .filter(|object| object.effect() == Some(effect))
+                .count()
+        };
+        let counts = [
+            (with_status(Status::Added), "added"),
+            (with_effect(Effect::InPlace), "changed in place"),
+            (with_effect(Effect::Rolling), "rolling"),
+            (with_effect(Effect::Recreate), "to recreate"),
+            (with_status(Status::Removed), "removed"),
+        ];
+        let counts = counts.iter().filter(|(count, _)| *count > 0);
+        let counts: Vec<String> = counts
+            .map(|(count, what)| format!("{count} {what}"))
+            .collect();
+        writeln!(f, "Objects: {}.", counts.join(", "))
+    }
+}
+
+impl Display for ObjectDiff {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let is_renamed = (self.changes.iter()).any(|change| {
+            matches!(
+                &*change.path.to_string(),
+                "metadata.name" | "metadata.namespace"
+            )
+        });
+        let (sign, verdict) = match (self.status, self.effect()) {
+            (Status::Added, _) => ('+', "added"),
+            (Status::Removed, _) => ('-', "removed; applying does not delete it"),
+            _ if is_renamed => ('~', "a new object; applying does not delete the old one"),
+            (_, Some(Effect::Recreate)) => ('~', "needs recreating, which stops whatever it runs"),
+            (_, Some(Effect::Rolling)) => ('~', "rolls, a few replicas at a time"),
+            (_, _) => ('~', "applies in place"),
+        };
+        writeln!(f, "{sign} {}: {verdict}", self.id)?;
+        self.changes
+            .iter()
+            .try_for_each(|change| write_change(f, change))
+    }
+}
+
+fn write_change(f: &mut Formatter<'_>, change: &Change) -> fmt::Result {
+    let subject = if change.is_order { "the order of " } else { "" };
+    writeln!(f, "    {subject}{} ({})", change.path, change.effect)?;
+    let [old, new] =
+        [&change.old, &change.new].map(|value| value.as_ref().map_or_else(Vec::new, lines));
+    // Of a script or a long list, only the lines between the first change and the last.
+    let same_start = old
+        .iter()
+        .zip(&new)
+        .take_while(|(old, new)| old == new)
+        .count();
+    let [old, new] = [&old, &new].map(|lines| lines.get(same_start..).unwrap_or_default());
+    let same_end = (old.iter().rev().zip(new.iter().rev()))
+        .take_while(|(old, new)| old == new)
+        .count();
+    for (sign, lines) in [('-', old), ('+', new)] {
+        for line in lines.iter().take(lines.len() - same_end) {
+            writeln!(f, "      {sign} {line}")?;
+        }
+    }
+    Ok(())
+}
+
+/// A value as JSON, but text of several lines as it reads, and a long list an item to a line.
+fn lines(value: &Value) -> Vec<String> {
+    match value {
+        Value::String(text) if text.contains('\n') => text.split('\n').map(printable).collect(),
+        Value::Array(items) if value.to_string().len() > 80 => {
+            items.iter().map(Value::to_string).collect()
+        }
+        _ => vec![value.to_string()],
+    }
+}
+
+/// Manifests are other people's text, and control characters would reach the terminal.
+fn printable(text: &str) -> String {
+    let shown = text.chars().map(|c| {
+        if c.is_control() && c != '\t' {
+            c.escape_debug().to_string()
+        } else {
+            c.to_string()
+        }
+    });
+    shown.collect()
+}
+
+impl Display for ObjectId {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let namespace = self
+            .namespace
+            .as_ref()
+            .map_or(String::new(), |namespace| format!("{namespace}/"));
+        f.write_str(&printable(&format!(
+            "{} {namespace}{}",
+            self.kind, self.name
+        )))
+    }
+}
+
+/// `spec.replicatedJobs[worker].replicas`, with a key that is not one word in quotes.
+impl Display for Path {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        for (index, step) in self.0.iter().enumerate() {
+            let dot = if index == 0 { "" } else { "." };
+            match step {
+                Step::Field(name)
+                    if name
+                        .chars()
+                        .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) =>
+                {
+                    write!(f, "{dot}{name}")?
+                }
+                Step::Field(name) => write!(f, "{dot}{name:?}")?,
+                Step::Item(name) => write!(f, "[{}]", printable(name))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Display for Effect {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::InPlace => "in place",
+            Self::Rolling => "rolling",
+            Self::Recreate => "recreate",
+        })
+    }
+}
