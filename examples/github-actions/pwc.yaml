@@ -1,0 +1,27 @@
+# Copy to .github/workflows/, and set the repository variables PWC_GIT and PWC_REV to pwc's URL and a commit.
+name: pwc
+on:
+  pull_request:
+  push:
+    branches: [main]
+permissions:
+  contents: read
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    env:
+      PWC_GIT: ${{ vars.PWC_GIT }}
+      PWC_REV: ${{ vars.PWC_REV }}
+    steps:
+    - uses: actions/checkout@v4
+    - uses: actions/cache@v4
+      id: cache
+      with:
+        path: ~/.cargo/bin/pwc
+        key: pwc-${{ runner.os }}-${{ vars.PWC_REV }}
+    - if: steps.cache.outputs.cache-hit != 'true'
+      run: cargo install --locked --git "$PWC_GIT" --rev "$PWC_REV" pwc
+    - name: Check the specs
+      run: pwc check specs --format github --deny-warnings
+    - name: Check the rendered manifests
+      run: pwc build specs -o rendered/ --check
