@@ -6,6 +6,7 @@
 mod cluster;
 mod hosts;
 mod pod;
+mod pool;
 pub mod text;
 
 use indexmap::IndexMap;
@@ -13,6 +14,7 @@ use indexmap::IndexMap;
 pub use cluster::*;
 pub use hosts::*;
 pub use pod::*;
+pub use pool::*;
 
 use crate::choices::{LwsRestart, LwsStart, Milestone, PathwaysMode, ServiceType, Target};
 use crate::k8s::{Patch, Versions};

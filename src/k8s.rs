@@ -1,6 +1,7 @@
 //! Kubernetes objects: the kinds that k8s-openapi lacks, and finished objects that remember their origins.
 
 pub mod jobset;
+pub mod kueue;
 pub mod labels;
 pub mod lws;
 mod origins;

@@ -1,0 +1,200 @@
+//! `kueue.x-k8s.io`, in `v1beta1` and `v1beta2`. Every field is optional, because a patch is read into these types too.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::core::v1::{Taint, Toleration};
+use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
+use serde::{Deserialize, Serialize};
+
+use super::resource;
+use crate::units::Version;
+
+pub const GROUP: &str = "kueue.x-k8s.io";
+
+pub const PRIORITY_CLASS: &str = "PriorityClass";
+pub const TOPOLOGY: &str = "Topology";
+pub const RESOURCE_FLAVOR: &str = "ResourceFlavor";
+pub const PROVISIONING_CONFIG: &str = "ProvisioningRequestConfig";
+pub const ADMISSION_CHECK: &str = "AdmissionCheck";
+pub const CLUSTER_QUEUE: &str = "ClusterQueue";
+pub const LOCAL_QUEUE: &str = "LocalQueue";
+
+/// Each kind after those that it refers to.
+pub const KINDS: [&str; 7] = [PRIORITY_CLASS, TOPOLOGY, RESOURCE_FLAVOR, PROVISIONING_CONFIG, ADMISSION_CHECK, CLUSTER_QUEUE, LOCAL_QUEUE];
+
+/// The label that Kubernetes gives every namespace.
+pub const NAMESPACE_NAME: &str = "kubernetes.io/metadata.name";
+
+/// The first release that serves `v1beta2`.
+pub const V1BETA2_SINCE: Version = Version::new(0, 15);
+
+/// The newest version in which a release serves a kind.
+pub fn api_version(kind: &str, release: Version) -> String {
+    let version = match release {
+        _ if release >= V1BETA2_SINCE => "v1beta2",
+        _ if release < Version::new(0, 14) && kind == TOPOLOGY => "v1alpha1",
+        _ => "v1beta1",
+    };
+    format!("{GROUP}/{version}")
+}
+
+/// An object of any of Kueue's kinds.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Resource<Spec> {
+    pub api_version: Option<String>,
+    pub kind: Option<String>,
+    pub metadata: Option<ObjectMeta>,
+    pub spec: Option<Spec>,
+}
+
+pub type ResourceFlavor = Resource<ResourceFlavorSpec>;
+pub type ClusterQueue = Resource<ClusterQueueSpec>;
+
+resource! {
+    struct ResourceFlavorSpec {
+        node_labels: BTreeMap<String, String>,
+        node_taints: Vec<Taint>,
+        tolerations: Vec<Toleration>,
+        topology_name: String,
+    }
+
+    struct TopologySpec {
+        levels: Vec<TopologyLevel>,
+    }
+
+    struct TopologyLevel {
+        node_label: String,
+    }
+
+    struct LocalQueueSpec {
+        cluster_queue: String,
+    }
+
+    struct ClusterQueueSpec {
+        cohort: String,
+        cohort_name: String,
+        namespace_selector: LabelSelector,
+        preemption: Preemption,
+        resource_groups: Vec<ResourceGroup>,
+        admission_checks: Vec<String>,
+        admission_checks_strategy: AdmissionChecksStrategy,
+        admission_scope: AdmissionScope,
+        concurrent_admission_policy: ConcurrentAdmissionPolicy,
+        fair_sharing: FairSharing,
+        flavor_fungibility: FlavorFungibility,
+        queueing_strategy: QueueingStrategy,
+        stop_policy: StopPolicy,
+    }
+
+    struct Preemption {
+        within_cluster_queue: WithinQueue,
+        reclaim_within_cohort: ReclaimPolicy,
+        borrow_within_cohort: BorrowWithinCohort,
+    }
+
+    struct BorrowWithinCohort {
+        policy: BorrowPolicy,
+        max_priority_threshold: i32,
+    }
+
+    struct ResourceGroup {
+        covered_resources: Vec<String>,
+        flavors: Vec<FlavorQuotas>,
+    }
+
+    struct FlavorQuotas {
+        name: String,
+        resources: Vec<ResourceQuota>,
+    }
+
+    struct ResourceQuota {
+        name: String,
+        nominal_quota: Quantity,
+        borrowing_limit: Quantity,
+        lending_limit: Quantity,
+    }
+
+    struct AdmissionChecksStrategy {
+        admission_checks: Vec<AdmissionCheckRule>,
+    }
+
+    struct AdmissionCheckRule {
+        name: String,
+        on_flavors: Vec<String>,
+    }
+
+    struct AdmissionScope {
+        admission_mode: AdmissionMode,
+    }
+
+    struct ConcurrentAdmissionPolicy {
+        migration: Migration,
+    }
+
+    struct Migration {
+        mode: MigrationMode,
+        constraints: MigrationConstraints,
+    }
+
+    struct MigrationConstraints {
+        last_acceptable_flavor_name: String,
+    }
+
+    struct FairSharing {
+        weight: Quantity,
+    }
+
+    struct FlavorFungibility {
+        when_can_borrow: WhenCanBorrow,
+        when_can_preempt: WhenCanPreempt,
+        preference: Preference,
+    }
+
+    struct AdmissionCheckSpec {
+        controller_name: String,
+        parameters: AdmissionCheckParameters,
+    }
+
+    struct AdmissionCheckParameters {
+        api_group: String,
+        kind: String,
+        name: String,
+    }
+
+    struct ProvisioningConfigSpec {
+        provisioning_class_name: String,
+        managed_resources: Vec<String>,
+        pod_set_updates: PodSetUpdates,
+    }
+
+    struct PodSetUpdates {
+        node_selector: Vec<SelectorUpdate>,
+    }
+
+    struct SelectorUpdate {
+        key: String,
+        value_from_provisioning_class_detail: String,
+    }
+}
+
+macro_rules! words {
+    ($($name:ident { $($word:ident),* })*) => {
+        $(#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+        pub enum $name { $($word),* })*
+    };
+}
+
+words! {
+    WithinQueue { Never, LowerPriority, LowerOrNewerEqualPriority }
+    ReclaimPolicy { Never, LowerPriority, Any }
+    BorrowPolicy { Never, LowerPriority }
+    AdmissionMode { UsageBasedAdmissionFairSharing, NoAdmissionFairSharing }
+    MigrationMode { TryPreferredFlavors, RetainFirstAdmission }
+    WhenCanBorrow { Borrow, MayStopSearch, TryNextFlavor }
+    WhenCanPreempt { Preempt, MayStopSearch, TryNextFlavor }
+    Preference { BorrowingOverPreemption, PreemptionOverBorrowing }
+    QueueingStrategy { StrictFIFO, BestEffortFIFO }
+    StopPolicy { None, Hold, HoldAndDrain }
+}
