@@ -8,6 +8,7 @@ mod container;
 mod fields;
 mod job;
 mod jobset;
+pub mod kueue;
 mod lws;
 mod metadata;
 mod names;

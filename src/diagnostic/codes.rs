@@ -19,14 +19,21 @@ macro_rules! codes {
 }
 
 mod admission;
+mod cluster;
 mod input;
 mod workload;
 
 pub use admission::*;
+pub use cluster::*;
 pub use input::*;
 pub use workload::*;
 
-const TABLES: &[&[Code]] = &[input::TABLE, workload::TABLE, admission::TABLE];
+const TABLES: &[&[Code]] = &[
+    input::TABLE,
+    workload::TABLE,
+    cluster::TABLE,
+    admission::TABLE,
+];
 
 pub type Code = &'static Entry;
 

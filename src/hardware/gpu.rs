@@ -107,4 +107,13 @@ impl GpuMachine {
     pub(super) fn is_superchip(&self) -> bool {
         self.machine_type.starts_with("a4x-")
     }
+
+    /// The machine with the most vCPUs among those that a selector for this one's GPUs also picks.
+    pub fn largest_of_kind(&'static self) -> &'static Self {
+        let kind = MACHINES
+            .iter()
+            .filter(|machine| machine.label == self.label);
+        kind.max_by_key(|machine| machine.host.map(|host| host.cpus))
+            .unwrap_or(self)
+    }
 }

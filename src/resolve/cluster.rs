@@ -19,9 +19,17 @@ pub fn resolve(keys: &At<ClusterKeys>, sink: &mut Sink) -> Cluster {
     };
     let pools = pool::resolve_all(&keys.pools, versions.kueue, sink);
     let queues = queue::resolve_all(keys, &pools, sink);
-    let mut cluster = Cluster { span: keys.span, versions, pools, queues, ..Cluster::default() };
+    let mut cluster = Cluster {
+        span: keys.span,
+        versions,
+        pools,
+        queues,
+        ..Cluster::default()
+    };
     for (name, value) in keys.priorities.iter() {
-        cluster.priorities.insert(name.value.clone(), value.with(value.0));
+        cluster
+            .priorities
+            .insert(name.value.clone(), value.with(value.0));
     }
     cluster
 }

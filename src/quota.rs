@@ -1,0 +1,167 @@
+//! What the final pods demand, and whether the cluster can give it.
+//!
+//! `demand` reads workloads and `supply` reads Kueue's objects, both after patches. `fit` says where a pod can run
+//! and where Kueue would put it, and `admit` plays admission through on an idle cluster. `derive` goes the other
+//! way, from demand to queues.
+
+mod admit;
+mod demand;
+mod derive;
+mod fit;
+mod host;
+mod refusal;
+mod supply;
+
+pub use demand::{Demand, demands};
+pub use derive::{derive, namespaces};
+
+use crate::diagnostic::{Sink, codes};
+use crate::ir::{Cluster, Queue};
+use crate::k8s::labels::gke;
+use crate::k8s::{Object, lws};
+use crate::units::{Version, list, nearest, quoted};
+use supply::Supply;
+
+/// Kueue gives this LocalQueue the workloads that name none. It is also the namespace of those that name none.
+pub const DEFAULT: &str = "default";
+
+/// Checks one spec's workloads against a cluster, whose Kueue objects are `objects`.
+pub fn check(demands: &[Demand], cluster: &Cluster, objects: &[Object], sink: &mut Sink) {
+    let mut by_queue = indexmap::IndexMap::<Option<&str>, Vec<&Demand>>::new();
+    for demand in demands {
+        let queue = queue_of(demand, cluster);
+        check_features(
+            demand,
+            demand.queue.is_some() || queue.is_some(),
+            cluster,
+            sink,
+        );
+        if cluster.pools.is_empty() {
+            demand
+                .pods
+                .iter()
+                .for_each(|pods| host::check_in_catalogue(pods, sink));
+        } else if check_queue(demand, queue, cluster, sink) {
+            by_queue
+                .entry(queue.map(|queue| queue.name.as_str()))
+                .or_default()
+                .push(demand);
+        }
+    }
+    for (queue, demands) in by_queue {
+        admit::admit(&demands, &Supply::new(cluster, objects, queue), sink);
+    }
+}
+
+fn queue_of<'a>(demand: &Demand, cluster: &'a Cluster) -> Option<&'a Queue> {
+    match &demand.queue {
+        Some(name) => cluster.queue(name),
+        None => cluster.queue(DEFAULT).filter(|queue| serves(queue, demand)),
+    }
+}
+
+fn serves(queue: &Queue, demand: &Demand) -> bool {
+    let namespace = demand.namespace.as_ref().map_or(DEFAULT, |name| name);
+    queue.namespaces.iter().any(|served| **served == namespace)
+}
+
+/// Whether the workload reaches its queue, if it has one.
+fn check_queue(demand: &Demand, queue: Option<&Queue>, cluster: &Cluster, sink: &mut Sink) -> bool {
+    let Some(name) = &demand.queue else {
+        return true;
+    };
+    let Some(queue) = queue else {
+        let known = || cluster.queues.iter().map(|queue| queue.name.as_str());
+        let help = match nearest(name, known()) {
+            Some(queue) => format!("did you mean `{queue}`?"),
+            None => format!(
+                "use {}, or declare it in `[cluster.queues]`",
+                list(known(), "or")
+            ),
+        };
+        sink.report(
+            codes::UNKNOWN_REFERENCE,
+            name.span,
+            format!("the cluster has no queue called {}", quoted(name)),
+        )
+        .help(help);
+        return false;
+    };
+    if serves(queue, demand) {
+        return true;
+    }
+    let served = list(&queue.namespaces.value, "or");
+    let diagnostic = match &demand.namespace {
+        Some(namespace) => {
+            let message = format!(
+                "queue {} does not serve the namespace {}",
+                quoted(name),
+                quoted(namespace)
+            );
+            sink.report(codes::NAMESPACE_NOT_SERVED, namespace.span, message)
+                .help(format!(
+                    "use {served}, or add {} to the queue's `namespaces`",
+                    quoted(namespace)
+                ))
+        }
+        None => {
+            let message = format!(
+                "the workload has no namespace, and queue {} does not serve `default`",
+                quoted(name)
+            );
+            sink.report(codes::ASSUMED_NAMESPACE, name.span, message)
+                .help(format!("set `namespace` to {served}"))
+        }
+    };
+    diagnostic.also(
+        queue.namespaces.span,
+        format!("it serves {}", list(&queue.namespaces.value, "and")),
+    );
+    demand.namespace.is_none()
+}
+
+/// What only Kueue can do, and only from some release on.
+fn check_features(demand: &Demand, is_queued: bool, cluster: &Cluster, sink: &mut Sink) {
+    const LWS_BY_DEFAULT_SINCE: Version = Version::new(0, 16);
+    let kueue = cluster.versions.kueue;
+    for pods in &demand.pods {
+        let slicing = pods
+            .slicing
+            .map(|slicing| (slicing.span, slicing.kueue_needed()));
+        if let Some((span, (needed, feature))) = slicing.filter(|(_, (needed, _))| *kueue < *needed)
+        {
+            sink.report(
+                codes::VERSION_TOO_OLD,
+                span,
+                format!("{feature} needs Kueue {needed} or later"),
+            )
+            .also(kueue.span, format!("the cluster has {kueue}"))
+            .help("upgrade Kueue, and `cluster.kueue` with it");
+        }
+        let placed = (slicing.map(|(span, (_, feature))| (span, feature))).or(pods
+            .levels
+            .first()
+            .map(|level| (level.span, "topology-aware placement")));
+        let flex = pods
+            .selector
+            .get(gke::QUEUED)
+            .map(|flex| (flex.span, "flex capacity"));
+        for (span, feature) in placed.into_iter().chain(flex).filter(|_| !is_queued) {
+            sink.report(
+                codes::NEEDS_QUEUE,
+                span,
+                format!("{feature} is Kueue's work, and this workload has no queue"),
+            )
+            .help("set `queue`");
+        }
+    }
+    if let Some(queue) = demand
+        .queue
+        .as_ref()
+        .filter(|_| demand.kind == lws::KIND && *kueue < LWS_BY_DEFAULT_SINCE)
+    {
+        sink.report(codes::FEATURE_GATE, queue.span, format!("by default, Kueue {kueue} does not queue a {}", lws::KIND))
+            .also(kueue.span, "the cluster's Kueue")
+            .help("enable its `leaderworkerset.x-k8s.io/leaderworkerset` and `pod` integrations, or upgrade to 0.16");
+    }
+}
