@@ -31,6 +31,8 @@ mod ir;
 
 mod verify;
 
+mod quota;
+
 mod crds;
 
 mod diff;

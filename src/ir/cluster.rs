@@ -140,7 +140,7 @@ impl Cluster {
         {
             // Accelerator pods tolerate the capacity taint with or without a `[cluster]`, and CPU pods only here.
             let is_due = taint.is_declared
-                || (taint.key == labels::CAPACITY && hardware.resource().is_none());
+                || (taint.value.key == labels::CAPACITY && hardware.resource().is_none());
             let toleration = taint.with(taint.toleration());
             if is_due && !tolerations.contains(&toleration) {
                 tolerations.push(toleration);

@@ -41,13 +41,13 @@ pub struct Flavor {
     pub taints: Vec<At<Taint>>,
     /// Empty without topology-aware scheduling.
     pub levels: Vec<At<String>>,
-    pub check: Option<At<Check>>,
+    pub check: Option<At<Admission>>,
     pub patch: Patch,
 }
 
 /// A controller that has to find nodes before Kueue starts a workload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Check {
+pub enum Admission {
     Flex,
     SuperSlice,
 }

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::choices::KubernetesWord;
 use crate::hardware::{GPU_RESOURCE, TPU_RESOURCE};
-use crate::ir::{ALWAYS_COVERED, Amounts, Check, Flavor, Queue, Quota};
+use crate::ir::{ALWAYS_COVERED, Admission, Amounts, Flavor, Queue, Quota};
 use crate::k8s::kueue::*;
 use crate::k8s::{Draft, Trace};
 use crate::source::At;
@@ -45,10 +45,10 @@ pub fn queues<'a>(
         drafts.extend((!flavor.levels.is_empty()).then(|| kueue.topology(flavor)));
         drafts.push(kueue.flavor(flavor));
     }
-    let checked: Vec<(&str, At<Check>)> = flavors
+    let checked: Vec<(&str, At<Admission>)> = flavors
         .filter_map(|it| Some((it.name.as_str(), it.check?)))
         .collect();
-    for check in [Check::Flex, Check::SuperSlice] {
+    for check in [Admission::Flex, Admission::SuperSlice] {
         if let Some((_, cause)) = checked.iter().find(|(_, cause)| **cause == check) {
             drafts.extend(kueue.admission_check(*cause));
         }
@@ -124,7 +124,7 @@ impl Kueue {
         self.draft(RESOURCE_FLAVOR, metadata(&flavor.name, None), spec, trace)
     }
 
-    fn admission_check(&self, check: At<Check>) -> Vec<Draft> {
+    fn admission_check(&self, check: At<Admission>) -> Vec<Draft> {
         let name = check_name(*check);
         let admission_check = |controller: &str, parameters| {
             let spec = AdmissionCheckSpec {
@@ -138,7 +138,7 @@ impl Kueue {
                 Trace::new(check.span),
             )
         };
-        if *check == Check::SuperSlice {
+        if *check == Admission::SuperSlice {
             return vec![admission_check("accelerator.gke.io/slice", None)];
         }
         let config = ProvisioningConfigSpec {
@@ -168,7 +168,7 @@ impl Kueue {
         ]
     }
 
-    fn cluster_queue(&self, queue: &Queue, checked: &[(&str, At<Check>)]) -> Draft {
+    fn cluster_queue(&self, queue: &Queue, checked: &[(&str, At<Admission>)]) -> Draft {
         let mut trace = Trace::new(queue.name.span);
         trace.mark(&["spec", "namespaceSelector"], queue.namespaces.span);
         let namespaces = LabelSelectorRequirement {
@@ -265,7 +265,7 @@ fn resource_group(quotas: &[Quota], trace: &mut Trace) -> ResourceGroup {
 /// Each check applies only to its own flavors, so that the queue's other pools do not wait on it.
 fn admission_checks(
     quotas: &[Quota],
-    checked: &[(&str, At<Check>)],
+    checked: &[(&str, At<Admission>)],
 ) -> Option<AdmissionChecksStrategy> {
     let mut flavors: IndexMap<&str, Vec<String>> = IndexMap::new();
     for (flavor, check) in checked
@@ -287,10 +287,10 @@ fn admission_checks(
     })
 }
 
-fn check_name(check: Check) -> &'static str {
+fn check_name(check: Admission) -> &'static str {
     match check {
-        Check::Flex => "flex-start",
-        Check::SuperSlice => "super-slice",
+        Admission::Flex => "flex-start",
+        Admission::SuperSlice => "super-slice",
     }
 }
 

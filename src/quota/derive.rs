@@ -12,7 +12,7 @@ use crate::hardware::{
     GPU_LABEL, GPU_RESOURCE, INSTANCE_TYPE_LABEL, TPU_ACCELERATOR_LABEL, TPU_RESOURCE,
     TPU_TOPOLOGY_LABEL, TpuFamily,
 };
-use crate::ir::{Amounts, Check, Entries, Flavor, GCE_LEVELS, Queue, Quota, Taint};
+use crate::ir::{Admission, Amounts, Entries, Flavor, GCE_LEVELS, Queue, Quota, Taint};
 use crate::k8s::labels::{HOSTNAME, gke};
 use crate::source::At;
 
@@ -166,8 +166,8 @@ fn flavor(class: &Class, members: &[(&Demand, &Pods)], has_twin: bool) -> Flavor
                 .any(|toleration| tolerates(toleration, &taint))
         })
     };
-    let check = (class.is_super_sliced.then_some(Check::SuperSlice))
-        .or(class.has(gke::QUEUED).then_some(Check::Flex));
+    let check = (class.is_super_sliced.then_some(Admission::SuperSlice))
+        .or(class.has(gke::QUEUED).then_some(Admission::Flex));
     let mut flavor = Flavor {
         name: cause.with(name(class, &labels)),
         labels,

@@ -3,7 +3,7 @@
 use crate::choices::{Capacity, Slicing, TaintEffect};
 use crate::diagnostic::{Sink, codes};
 use crate::hardware::{CUBE, GPU_RESOURCE, Hardware, TPU_RESOURCE, TPU_TOPOLOGY_LABEL};
-use crate::ir::{CPU, Check, Entries, Flavor, Hosts, MEMORY, Pool, Taint};
+use crate::ir::{Admission, CPU, Entries, Flavor, Hosts, MEMORY, Pool, Taint};
 use crate::k8s::labels::{HOSTNAME, gke};
 use crate::resolve::{hosts, patch};
 use crate::source::{At, Span};
@@ -54,8 +54,10 @@ fn resolve(
         sink,
     )?;
     let check = match (hosts.slicing, hosts.capacity) {
-        (Some(slicing), _) if *slicing == Slicing::Super => Some(slicing.with(Check::SuperSlice)),
-        (_, Some(capacity)) if *capacity == Capacity::Flex => Some(capacity.with(Check::Flex)),
+        (Some(slicing), _) if *slicing == Slicing::Super => {
+            Some(slicing.with(Admission::SuperSlice))
+        }
+        (_, Some(capacity)) if *capacity == Capacity::Flex => Some(capacity.with(Admission::Flex)),
         _ => None,
     };
     let mut flavor = Flavor {
@@ -197,7 +199,8 @@ fn taints(hosts: &Hosts, keys: &PoolKeys, sink: &mut Sink) -> Vec<At<Taint>> {
             is_declared: true,
         };
         taints.retain(|other| {
-            other.is_declared || (&other.key, other.effect) != (&declared.key, declared.effect)
+            other.is_declared
+                || (&other.value.key, other.effect) != (&declared.key, declared.effect)
         });
         taints.push(taint.with(declared));
     }
