@@ -39,6 +39,8 @@ mod diff;
 
 mod compile;
 
+mod plan;
+
 mod emit;
 
 mod report;

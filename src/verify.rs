@@ -26,7 +26,9 @@ use std::collections::HashSet;
 
 pub use clashes::{Claim, claims, clashes};
 pub use node::Node;
-pub use pod_set::{PodSet, pod_sets};
+pub use pod_set::{PodSet, keeps_running, pod_sets};
+pub use resources::{request, total_request};
+pub use serving::scales;
 pub use variables::injected_variables;
 
 use crate::diagnostic::Sink;

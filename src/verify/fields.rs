@@ -15,9 +15,11 @@ use crate::units::{Invalid, list, nearest, quoted};
 const INT32: i64 = i32::MAX as i64;
 const PORT: i64 = 65_535;
 
-/// A rule on a list applies to each of its items. Only `Required` and `OneOf` mind an absent field.
+/// A rule on a list applies to each of its items. Only the first three mind an absent field.
 enum Rule {
     Required(&'static [&'static str]),
+    /// Required, but it may be empty.
+    Present(&'static str),
     /// Exactly one of these is set.
     OneOf(&'static [&'static str]),
     AtMostOneOf(&'static [&'static str]),
@@ -54,6 +56,8 @@ pub fn check(node: Node, sink: &mut Sink) {
 fn apply(rule: &Rule, table: Node, sink: &mut Sink) {
     match *rule {
         Rule::Required(fields) => require(table, fields, sink),
+        Rule::Present(field) if !table.get(field).exists() => require(table, &[field], sink),
+        Rule::Present(_) => {}
         Rule::OneOf(fields) => choose(table, fields, true, sink),
         Rule::AtMostOneOf(fields) => choose(table, fields, false, sink),
         Rule::Choice(field, words) => {

@@ -166,6 +166,11 @@ impl<'a> Node<'a> {
             .unwrap_or(self.span)
     }
 
+    /// Whether the user chose the name of this field or item, rather than pwc.
+    pub fn is_named_by_user(self) -> bool {
+        self.origins.is_some_and(|origins| origins.key.is_some())
+    }
+
     /// The origin of an item of the same name, or of the value that a patch replaced.
     pub fn earlier(self) -> Span {
         self.origins

@@ -1,9 +1,10 @@
 //! Keeping each slice together: exclusive topology, and Kueue's topology-aware scheduling.
 
 use super::Node;
-use super::pod_set::{PodSet, TPU};
+use super::pod_set::PodSet;
 use super::resources::request;
 use crate::diagnostic::{Sink, codes};
+use crate::hardware::{TPU_RESOURCE, TPU_TOPOLOGY_LABEL};
 use crate::k8s::labels::kueue::{
     POD_SET_GROUP, PREFERRED_TOPOLOGY, REQUIRED_TOPOLOGY, SLICE_REQUIRED_TOPOLOGY, SLICE_SIZE,
 };
@@ -11,7 +12,6 @@ use crate::k8s::{self, labels};
 use crate::units::names::label_key;
 use crate::units::quoted;
 
-const TPU_TOPOLOGY: &str = "cloud.google.com/gke-tpu-topology";
 const UNCONSTRAINED_TOPOLOGY: &str = "kueue.x-k8s.io/podset-unconstrained-topology";
 
 pub fn check(workload: Node, pod_sets: &[PodSet], sink: &mut Sink) {
@@ -144,12 +144,16 @@ fn check_lws(lws: Node, pod_sets: &[PodSet], sink: &mut Sink) {
 }
 
 fn is_off_tpus(pods: &PodSet) -> bool {
-    !pods.uses_tpus() && !pods.spec().at(&["nodeSelector", TPU_TOPOLOGY]).exists()
+    !pods.uses_tpus()
+        && !pods
+            .spec()
+            .at(&["nodeSelector", TPU_TOPOLOGY_LABEL])
+            .exists()
 }
 
 /// Warns of a multi-host slice that has no exclusive topology, unless something else keeps it in one pool.
 fn check_held_together(pods: &PodSet, hosts: i64, missing: Node, sink: &mut Sink) {
-    let shape = pods.spec().at(&["nodeSelector", TPU_TOPOLOGY]);
+    let shape = pods.spec().at(&["nodeSelector", TPU_TOPOLOGY_LABEL]);
     let by_kueue = [
         REQUIRED_TOPOLOGY,
         SLICE_REQUIRED_TOPOLOGY,
@@ -159,7 +163,7 @@ fn check_held_together(pods: &PodSet, hosts: i64, missing: Node, sink: &mut Sink
         .try_fold(1u64, |chips, side| chips.checked_mul(side.parse().ok()?));
     let chips = pods
         .containers()
-        .filter_map(|container| request(container, TPU));
+        .filter_map(|container| request(container, TPU_RESOURCE));
     let on_one_host = chips.fold(0, |sum: u64, chips| sum.saturating_add(chips.units()));
     if hosts > 1
         && on_one_host > 0

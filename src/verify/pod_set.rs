@@ -1,9 +1,8 @@
 //! The pod templates of a workload, with how many pods each one makes.
 
 use super::Node;
+use crate::hardware::TPU_RESOURCE;
 use crate::k8s::{jobset, lws};
-
-pub const TPU: &str = "google.com/tpu";
 
 /// The pods made from one template: in a JobSet all of a replicated job's, in an LWS those of one replica.
 #[derive(Clone, Copy)]
@@ -95,7 +94,9 @@ impl<'a> PodSet<'a> {
 }
 
 pub fn uses_tpus(container: Node) -> bool {
-    let chips = container.at(&["resources", "limits", TPU]).quantity();
+    let chips = container
+        .at(&["resources", "limits", TPU_RESOURCE])
+        .quantity();
     chips.is_some_and(|chips| !chips.is_zero())
 }
 

@@ -85,7 +85,7 @@ pub fn request(container: Node, resource: &str) -> Option<Quantity> {
 }
 
 /// The most that the pod's containers ask for at any one time.
-fn total_request(pods: &PodSet, resource: &str) -> Quantity {
+pub fn total_request(pods: &PodSet, resource: &str) -> Quantity {
     let (mut running, mut peak) = (Quantity::ZERO, Quantity::ZERO);
     for container in pods.containers() {
         let with_this = running.saturating_add(request(container, resource).unwrap_or_default());

@@ -113,12 +113,20 @@ pub fn rules(table: Node) -> &'static [Rule] {
             Check(check_port),
             Choice("scheme", &["HTTP", "HTTPS"]),
         ],
-        (_, "httpHeaders") => &[Required(&["name"]), Name("name", syntax::header_name)],
+        (_, "httpHeaders") => &[
+            Required(&["name"]),
+            Present("value"),
+            Name("name", syntax::header_name),
+        ],
         (_, "tcpSocket" | "grpc") => &[Required(&["port"]), Check(check_port)],
         (_, "sleep") => &[Required(&["seconds"]), Range("seconds", 0, i64::MAX)],
 
         (_, "securityContext") => SECURITY,
-        (_, "sysctls") => &[Required(&["name"]), Name("name", syntax::sysctl_name)],
+        (_, "sysctls") => &[
+            Required(&["name"]),
+            Present("value"),
+            Name("name", syntax::sysctl_name),
+        ],
         (_, "seccompProfile" | "appArmorProfile") => &[
             Required(&["type"]),
             Choice("type", &["RuntimeDefault", "Localhost", "Unconfined"]),

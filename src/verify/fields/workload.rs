@@ -38,7 +38,7 @@ pub fn rules(table: Node) -> &'static [Rule] {
         }
 
         ("template", "spec") if table.value.get("template").is_some() => JOB,
-        (_, "podFailurePolicy") => &[Most("rules", 20)],
+        (_, "podFailurePolicy") => &[Present("rules"), Most("rules", 20)],
         ("podFailurePolicy", "rules") => &[
             Required(&["action"]),
             Choice("action", &["FailJob", "FailIndex", "Ignore", "Count"]),
