@@ -1,13 +1,22 @@
-//! The one way through: sources, document, spec, IR, objects, patched, verified.
+//! The one way through. `single` takes each spec through the phases; what concerns several specs follows here.
+
+mod queues;
+mod single;
+
+use rayon::prelude::*;
+
+use single::Outcome;
 
 pub use crate::document::Root;
 
 use crate::choices::Target;
+use crate::crds::Crds;
 use crate::diagnostic::{Diagnostic, Sink};
 use crate::document::Layers;
 use crate::ir::Workload;
 use crate::k8s::Object;
 use crate::source::{Loader, SourceMap};
+use crate::verify;
 
 #[derive(Default)]
 pub struct Request {
@@ -16,6 +25,8 @@ pub struct Request {
     pub overrides: Vec<String>,
     pub targets: Targets,
     pub purpose: Purpose,
+    /// The cluster's own definitions, to validate the output against as well.
+    pub crds: Option<Crds>,
 }
 
 pub struct Input {
@@ -74,20 +85,52 @@ pub fn compile(loader: &dyn Loader, request: &Request) -> Compilation {
     let sources = SourceMap::default();
     let mut sink = Sink::default();
     let layers = Layers::new(loader, &sources, &request.overrides, &mut sink);
-    for input in &request.inputs {
-        if let Ok(Some(mut layered)) = layers.load(&input.root, &mut sink) {
-            crate::document::interpolate(
-                &mut layered.document,
-                layered.completeness,
-                &sources,
-                &mut sink,
-            );
-            crate::spec::read(&mut layered.document, &sources, &mut sink);
-        }
+    let each = |input| single::compile(input, request, &layers, &sources);
+    let outcomes: Vec<Outcome> = match request.inputs.as_slice() {
+        _ if sink.has_errors() => Vec::new(),
+        // Starting threads takes longer than compiling one spec.
+        [only] => vec![each(only)],
+        many => many.par_iter().map(each).collect(),
+    };
+
+    let mut compilation = Compilation::default();
+    let (mut claims, mut needs, mut allowed) = (Vec::new(), Vec::new(), Vec::new());
+    for outcome in outcomes {
+        sink.extend(outcome.diagnostics);
+        claims.extend(outcome.claims);
+        allowed.extend(
+            outcome
+                .need
+                .as_ref()
+                .map(|_| outcome.allowed)
+                .unwrap_or_default(),
+        );
+        needs.extend(outcome.need);
+        compilation.units.extend(outcome.unit.map(|unit| *unit));
+        compilation.is_unreadable |= outcome.is_unreadable;
     }
-    Compilation {
-        diagnostics: sink.finish(),
-        sources,
-        ..Compilation::default()
+    verify::clashes(&claims, &mut sink);
+    if !needs.is_empty() && !sink.has_errors() {
+        let mut late = Sink::default();
+        compilation.shared = queues::build(needs, &mut late);
+        request.validate(&compilation.shared, &mut late);
+        sink.extend(
+            late.finish()
+                .into_iter()
+                .filter(|found| !allowed.contains(&found.code)),
+        );
+    }
+    compilation.diagnostics = sink.finish();
+    compilation.sources = sources;
+    compilation
+}
+
+impl Request {
+    fn validate(&self, objects: &[Object], sink: &mut Sink) {
+        if let Some(crds) = &self.crds {
+            objects
+                .iter()
+                .for_each(|object| crds.validate(object, sink));
+        }
     }
 }

@@ -67,11 +67,22 @@ pub struct Group {
     pub is_named: bool,
     pub hosts: Hosts,
     pub worker: Pod,
-    /// The first pod of each replica of a plain LWS.
+    /// The first pod of each replica of a plain LWS, when there are others.
     pub leader: Option<Leader>,
     pub depends_on: Vec<At<(String, Milestone)>>,
     /// Unused under Pathways, where the head serves.
     pub serving: Serving,
+}
+
+impl Group {
+    /// The name of this group's LWS, and the stem of its Service's.
+    pub fn object_name(&self, workload: &At<String>) -> At<String> {
+        if self.is_named {
+            workload.with(format!("{workload}-{}", self.name))
+        } else {
+            workload.clone()
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -79,6 +90,8 @@ pub struct Leader {
     pub pod: Pod,
     /// A pod without accelerators, besides the group's hosts.
     pub is_extra: bool,
+    /// Whether it has keys of its own, and so needs its own template whatever they come to.
+    pub is_declared: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -29,6 +29,12 @@ mod schema;
 
 mod ir;
 
+mod resolve;
+
+mod lower;
+
+mod patch;
+
 mod verify;
 
 mod quota;

@@ -37,7 +37,7 @@ pub use workload::*;
 use crate::choices::Milestone;
 use crate::diagnostic::Sink;
 use crate::document::{self, Node};
-use crate::source::{At, SourceMap};
+use crate::source::{At, SourceKind, SourceMap};
 
 keys! {
     /// A pwc spec: a workload, a cluster, or a base that others extend.
@@ -111,7 +111,7 @@ keys! {
     pub struct GroupKeys {
         #[serde(rename = "..role")]
         #[schemars(flatten)]
-        pub _role: RoleKeys,
+        pub role: RoleKeys,
         /// JobSet: groups that must be `"complete"` or `"ready"` before this one starts.
         pub depends_on: Option<At<Named<At<Milestone>>>>,
         /// Dotted keys not to inherit from the top level.
@@ -124,7 +124,7 @@ keys! {
         pub accelerator: Option<At<String>>,
         #[serde(rename = "..program")]
         #[schemars(flatten)]
-        pub _program: ProgramKeys,
+        pub program: ProgramKeys,
         /// Dotted keys not to inherit from the group.
         #[serde(rename = "unset")]
         pub _unset: Words,
@@ -137,15 +137,17 @@ pub fn read(document: &mut Node, sources: &SourceMap, sink: &mut Sink) -> Option
     document::read(document, &|unknown| hints::cure(unknown, sources), sink)
 }
 
-impl Spec {
-    /// Whether the document describes a cluster and no workload.
-    pub fn is_only_cluster(document: &Node) -> bool {
-        let mut keys = document
-            .table()
-            .into_iter()
-            .flatten()
-            .map(|(key, _)| key.as_str());
-        document.get("cluster").is_some()
-            && keys.all(|key| matches!(key, "cluster" | "vars" | "allow"))
-    }
+/// Whether the document describes a cluster and no workload. A flag meant for the other specs of a run does not
+/// make it one, unless it gives it a name.
+pub fn is_only_cluster(document: &Node, sources: &SourceMap) -> bool {
+    let is_flag = |node: &Node| {
+        sources
+            .get(node.key.source)
+            .is_some_and(|source| source.kind == SourceKind::Flag)
+    };
+    let mut entries = document.table().into_iter().flatten();
+    document.get("cluster").is_some()
+        && entries.all(|(key, node)| {
+            matches!(key.as_str(), "cluster" | "vars" | "allow") || (key != "name" && is_flag(node))
+        })
 }

@@ -67,6 +67,7 @@ impl Specs {
         let first_file = found.iter().find(|found| found.path != Path::new(STDIN));
         let first_file = first_file.map(|found| files::display_name(&found.path));
         let request = Request {
+            crds: None,
             inputs: found.into_iter().map(input).collect::<Result<_>>()?,
             overrides: self.options.set.clone(),
             targets,

@@ -112,11 +112,8 @@ impl<'a> Layers<'a> {
         let root = root.document?;
         let span = root.span;
         let completeness = self.apply(root, folder, &mut stack, sink)?;
-        // Flags are for the specs that extend a base, which may hold what the base lacks.
-        if completeness == Completeness::Whole {
-            for flag in &self.flags {
-                land(&mut stack.merged, flag.clone(), sink);
-            }
+        for flag in &self.flags {
+            land(&mut stack.merged, flag.clone(), sink);
         }
         let document = Node::new(Value::Table(stack.merged), span);
         Some(Layered {

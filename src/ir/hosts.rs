@@ -20,6 +20,22 @@ pub struct Hosts {
 }
 
 impl Hosts {
+    /// One slice or node, with nothing else asked for.
+    pub fn one(hardware: At<Hardware>) -> Self {
+        let one = hardware.with(1);
+        Self {
+            hardware,
+            units: one,
+            replicas: one,
+            capacity: None,
+            reservation: None,
+            placement_policy: None,
+            slicing: None,
+            containers_per_host: one,
+            network: None,
+        }
+    }
+
     pub fn is_tpu(&self) -> bool {
         self.hardware.slice().is_some()
     }

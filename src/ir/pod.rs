@@ -93,6 +93,37 @@ pub struct Container {
     pub patch: Patch,
 }
 
+impl Container {
+    /// Defines one of pwc's variables, on account of the key at `cause`.
+    pub fn define(&mut self, name: &str, value: VariableValue, cause: Span) -> &mut Variable {
+        let variable = Variable {
+            value: At::new(value, cause),
+            is_added: true,
+            needed_by: None,
+        };
+        self.env
+            .entry(name.to_owned())
+            .insert_entry(variable)
+            .into_mut()
+    }
+
+    pub fn mount(&mut self, volume: &Volume, path: At<String>) {
+        let volume = volume.name.clone();
+        self.mounts.push(Mount {
+            volume,
+            path,
+            read_only: false,
+            sub_path: None,
+        });
+    }
+
+    pub fn mounts_at(&self, path: &str) -> bool {
+        self.mounts
+            .iter()
+            .any(|mount| mount.path.trim_end_matches('/') == path)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Command {
     Exec(Vec<At<String>>),
@@ -107,6 +138,8 @@ pub enum Command {
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub value: At<VariableValue>,
+    /// Whether it is pwc's rather than the user's.
+    pub is_added: bool,
     /// The feature that breaks if the user replaces pwc's value.
     pub needed_by: Option<&'static str>,
 }
@@ -145,6 +178,15 @@ pub enum Store {
 pub struct Bounds {
     pub request: Option<At<Quantity>>,
     pub limit: Option<At<Quantity>>,
+}
+
+impl Bounds {
+    pub fn exactly(quantity: At<Quantity>) -> At<Self> {
+        quantity.with(Self {
+            request: Some(quantity),
+            limit: Some(quantity),
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -205,6 +247,21 @@ pub struct Volume {
     pub name: At<String>,
     pub source: At<VolumeSource>,
     pub read_only: bool,
+    /// Whether pwc added it, and with it all its mounts.
+    pub is_added: bool,
+}
+
+impl Volume {
+    /// One of pwc's own volumes.
+    pub fn added(name: &str, source: VolumeSource, cause: Span) -> Self {
+        let (name, source) = (At::new(name.to_owned(), cause), At::new(source, cause));
+        Self {
+            name,
+            source,
+            read_only: false,
+            is_added: true,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -16,6 +16,8 @@ pub struct Origins {
     pub key: Option<Span>,
     /// The origin of another list item with the same name, or of a value that a patch replaced.
     pub earlier: Option<Span>,
+    /// Whether pwc added this volume, so that a patch that removes it means its mounts too.
+    pub is_added: bool,
     children: IndexMap<String, Origins>,
 }
 

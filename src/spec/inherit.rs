@@ -38,6 +38,11 @@ impl<'a> Declared<'a> {
         Self(self.0.and_then(|table| table.get(key)))
     }
 
+    /// The span of this table. For the top level, the start of the file.
+    pub fn span(self) -> Span {
+        self.0.map(|node| node.span).unwrap_or_default()
+    }
+
     /// The span of this table's key.
     pub fn key(self) -> Option<Span> {
         self.0.map(|node| node.key)

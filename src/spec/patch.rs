@@ -47,7 +47,7 @@ pub struct ObjectPatchKeys<T> {
 /// Some of the fields of a `T`: just those that were written, and where.
 #[derive(Clone, Debug)]
 pub struct Fields<T> {
-    pub value: Json,
+    pub json: Json,
     pub origins: Origins,
     kind: PhantomData<T>,
 }
@@ -60,7 +60,7 @@ impl<'de, T: Serialize + DeserializeOwned> Deserialize<'de> for Fields<T> {
         // The rest of the object is not this table's doing.
         (origins.span, origins.key) = (None, None);
         Ok(Self {
-            value,
+            json: value,
             origins,
             kind: PhantomData,
         })

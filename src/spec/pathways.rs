@@ -68,7 +68,7 @@ keys! {
         pub exclusive: Option<At<bool>>,
         #[serde(rename = "..pod")]
         #[schemars(flatten)]
-        pub _pod: PodKeys,
+        pub pod: PodKeys,
         /// Raw Kubernetes fields: `pod`, `job` and `remove`.
         pub patch: PatchKeys,
         /// Dotted keys not to inherit from the top level.

@@ -87,6 +87,12 @@ codes! {
     /// probes, or `unset = ["probes"]`.
     Warning INHERITED_PROBES = "inherited-probes";
 
+    /// The hosts behind an extra leader get no `NODE_RANK`.
+    ///
+    /// LWS numbers them from 1, and Kubernetes cannot subtract. The launcher of a script does; a `command` that is
+    /// a list has to work out `LWS_WORKER_INDEX - 1` itself. Allow this code if the program needs no rank.
+    Warning NO_RANK = "no-rank";
+
     /// Workers wait for a leader that may be waiting for them.
     ///
     /// With `start = "leader-ready"` no worker exists until the leader passes its probes. A server that needs

@@ -1,0 +1,220 @@
+//! One spec's way through the phases. Each reports all that it finds, and an error stops the spec before the next.
+
+use sha2::{Digest, Sha256};
+
+use super::queues::{self, Need};
+use super::{Input, Purpose, Request, Root, Targets, Unit};
+use crate::diagnostic::{Code, Diagnostic, Severity, Sink, codes};
+use crate::document::{self, Completeness, Layered, Layers, Node};
+use crate::ir::{Cluster, Workload};
+use crate::k8s::Object;
+use crate::source::{self, At, SourceMap, Span};
+use crate::spec::{self, Roles, Spec};
+use crate::units::{nearest, quoted};
+use crate::verify::{self, Claim};
+use crate::{lower, patch, resolve};
+
+/// What is kept of a spec. Checking thousands must not keep their objects.
+#[derive(Default)]
+pub struct Outcome {
+    pub diagnostics: Vec<Diagnostic>,
+    pub is_unreadable: bool,
+    pub allowed: Vec<Code>,
+    pub claims: Vec<Claim>,
+    /// Present if the spec's target includes Kueue.
+    pub need: Option<Need>,
+    pub unit: Option<Box<Unit>>,
+}
+
+pub fn compile(
+    input: &Input,
+    request: &Request,
+    layers: &Layers<'_>,
+    sources: &SourceMap,
+) -> Outcome {
+    let (mut outcome, mut sink) = (Outcome::default(), Sink::default());
+    match (layers.load(&input.root, &mut sink), &input.root) {
+        (Ok(layered), _) => {
+            drop(layered.and_then(|layered| {
+                phases(layered, input, request, sources, &mut outcome, &mut sink)
+            }))
+        }
+        (Err(error), Root::File(path)) => {
+            let message = format!(
+                "cannot read {}: {}",
+                quoted(&path.to_string_lossy()),
+                source::io_reason(&error)
+            );
+            sink.report(codes::UNREADABLE_FILE, Span::default(), message);
+            outcome.is_unreadable = true;
+        }
+        (Err(_), Root::Bytes { .. }) => {}
+    }
+    outcome.diagnostics = sink.finish();
+    outcome
+        .diagnostics
+        .retain(|found| !outcome.allowed.contains(&found.code));
+    outcome.diagnostics.sort_by_cached_key(|found| {
+        let span = found.primary.span;
+        (
+            sources.get(span.source).map(|source| source.name.clone()),
+            span.range().start,
+        )
+    });
+    outcome
+}
+
+fn phases(
+    layered: Layered,
+    input: &Input,
+    request: &Request,
+    sources: &SourceMap,
+    outcome: &mut Outcome,
+    sink: &mut Sink,
+) -> Option<()> {
+    let Layered {
+        mut document,
+        completeness,
+    } = layered;
+    if let (Completeness::Partial(partial), Purpose::Build) = (completeness, request.purpose) {
+        if !input.is_discovered {
+            sink.report(
+                codes::PARTIAL_SPEC,
+                partial,
+                "this file is a base, and builds nothing by itself",
+            )
+            .help("build a spec that extends it, or delete `partial`");
+        }
+        return None;
+    }
+    document::interpolate(&mut document, completeness, sources, sink);
+    let spec = spec::read(&mut document, sources, sink)?;
+    outcome.allowed = allowed(&spec, sink);
+    sink.passed()?;
+    if completeness != Completeness::Whole {
+        resolve::patch::check_all(&spec, sink);
+        return None;
+    }
+
+    let cluster = spec
+        .cluster
+        .as_ref()
+        .map(|keys| resolve::cluster::resolve(keys, sink))
+        .unwrap_or_default();
+    if spec::is_only_cluster(&document, sources) {
+        sink.passed()?;
+        outcome.need = bare_cluster(&cluster, input, request.targets, sink);
+        return Some(());
+    }
+    let workload = workload(&spec, &document, &cluster, request.targets, sink)?;
+    let objects = objects(&workload, sink);
+    sink.passed()?;
+    verify::verify(
+        &objects,
+        &verify::Context {
+            name: Some(&workload.name),
+            versions: workload.versions,
+        },
+        sink,
+    );
+    sink.passed()?;
+    let need = queues::check(&cluster, Some((&workload, &objects)), sink);
+
+    outcome.need = request.targets.kueue.then_some(need);
+    outcome.claims = verify::claims(&objects);
+    if request.targets.workload.is_some() || !request.targets.kueue {
+        request.validate(&objects, sink);
+        outcome.unit =
+            (request.purpose == Purpose::Build).then(|| Box::new(Unit { workload, objects }));
+    }
+    Some(())
+}
+
+fn allowed(spec: &Spec, sink: &mut Sink) -> Vec<Code> {
+    let is_warning = |code: &Code| code.severity == Severity::Warning;
+    let each = spec.workload.allow.iter().filter_map(|name| {
+        let code = codes::find(name);
+        let (message, help) = match code {
+            Some(code) if is_warning(&code) => return Some(code),
+            Some(_) => (
+                format!(
+                    "{} is an error, and `allow` silences only warnings",
+                    quoted(name)
+                ),
+                None,
+            ),
+            None => (
+                format!("there is no warning {}", quoted(name)),
+                nearest(name, codes::all().filter(is_warning).map(|code| code.name)),
+            ),
+        };
+        let help = help.map_or(
+            "`pwc explain --list` lists the codes".to_owned(),
+            |similar| format!("did you mean `{similar}`?"),
+        );
+        sink.report(codes::UNKNOWN_REFERENCE, name.span, message)
+            .help(help);
+        None
+    });
+    each.collect()
+}
+
+fn bare_cluster(
+    cluster: &Cluster,
+    input: &Input,
+    targets: Targets,
+    sink: &mut Sink,
+) -> Option<Need> {
+    let need = queues::check(cluster, None, sink);
+    let is_wanted = targets.kueue || targets.workload.is_none();
+    if !is_wanted && !input.is_discovered {
+        sink.report(
+            codes::NO_EFFECT,
+            cluster.span,
+            "this file describes only a cluster, so it has no workload to emit",
+        )
+        .help("add `kueue` to `--target` for its queues");
+    }
+    is_wanted.then_some(need)
+}
+
+fn workload(
+    spec: &Spec,
+    document: &Node,
+    cluster: &Cluster,
+    targets: Targets,
+    sink: &mut Sink,
+) -> Option<Workload> {
+    let target = targets
+        .workload
+        .or(spec.workload.target.map(|target| *target))
+        .unwrap_or_default();
+    let roles = Roles::new(spec, document, sink)?;
+    resolve::resolve(spec, &roles, cluster, target, sink)
+}
+
+fn objects(workload: &Workload, sink: &mut Sink) -> Vec<Object> {
+    let mut named = |name: &At<String>| patch::apply(lower::lower(workload, name), sink);
+    let objects = named(&workload.name);
+    if workload.name_hash {
+        named(
+            &workload
+                .name
+                .with(format!("{}-{}", workload.name, digest(&objects))),
+        )
+    } else {
+        objects
+    }
+}
+
+/// Eight hexadecimal digits that change with the objects' content, and not with the order of their fields.
+fn digest(objects: &[Object]) -> String {
+    let mut content: serde_json::Value =
+        objects.iter().map(|object| object.value.clone()).collect();
+    content.sort_all_objects();
+    Sha256::digest(content.to_string())
+        .iter()
+        .take(4)
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
+}

@@ -1,0 +1,90 @@
+//! IR to Kubernetes objects, as typed values. It cannot fail, and it notes where each field came from.
+
+mod container;
+mod jobset;
+pub mod kueue;
+mod lws;
+mod pod;
+mod script;
+mod serve;
+mod volume;
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+
+use crate::choices::Target;
+use crate::ir::{Entries, Workload};
+use crate::k8s::labels::kueue as kueue_labels;
+use crate::k8s::{Draft, Trace};
+use crate::source::At;
+
+/// `name` is the workload's, with its hash if it has one.
+pub fn lower(workload: &Workload, name: &At<String>) -> Vec<Draft> {
+    match workload.target {
+        Target::JobSet => jobset::lower(workload, name),
+        Target::Lws => lws::lower(workload, name),
+    }
+}
+
+/// The metadata that all of a workload's objects have, and the trace of the object that holds it.
+fn metadata(workload: &Workload, name: &At<String>) -> (ObjectMeta, Trace) {
+    let mut trace = Trace::new(name.span);
+    let metadata = ObjectMeta {
+        name: Some(name.value.clone()),
+        namespace: traced(
+            workload.namespace.as_ref(),
+            &["metadata", "namespace"],
+            &mut trace,
+        ),
+        labels: map(&workload.labels, &["metadata", "labels"], &mut trace),
+        ..ObjectMeta::default()
+    };
+    (metadata, trace)
+}
+
+/// The metadata of a JobSet or an LWS.
+fn controller_metadata(
+    workload: &Workload,
+    name: &At<String>,
+    mut annotations: Entries,
+) -> (ObjectMeta, Trace) {
+    let (mut metadata, mut trace) = metadata(workload, name);
+    annotations.extend(workload.annotations.clone());
+    metadata.annotations = map(&annotations, &["metadata", "annotations"], &mut trace);
+    if let Some(queue) = &workload.queue {
+        trace.mark(&["metadata", "labels", kueue_labels::QUEUE], queue.span);
+        metadata
+            .labels
+            .get_or_insert_default()
+            .insert(kueue_labels::QUEUE.to_owned(), queue.value.clone());
+    }
+    (metadata, trace)
+}
+
+fn traced<T: Clone>(value: Option<&At<T>>, path: &[&str], trace: &mut Trace) -> Option<T> {
+    value
+        .inspect(|value| trace.mark(path, value.span))
+        .map(|value| value.value.clone())
+}
+
+fn map(entries: &Entries, path: &[&str], trace: &mut Trace) -> Option<BTreeMap<String, String>> {
+    for (key, value) in entries {
+        trace.mark_named(&[path, &[key]].concat(), value.key, value.span);
+    }
+    (!entries.is_empty()).then(|| {
+        entries
+            .iter()
+            .map(|(key, value)| (key.clone(), value.value.clone()))
+            .collect()
+    })
+}
+
+/// An empty list would be stored as none, and then differ from the manifest for ever.
+fn non_empty<T>(items: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
+    Some(Vec::from_iter(items)).filter(|items| !items.is_empty())
+}
+
+fn int(number: u32) -> i32 {
+    i32::try_from(number).unwrap_or(i32::MAX)
+}

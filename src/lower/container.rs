@@ -1,0 +1,248 @@
+//! One container.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::core::v1 as core;
+use k8s_openapi::apimachinery::pkg::api::resource::Quantity as KubernetesQuantity;
+
+use super::{int, non_empty, script, traced};
+use crate::choices::KubernetesWord;
+use crate::ir::text::escape;
+use crate::ir::{Bounds, Check, Command, Container, Probe, Stage, Store, VariableValue};
+use crate::k8s::Trace;
+use crate::source::{At, Span};
+use crate::units::{Duration, Quantity};
+
+/// `slice` is the number of the slice that this copy of a Pathways worker serves.
+pub fn lower(container: &Container, slice: u32) -> (core::Container, Trace) {
+    let mut trace = Trace::new(container.name.span);
+    trace.patch(&container.patch);
+    let mut probe = |probe: &Option<At<Probe>>, field| {
+        traced(probe.as_ref(), &[field], &mut trace).map(self::probe)
+    };
+    let lowered = core::Container {
+        name: container.name.value.clone(),
+        startup_probe: probe(&container.probes.startup, "startupProbe"),
+        readiness_probe: probe(&container.probes.readiness, "readinessProbe"),
+        liveness_probe: probe(&container.probes.liveness, "livenessProbe"),
+        image: traced(Some(&container.image), &["image"], &mut trace),
+        image_pull_policy: container.pull_policy.map(|policy| policy.word()),
+        restart_policy: matches!(container.stage, Stage::Support | Stage::Sidecar)
+            .then(|| "Always".to_owned()),
+        working_dir: traced(container.workdir.as_ref(), &["workingDir"], &mut trace),
+        command: container
+            .command
+            .as_ref()
+            .and_then(|command| self::command(command, &mut trace)),
+        args: words(&container.args, "args", &mut trace),
+        env: env(container, slice, &mut trace),
+        env_from: env_from(container, &mut trace),
+        ports: ports(container, &mut trace),
+        resources: resources(container, &mut trace),
+        volume_mounts: mounts(container, &mut trace),
+        security_context: security(container, &mut trace),
+        ..core::Container::default()
+    };
+    (lowered, trace)
+}
+
+fn words(words: &[At<String>], field: &str, trace: &mut Trace) -> Option<Vec<String>> {
+    non_empty(words.iter().enumerate().map(|(index, word)| {
+        trace.mark(&[field, &index.to_string()], word.span);
+        escape(word)
+    }))
+}
+
+fn command(command: &At<Command>, trace: &mut Trace) -> Option<Vec<String>> {
+    trace.mark(&["command"], command.span);
+    match &command.value {
+        Command::Exec(program) => words(program, "command", trace),
+        Command::Script { shell, text, setup } => {
+            trace.mark(&["command", script::SCRIPT_INDEX], command.span);
+            Some(script::command(*shell, &escape(text), *setup).into())
+        }
+    }
+}
+
+fn env(container: &Container, slice: u32, trace: &mut Trace) -> Option<Vec<core::EnvVar>> {
+    non_empty(container.env.iter().map(|(name, variable)| {
+        let key = if variable.is_added {
+            Span::default()
+        } else {
+            variable.value.key
+        };
+        trace.mark_named(&["env", name], key, variable.value.span);
+        let mut source = core::EnvVarSource::default();
+        let mut value = None;
+        match variable.value.value.clone() {
+            VariableValue::Text(text) => value = Some(escape(&text)),
+            VariableValue::SliceNumber => value = Some(slice.to_string()),
+            VariableValue::Field(field_path) => {
+                source.field_ref = Some(core::ObjectFieldSelector {
+                    field_path,
+                    api_version: None,
+                })
+            }
+            VariableValue::Entry {
+                store: Store::Secret(name),
+                key,
+            } => {
+                source.secret_key_ref = Some(core::SecretKeySelector {
+                    name,
+                    key,
+                    optional: None,
+                });
+            }
+            VariableValue::Entry {
+                store: Store::ConfigMap(name),
+                key,
+            } => {
+                source.config_map_key_ref = Some(core::ConfigMapKeySelector {
+                    name,
+                    key,
+                    optional: None,
+                });
+            }
+        }
+        core::EnvVar {
+            name: name.clone(),
+            value_from: value.is_none().then_some(source),
+            value,
+        }
+    }))
+}
+
+fn env_from(container: &Container, trace: &mut Trace) -> Option<Vec<core::EnvFromSource>> {
+    non_empty(container.env_from.iter().enumerate().map(|(index, store)| {
+        trace.mark(&["envFrom", &index.to_string()], store.span);
+        let mut source = core::EnvFromSource::default();
+        match store.value.clone() {
+            Store::Secret(name) => {
+                source.secret_ref = Some(core::SecretEnvSource {
+                    name,
+                    optional: None,
+                })
+            }
+            Store::ConfigMap(name) => {
+                source.config_map_ref = Some(core::ConfigMapEnvSource {
+                    name,
+                    optional: None,
+                })
+            }
+        }
+        source
+    }))
+}
+
+fn ports(container: &Container, trace: &mut Trace) -> Option<Vec<core::ContainerPort>> {
+    non_empty(container.ports.iter().map(|port| {
+        let step = port.number.to_string();
+        trace.mark(&["ports", &step], port.number.span);
+        core::ContainerPort {
+            name: traced(port.name.as_ref(), &["ports", &step, "name"], trace),
+            container_port: int(*port.number),
+            ..core::ContainerPort::default()
+        }
+    }))
+}
+
+fn resources(container: &Container, trace: &mut Trace) -> Option<core::ResourceRequirements> {
+    let mut side = |field: &str, pick: fn(&Bounds) -> Option<At<Quantity>>| {
+        let amounts = container.resources.iter().filter_map(|(name, bounds)| {
+            let amount = pick(bounds)?;
+            trace.mark_named(&["resources", field, name], bounds.key, amount.span);
+            Some((name.clone(), quantity(*amount)))
+        });
+        Some(BTreeMap::from_iter(amounts)).filter(|amounts| !amounts.is_empty())
+    };
+    (!container.resources.is_empty()).then(|| core::ResourceRequirements {
+        requests: side("requests", |bounds| bounds.request),
+        limits: side("limits", |bounds| bounds.limit),
+        claims: None,
+    })
+}
+
+pub fn quantity(amount: Quantity) -> KubernetesQuantity {
+    KubernetesQuantity(amount.to_string())
+}
+
+fn mounts(container: &Container, trace: &mut Trace) -> Option<Vec<core::VolumeMount>> {
+    non_empty(container.mounts.iter().map(|mount| {
+        trace.mark(&["volumeMounts", &mount.path], mount.path.span);
+        trace.mark(&["volumeMounts", &mount.path, "name"], mount.volume.span);
+        core::VolumeMount {
+            name: mount.volume.value.clone(),
+            mount_path: mount.path.value.clone(),
+            read_only: mount.read_only.then_some(true),
+            sub_path: traced(
+                mount.sub_path.as_ref(),
+                &["volumeMounts", &mount.path, "subPath"],
+                trace,
+            ),
+            ..core::VolumeMount::default()
+        }
+    }))
+}
+
+fn security(container: &Container, trace: &mut Trace) -> Option<core::SecurityContext> {
+    let add = non_empty(
+        container
+            .capabilities
+            .iter()
+            .enumerate()
+            .map(|(index, name)| {
+                trace.mark(
+                    &["securityContext", "capabilities", "add", &index.to_string()],
+                    name.span,
+                );
+                name.value.clone()
+            }),
+    );
+    let privileged = container.privileged.filter(|privileged| **privileged);
+    let context = core::SecurityContext {
+        privileged: traced(
+            privileged.as_ref(),
+            &["securityContext", "privileged"],
+            trace,
+        ),
+        capabilities: add.map(|add| core::Capabilities {
+            add: Some(add),
+            drop: None,
+        }),
+        ..core::SecurityContext::default()
+    };
+    (context.privileged.is_some() || context.capabilities.is_some()).then_some(context)
+}
+
+fn probe(probe: Probe) -> core::Probe {
+    let seconds = |duration: Option<Duration>| duration.map(|duration| int(duration.seconds()));
+    let mut lowered = core::Probe {
+        initial_delay_seconds: seconds(probe.delay),
+        period_seconds: seconds(probe.period),
+        timeout_seconds: seconds(probe.timeout),
+        failure_threshold: probe.failures.map(int),
+        ..core::Probe::default()
+    };
+    match probe.check {
+        Check::Http { path, port } => {
+            lowered.http_get = Some(core::HTTPGetAction {
+                path: Some(path),
+                port,
+                ..Default::default()
+            })
+        }
+        Check::Tcp(port) => lowered.tcp_socket = Some(core::TCPSocketAction { port, host: None }),
+        Check::Grpc(port) => {
+            lowered.grpc = Some(core::GRPCAction {
+                port: int(port),
+                ..Default::default()
+            })
+        }
+        Check::Exec(words) => {
+            lowered.exec = Some(core::ExecAction {
+                command: Some(words.iter().map(|word| escape(word)).collect()),
+            })
+        }
+    }
+    lowered
+}

@@ -1,0 +1,380 @@
+//! A JobSet: how groups become replicated jobs, and the rules for restarting them.
+
+use k8s_openapi::api::batch::v1 as batch;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+
+use super::pod::{self, Setting};
+use super::{controller_metadata, int, non_empty, serve, traced};
+use crate::choices::Milestone;
+use crate::ir::{
+    Entries, Group, HEAD_JOB, Lifecycle, Pathways, Pod, SliceIds, Stage, WORKER_JOB, Workload,
+};
+use crate::k8s::jobset::*;
+use crate::k8s::labels::{self, gke};
+use crate::k8s::{Draft, Trace};
+use crate::source::At;
+use crate::units::Version;
+
+const DEPENDS_ON: Version = Version::new(0, 8);
+
+pub fn lower(workload: &Workload, name: &At<String>) -> Vec<Draft> {
+    let lifecycle = &workload.lifecycle;
+    let (metadata, mut trace) = controller_metadata(workload, name, Entries::new());
+    // Workers wait for the head, unless its program may be waiting for them.
+    let head_first = workload.pathways.as_ref().is_some_and(|pathways| {
+        pathways
+            .head
+            .mains()
+            .all(|main| main.probes.gate().is_none())
+    });
+    let has_depends_on = *workload.versions.jobset >= DEPENDS_ON;
+    let jobs = match &workload.pathways {
+        Some(pathways) => pathways_jobs(workload, pathways, head_first && has_depends_on),
+        None => workload
+            .groups
+            .iter()
+            .map(|group| Job::of(group, workload))
+            .collect(),
+    };
+    let replicated_jobs = jobs.into_iter().map(|job| {
+        let step = job.name.value.clone();
+        let (lowered, inner) = job.lower(lifecycle);
+        trace.nest(&["spec", "replicatedJobs", &step], inner);
+        lowered
+    });
+    let spec = JobSetSpec {
+        replicated_jobs: Some(replicated_jobs.collect()),
+        // Peers look each other up before they are ready.
+        network: Some(Network {
+            enable_dns_hostnames: Some(true),
+            publish_not_ready_addresses: Some(true),
+            subdomain: None,
+        }),
+        startup_policy: (head_first && !has_depends_on).then_some(StartupPolicy {
+            startup_policy_order: Some(StartupOrder::InOrder),
+        }),
+        success_policy: success_policy(lifecycle, &mut trace),
+        failure_policy: Some(failure_policy(workload, &mut trace)),
+        ttl_seconds_after_finished: lifecycle.ttl.map(|ttl| int(ttl.seconds())),
+        ..JobSetSpec::default()
+    };
+    trace.patch(&workload.jobset_patch);
+    let jobset = JobSet {
+        api_version: Some(API_VERSION.to_owned()),
+        kind: Some(KIND.to_owned()),
+        metadata: Some(metadata),
+        spec: Some(spec),
+    };
+    let mut drafts = vec![Draft::new(&jobset, trace)];
+    drafts.extend(services(workload, name));
+    drafts
+}
+
+fn services(workload: &Workload, name: &At<String>) -> Vec<Draft> {
+    let job = |job: &str| {
+        vec![
+            (labels::jobset::NAME, name.value.clone()),
+            (labels::jobset::REPLICATED_JOB, job.to_owned()),
+        ]
+    };
+    let heads = workload
+        .pathways
+        .iter()
+        .filter_map(|pathways| serve::service(workload, name, &pathways.serving, job(HEAD_JOB)));
+    let first_hosts = workload.groups.iter().filter_map(|group| {
+        let first = [labels::jobset::JOB_INDEX, labels::COMPLETION_INDEX]
+            .map(|label| (label, "0".to_owned()));
+        let selector = job(&group.name).into_iter().chain(first).collect();
+        serve::service(workload, &group.object_name(name), &group.serving, selector)
+    });
+    heads.chain(first_hosts).collect()
+}
+
+/// A replicated job, before it is spelled out.
+struct Job<'a> {
+    name: At<String>,
+    group_name: Option<&'static str>,
+    replicas: At<u32>,
+    pods: At<u32>,
+    /// Restarts in place before the job fails, where containers restart in place at all.
+    retries: Option<At<u32>>,
+    owns_node_pool: bool,
+    depends_on: Vec<At<(String, Milestone)>>,
+    pod: &'a Pod,
+    setting: Setting,
+}
+
+impl<'a> Job<'a> {
+    fn of(group: &'a Group, workload: &Workload) -> Self {
+        let hosts = &group.hosts;
+        let owns_node_pool = hosts.owns_node_pools();
+        // Without Kueue the term would only stop the scheduler from preempting.
+        let others = pod::pools_of_others(labels::jobset::JOB_KEY, workload)
+            .filter(|_| owns_node_pool && workload.queue.is_some());
+        Self {
+            name: group.name.clone(),
+            group_name: None,
+            replicas: hosts.units.with(hosts.slices()),
+            pods: if hosts.is_tpu() {
+                hosts.hardware.with(hosts.per_slice())
+            } else {
+                hosts.units
+            },
+            retries: None,
+            owns_node_pool,
+            depends_on: group.depends_on.clone(),
+            pod: &group.worker,
+            setting: Setting {
+                avoid: Vec::from_iter(others),
+                ..Setting::default()
+            },
+        }
+    }
+
+    fn lower(self, lifecycle: &Lifecycle) -> (ReplicatedJob, Trace) {
+        let setting = Setting {
+            restart_policy: Some(if self.retries.is_some() {
+                "OnFailure"
+            } else {
+                "Never"
+            }),
+            slice_size: (*self.replicas > 1).then_some(*self.pods),
+            ..self.setting
+        };
+        let (template, pod_trace) = pod::lower(self.pod, setting);
+        let mut job_trace = Trace::default();
+        job_trace.nest(&["template"], pod_trace);
+        let spec = batch::JobSpec {
+            completion_mode: Some("Indexed".to_owned()),
+            completions: traced(Some(&self.pods), &["completions"], &mut job_trace).map(int),
+            parallelism: traced(Some(&self.pods), &["parallelism"], &mut job_trace).map(int),
+            backoff_limit: Some(
+                traced(self.retries.as_ref(), &["backoffLimit"], &mut job_trace).map_or(0, int),
+            ),
+            active_deadline_seconds: lifecycle.timeout.map(|timeout| timeout.seconds().into()),
+            pod_failure_policy: self
+                .retries
+                .is_none()
+                .then(|| pod_failure_policy(self.pod, lifecycle, &mut job_trace))
+                .flatten(),
+            template,
+            ..batch::JobSpec::default()
+        };
+        job_trace.patch(&self.pod.job_patch);
+
+        let mut trace = Trace::new(self.name.span);
+        trace.nest(&["template", "spec"], job_trace);
+        let metadata = self.owns_node_pool.then(|| ObjectMeta {
+            annotations: Some(
+                [(
+                    labels::jobset::EXCLUSIVE_TOPOLOGY.to_owned(),
+                    gke::NODE_POOL.to_owned(),
+                )]
+                .into(),
+            ),
+            ..ObjectMeta::default()
+        });
+        if let Some(first) = self.depends_on.first() {
+            trace.mark(&["dependsOn"], first.span);
+        }
+        let depends_on = non_empty(self.depends_on.iter().map(|on| {
+            trace.mark(&["dependsOn", &on.0], on.span);
+            let status = match on.1 {
+                Milestone::Complete => DependencyStatus::Complete,
+                Milestone::Ready => DependencyStatus::Ready,
+            };
+            Dependency {
+                name: Some(on.0.clone()),
+                status: Some(status),
+            }
+        }));
+        let job = ReplicatedJob {
+            name: Some(self.name.value),
+            group_name: self.group_name.map(str::to_owned),
+            replicas: traced(Some(&self.replicas), &["replicas"], &mut trace).map(int),
+            depends_on,
+            template: Some(batch::JobTemplateSpec {
+                metadata,
+                spec: Some(spec),
+            }),
+        };
+        (job, trace)
+    }
+}
+
+fn pathways_jobs<'a>(
+    workload: &'a Workload,
+    pathways: &'a Pathways,
+    waits_for_head: bool,
+) -> Vec<Job<'a>> {
+    let cause = pathways.head.span;
+    // A pod that never restarts stays up while either server lives. With no retries, one crash fails the job.
+    let servers = pathways
+        .head
+        .containers
+        .iter()
+        .filter(|container| container.stage == Stage::Run)
+        .count();
+    let fails_with_either = servers > 1 && workload.lifecycle.ignore_disruptions.is_none();
+    let mut jobs = vec![Job {
+        name: At::new(HEAD_JOB.to_owned(), cause),
+        group_name: None,
+        replicas: pathways.replicas,
+        pods: At::new(1, cause),
+        retries: fails_with_either.then_some(At::new(0, cause)),
+        owns_node_pool: false,
+        depends_on: Vec::new(),
+        pod: &pathways.head,
+        setting: Setting {
+            avoid: pod::nodes_of_other_heads(pathways),
+            ..Setting::default()
+        },
+    }];
+    let mut slice_numbers = 0..;
+    for group in &workload.groups {
+        let name = if group.is_named {
+            group.name.as_str()
+        } else {
+            WORKER_JOB
+        };
+        // One failure of a slice costs a restart on each of its hosts.
+        let retries = pathways
+            .slice_restarts
+            .saturating_mul(group.hosts.per_slice());
+        let job = |name: String| Job {
+            name: group.name.with(name),
+            group_name: (pathways.slice_ids == SliceIds::Grouped).then_some("workers"),
+            retries: Some(pathways.slice_restarts.with(retries)),
+            depends_on: Vec::from_iter(
+                waits_for_head.then(|| At::new((HEAD_JOB.to_owned(), Milestone::Ready), cause)),
+            ),
+            ..Job::of(group, workload)
+        };
+        if pathways.slice_ids != SliceIds::JobPerSlice {
+            jobs.push(job(name.to_owned()));
+            continue;
+        }
+        let slices = group.hosts.slices();
+        for (index, number) in (0..slices).zip(&mut slice_numbers) {
+            let mut job = job(if slices == 1 {
+                name.to_owned()
+            } else {
+                format!("{name}-{index}")
+            });
+            job.replicas = pathways.replicas;
+            job.setting.slice = number;
+            jobs.push(job);
+        }
+    }
+    jobs
+}
+
+/// Fails the Job for a reason that the JobSet's rules can tell apart. Rules are tried in order.
+fn pod_failure_policy(
+    pod: &Pod,
+    lifecycle: &Lifecycle,
+    trace: &mut Trace,
+) -> Option<batch::PodFailurePolicy> {
+    let codes = lifecycle.restart_codes.as_ref();
+    let cause = codes
+        .map(|codes| codes.span)
+        .or(lifecycle.ignore_disruptions.map(|ignore| ignore.span))?;
+    trace.mark(&["podFailurePolicy"], cause);
+    // Without this rule an eviction would be judged by the exit code that it causes.
+    let disruption = batch::PodFailurePolicyRule {
+        action: if lifecycle.ignore_disruptions.is_some() {
+            "FailJob"
+        } else {
+            "Count"
+        }
+        .to_owned(),
+        on_pod_conditions: Some(vec![batch::PodFailurePolicyOnPodConditionsPattern {
+            type_: "DisruptionTarget".to_owned(),
+            status: Some("True".to_owned()),
+        }]),
+        on_exit_codes: None,
+    };
+    let fatal = pod.mains().filter_map(|main| {
+        let on_exit_codes = batch::PodFailurePolicyOnExitCodesRequirement {
+            container_name: Some(main.name.value.clone()),
+            operator: "NotIn".to_owned(),
+            values: codes?.iter().map(|&code| code.into()).collect(),
+        };
+        Some(batch::PodFailurePolicyRule {
+            action: "FailJob".to_owned(),
+            on_exit_codes: Some(on_exit_codes),
+            on_pod_conditions: None,
+        })
+    });
+    Some(batch::PodFailurePolicy {
+        rules: std::iter::once(disruption).chain(fatal).collect(),
+    })
+}
+
+fn failure_policy(workload: &Workload, trace: &mut Trace) -> FailurePolicy {
+    let lifecycle = &workload.lifecycle;
+    let rule = |name: &str, action, reason: &str| FailureRule {
+        name: Some(name.to_owned()),
+        action: Some(action),
+        on_job_failure_reasons: Some(vec![reason.to_owned()]),
+        ..FailureRule::default()
+    };
+    let codes = lifecycle.restart_codes.as_ref();
+    let disruption = lifecycle.ignore_disruptions.map(|ignore| {
+        ignore.with(FailureRule {
+            // Both pod rules give the same reason, and only the message says which of them fired.
+            on_job_failure_message_patterns: codes
+                .map(|_| vec!["has condition DisruptionTarget".to_owned()]),
+            ..rule(
+                "disruption",
+                FailureAction::RestartJobSetAndIgnoreMaxRestarts,
+                "PodFailurePolicy",
+            )
+        })
+    });
+    let fatal = codes.map(|codes| {
+        codes.with(rule(
+            "fatalExitCode",
+            FailureAction::FailJobSet,
+            "PodFailurePolicy",
+        ))
+    });
+    let timeout = lifecycle.timeout.map(|timeout| {
+        timeout.with(rule(
+            "timeout",
+            FailureAction::FailJobSet,
+            "DeadlineExceeded",
+        ))
+    });
+    let rules = [disruption, fatal, timeout]
+        .into_iter()
+        .flatten()
+        .enumerate();
+    FailurePolicy {
+        max_restarts: Some(int(*lifecycle.max_restarts)),
+        // New workers must never meet an old head.
+        restart_strategy: workload
+            .pathways
+            .as_ref()
+            .map(|_| RestartStrategy::BlockingRecreate),
+        rules: non_empty(rules.filter_map(|(index, rule)| {
+            traced(
+                Some(&rule),
+                &["spec", "failurePolicy", "rules", &index.to_string()],
+                trace,
+            )
+        })),
+    }
+}
+
+fn success_policy(lifecycle: &Lifecycle, trace: &mut Trace) -> Option<SuccessPolicy> {
+    trace.mark(
+        &["spec", "successPolicy"],
+        lifecycle.done_when.first()?.span,
+    );
+    let jobs = lifecycle.done_when.iter().map(|name| name.value.clone());
+    Some(SuccessPolicy {
+        operator: Some(Operator::All),
+        target_replicated_jobs: Some(jobs.collect()),
+    })
+}

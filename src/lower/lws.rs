@@ -1,0 +1,242 @@
+//! A LeaderWorkerSet for each group, or one for a Pathways cluster.
+
+use super::pod::{self, Setting};
+use super::{controller_metadata, int, serve, traced};
+use crate::choices::{LwsRestart, LwsStart};
+use crate::ir::{Entries, Hosts, Pod, Rollout, Serving, Workload};
+use crate::k8s::labels::{self, gke};
+use crate::k8s::lws::*;
+use crate::k8s::{Draft, Trace};
+use crate::source::At;
+
+/// One set, before it is spelled out.
+struct Set<'a> {
+    name: At<String>,
+    replicas: At<u32>,
+    serving: &'a Serving,
+    /// `None` for a Pathways client, which is only a head.
+    hosts: Option<&'a Hosts>,
+    worker: &'a Pod,
+    leader: Option<First<'a>>,
+}
+
+enum First<'a> {
+    /// A host like the others. Its template is left out if it comes to the same and has no keys of its own.
+    Host { pod: &'a Pod, is_declared: bool },
+    /// A CPU pod besides the hosts.
+    Extra(&'a Pod),
+}
+
+pub fn lower(workload: &Workload, name: &At<String>) -> Vec<Draft> {
+    let sets = match &workload.pathways {
+        Some(pathways) => {
+            let group = workload.groups.first();
+            vec![Set {
+                name: name.clone(),
+                replicas: pathways.replicas,
+                serving: &pathways.serving,
+                hosts: group.map(|group| &group.hosts),
+                worker: group.map_or(&pathways.head, |group| &group.worker),
+                leader: group.map(|_| First::Extra(&pathways.head)),
+            }]
+        }
+        None => Vec::from_iter(workload.groups.iter().map(|group| Set {
+            name: group.object_name(name),
+            replicas: group.hosts.replicas,
+            serving: &group.serving,
+            hosts: Some(&group.hosts),
+            worker: &group.worker,
+            leader: group.leader.as_ref().map(|leader| match leader.is_extra {
+                true => First::Extra(&leader.pod),
+                false => First::Host {
+                    pod: &leader.pod,
+                    is_declared: leader.is_declared,
+                },
+            }),
+        })),
+    };
+    let drafts = sets.iter().flat_map(|set| {
+        let leaders = vec![
+            (labels::lws::NAME, set.name.value.clone()),
+            (labels::lws::WORKER_INDEX, "0".to_owned()),
+        ];
+        let service = serve::service(workload, &set.name, set.serving, leaders);
+        [
+            Some(set.lower(workload)),
+            service,
+            serve::autoscaler(workload, &set.name, set.serving),
+        ]
+    });
+    drafts.flatten().collect()
+}
+
+impl Set<'_> {
+    fn lower(&self, workload: &Workload) -> Draft {
+        let sub_group_policy = self.sub_groups();
+        let exclusive = self
+            .hosts
+            .filter(|hosts| hosts.owns_node_pools())
+            .map(|hosts| {
+                // The plain annotation would pin the workers to a CPU leader's pool, or all slices to one.
+                let key = if sub_group_policy.is_some() {
+                    labels::lws::SUBGROUP_EXCLUSIVE_TOPOLOGY
+                } else {
+                    labels::lws::EXCLUSIVE_TOPOLOGY
+                };
+                (
+                    key.to_owned(),
+                    hosts.hardware.with(gke::NODE_POOL.to_owned()),
+                )
+            });
+        let (metadata, mut trace) =
+            controller_metadata(workload, &self.name, Entries::from_iter(exclusive));
+        let rollout = &self.serving.rollout;
+        let (template, inner) = self.templates(workload);
+        trace.nest(&["spec", "leaderWorkerTemplate"], inner);
+        let restart = traced(
+            rollout.restart.as_ref(),
+            &["spec", "leaderWorkerTemplate", "restartPolicy"],
+            &mut trace,
+        );
+        let restart_policy = Some(match restart.unwrap_or(LwsRestart::Group) {
+            LwsRestart::Group => RestartPolicy::RecreateGroupOnPodRestart,
+            LwsRestart::GroupAfterStart => RestartPolicy::RecreateGroupAfterStart,
+            LwsRestart::Pod => RestartPolicy::None,
+        });
+        // An autoscaler owns the count, and applying the manifest again must not reset it.
+        let replicas = Some(&self.replicas).filter(|_| self.serving.autoscale.is_none());
+        let spec = LeaderWorkerSetSpec {
+            replicas: traced(replicas, &["spec", "replicas"], &mut trace).map(int),
+            startup_policy: traced(
+                rollout.start.as_ref(),
+                &["spec", "startupPolicy"],
+                &mut trace,
+            )
+            .map(|start| match start {
+                LwsStart::Together => StartupPolicy::LeaderCreated,
+                LwsStart::LeaderReady => StartupPolicy::LeaderReady,
+            }),
+            rollout_strategy: rollout_strategy(rollout, &mut trace),
+            network_config: None,
+            leader_worker_template: Some(LeaderWorkerTemplate {
+                restart_policy,
+                sub_group_policy,
+                ..template
+            }),
+        };
+        trace.patch(&self.serving.lws_patch);
+        let set = LeaderWorkerSet {
+            api_version: Some(API_VERSION.to_owned()),
+            kind: Some(KIND.to_owned()),
+            metadata: Some(metadata),
+            spec: Some(spec),
+        };
+        Draft::new(&set, trace)
+    }
+
+    fn has_extra_leader(&self) -> bool {
+        matches!(self.leader, Some(First::Extra(_)))
+    }
+
+    /// LWS places, and numbers for libtpu, a subgroup at a time.
+    fn sub_groups(&self) -> Option<SubGroupPolicy> {
+        let hosts = self
+            .hosts
+            .filter(|hosts| hosts.is_tpu() && (hosts.slices() > 1 || self.has_extra_leader()))?;
+        let kind = if self.has_extra_leader() {
+            SubGroupKind::LeaderExcluded
+        } else {
+            SubGroupKind::LeaderWorker
+        };
+        Some(SubGroupPolicy {
+            sub_group_size: Some(int(hosts.per_slice())),
+            sub_group_policy_type: Some(kind),
+        })
+    }
+
+    fn templates(&self, workload: &Workload) -> (LeaderWorkerTemplate, Trace) {
+        let head = || Setting {
+            avoid: workload
+                .pathways
+                .iter()
+                .flat_map(pod::nodes_of_other_heads)
+                .collect(),
+            ..Setting::default()
+        };
+        let host = |pod_set_group| match self.hosts {
+            Some(hosts) => Setting {
+                // A JobSet's slice does not know LWS's label, so the second term keeps clear of those too.
+                avoid: match hosts.owns_node_pools() {
+                    true => pod::pools_of_others(labels::lws::GROUP_KEY, workload)
+                        .into_iter()
+                        .chain([pod::pools_with(labels::jobset::JOB_KEY)])
+                        .collect(),
+                    false => Vec::new(),
+                },
+                slice_size: (hosts.slices() > 1).then(|| hosts.per_slice()),
+                pod_set_group,
+                ..Setting::default()
+            },
+            None => head(),
+        };
+        let mut worker = pod::lower(self.worker, host(None));
+        let leader = match self.leader {
+            None => None,
+            Some(First::Extra(pod)) => Some(pod::lower(pod, head())),
+            Some(First::Host { pod, is_declared }) => {
+                (is_declared || pod::lower(pod, host(None)).0 != worker.0).then(|| {
+                    worker = pod::lower(self.worker, host(Some("replica")));
+                    pod::lower(pod, host(Some("replica")))
+                })
+            }
+        };
+
+        let mut trace = Trace::default();
+        let mut nest = |field, (template, inner)| {
+            trace.nest(&[field], inner);
+            template
+        };
+        let (leader_template, worker_template) = (
+            leader.map(|leader| nest("leaderTemplate", leader)),
+            Some(nest("workerTemplate", worker)),
+        );
+        let size = self.hosts.map(|hosts| {
+            hosts
+                .units
+                .with(hosts.count().saturating_add(self.has_extra_leader().into()))
+        });
+        let size = Some(traced(size.as_ref(), &["size"], &mut trace).map_or(1, int));
+        (
+            LeaderWorkerTemplate {
+                size,
+                leader_template,
+                worker_template,
+                ..LeaderWorkerTemplate::default()
+            },
+            trace,
+        )
+    }
+}
+
+fn rollout_strategy(rollout: &Rollout, trace: &mut Trace) -> Option<RolloutStrategy> {
+    const PATH: [&str; 3] = ["spec", "rolloutStrategy", "rollingUpdateConfiguration"];
+    trace.mark(
+        &PATH,
+        rollout
+            .max_unavailable
+            .as_ref()
+            .or(rollout.max_surge.as_ref())?
+            .span,
+    );
+    let mut field =
+        |value: &Option<_>, name| traced(value.as_ref(), &[&PATH[..], &[name]].concat(), trace);
+    let update = RollingUpdate {
+        max_surge: field(&rollout.max_surge, "maxSurge"),
+        max_unavailable: field(&rollout.max_unavailable, "maxUnavailable"),
+        partition: None,
+    };
+    Some(RolloutStrategy {
+        kind: Some(RolloutKind::RollingUpdate),
+        rolling_update_configuration: Some(update),
+    })
+}

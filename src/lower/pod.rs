@@ -1,0 +1,213 @@
+//! One pod template, and the rules that keep pods apart.
+
+use k8s_openapi::api::core::v1 as core;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{
+    LabelSelector, LabelSelectorRequirement, ObjectMeta,
+};
+
+use super::{container, map, non_empty, traced, volume};
+use crate::ir::{Entries, Pathways, Placement, Pod, Stage, Workload};
+use crate::k8s::Trace;
+use crate::k8s::labels::{self, gke, kueue};
+use crate::source::At;
+use crate::units::Version;
+
+/// What the controller adds to a pod.
+#[derive(Default)]
+pub struct Setting {
+    pub restart_policy: Option<&'static str>,
+    pub avoid: Vec<core::PodAffinityTerm>,
+    /// The hosts of one slice, where the template stands for several slices.
+    pub slice_size: Option<u32>,
+    /// Ties a leader's template to its workers', for Kueue to place as one.
+    pub pod_set_group: Option<&'static str>,
+    /// The slice that a Pathways worker serves, where each has its own template.
+    pub slice: u32,
+}
+
+pub fn lower(pod: &Pod, setting: Setting) -> (core::PodTemplateSpec, Trace) {
+    let mut trace = Trace::new(pod.span);
+    let mut annotations = topology_annotations(pod, &setting);
+    annotations.extend(pod.annotations.clone());
+    let metadata = ObjectMeta {
+        labels: map(&pod.labels, &["metadata", "labels"], &mut trace),
+        annotations: map(&annotations, &["metadata", "annotations"], &mut trace),
+        ..ObjectMeta::default()
+    };
+    let (spec, spec_trace) = spec(pod, setting);
+    trace.nest(&["spec"], spec_trace);
+    let metadata =
+        (metadata.labels.is_some() || metadata.annotations.is_some()).then_some(metadata);
+    (
+        core::PodTemplateSpec {
+            metadata,
+            spec: Some(spec),
+        },
+        trace,
+    )
+}
+
+fn spec(pod: &Pod, setting: Setting) -> (core::PodSpec, Trace) {
+    let mut trace = Trace::default();
+    let (mut containers, mut init_containers) = (Vec::new(), Vec::new());
+    for container in &pod.containers {
+        let (list, field) = match container.stage {
+            Stage::Run => (&mut containers, "containers"),
+            _ => (&mut init_containers, "initContainers"),
+        };
+        let (lowered, inner) = container::lower(container, setting.slice);
+        trace.nest(&[field, &container.name], inner);
+        list.push(lowered);
+    }
+    let volumes = non_empty(pod.volumes.iter().map(|volume| {
+        let (lowered, inner) = volume::lower(volume);
+        trace.nest(&["volumes", &volume.name], inner);
+        lowered
+    }));
+    let tolerations = pod.tolerations.iter().enumerate();
+    let tolerations = non_empty(tolerations.filter_map(|(index, toleration)| {
+        traced(
+            Some(toleration),
+            &["tolerations", &index.to_string()],
+            &mut trace,
+        )
+    }));
+    let image_pull_secrets = non_empty(pod.pull_secrets.iter().map(|name| {
+        trace.mark(&["imagePullSecrets", name], name.span);
+        core::LocalObjectReference {
+            name: name.value.clone(),
+        }
+    }));
+    let host_network = traced(pod.host_network.as_ref(), &["hostNetwork"], &mut trace);
+    let spec = core::PodSpec {
+        containers,
+        init_containers: non_empty(init_containers),
+        volumes,
+        tolerations,
+        image_pull_secrets,
+        restart_policy: setting.restart_policy.map(str::to_owned),
+        node_selector: map(&pod.node_selector, &["nodeSelector"], &mut trace),
+        affinity: affinity(pod, setting.avoid),
+        priority_class_name: traced(
+            pod.priority_class.as_ref(),
+            &["priorityClassName"],
+            &mut trace,
+        ),
+        service_account_name: traced(
+            pod.service_account.as_ref(),
+            &["serviceAccountName"],
+            &mut trace,
+        ),
+        scheduler_name: traced(pod.scheduler.as_ref(), &["schedulerName"], &mut trace),
+        termination_grace_period_seconds: pod.grace_period.map(|period| period.seconds().into()),
+        host_network: host_network.map(|()| true),
+        // Without it, a pod on the host's network cannot resolve its peers.
+        dns_policy: host_network.map(|()| "ClusterFirstWithHostNet".to_owned()),
+        ..core::PodSpec::default()
+    };
+    trace.patch(&pod.patch);
+    (spec, trace)
+}
+
+fn topology_annotations(pod: &Pod, setting: &Setting) -> Entries {
+    let Some(placement) = &pod.placement else {
+        return Entries::new();
+    };
+    let mut annotations = match (&placement.value, setting.slice_size) {
+        // The plain annotation would ask for all the slices in one domain.
+        (Placement::Required(level), Some(size)) => vec![
+            (kueue::SLICE_REQUIRED_TOPOLOGY, level.clone()),
+            (kueue::SLICE_SIZE, size.to_string()),
+        ],
+        (Placement::Required(level), None) => vec![(kueue::REQUIRED_TOPOLOGY, level.clone())],
+        (Placement::Preferred(level), _) => vec![(kueue::PREFERRED_TOPOLOGY, level.clone())],
+    };
+    annotations.extend(
+        setting
+            .pod_set_group
+            .map(|group| (kueue::POD_SET_GROUP, group.to_owned())),
+    );
+    annotations
+        .into_iter()
+        .map(|(key, value)| (key.to_owned(), placement.with(value)))
+        .collect()
+}
+
+fn affinity(pod: &Pod, avoid: Vec<core::PodAffinityTerm>) -> Option<core::Affinity> {
+    let node_affinity = pod.keeps_off_spot.then(|| {
+        let not_spot = core::NodeSelectorRequirement {
+            key: gke::SPOT.to_owned(),
+            operator: "DoesNotExist".to_owned(),
+            values: None,
+        };
+        let term = core::NodeSelectorTerm {
+            match_expressions: Some(vec![not_spot]),
+            match_fields: None,
+        };
+        core::NodeAffinity {
+            required_during_scheduling_ignored_during_execution: Some(core::NodeSelector {
+                node_selector_terms: vec![term],
+            }),
+            ..core::NodeAffinity::default()
+        }
+    });
+    let pod_anti_affinity = non_empty(avoid).map(|terms| core::PodAntiAffinity {
+        required_during_scheduling_ignored_during_execution: Some(terms),
+        ..core::PodAntiAffinity::default()
+    });
+    (node_affinity.is_some() || pod_anti_affinity.is_some()).then_some(core::Affinity {
+        node_affinity,
+        pod_anti_affinity,
+        pod_affinity: None,
+    })
+}
+
+/// Keeps a pod out of node pools that hold any pod with `label`, in any namespace.
+pub fn pools_with(label: &str) -> core::PodAffinityTerm {
+    let exists = LabelSelectorRequirement {
+        key: label.to_owned(),
+        operator: "Exists".to_owned(),
+        values: None,
+    };
+    away_from(
+        LabelSelector {
+            match_expressions: Some(vec![exists]),
+            match_labels: None,
+        },
+        gke::NODE_POOL,
+    )
+}
+
+/// The same, sparing pods that share this pod's value of `label`. The controllers' own rules for exclusive
+/// placement stop at the edge of a priority or a namespace, so two slices could end up in one pool.
+pub fn pools_of_others(label: &str, workload: &Workload) -> Option<core::PodAffinityTerm> {
+    const MISMATCH_LABEL_KEYS: Version = Version::new(1, 31);
+    let term = core::PodAffinityTerm {
+        mismatch_label_keys: Some(vec![label.to_owned()]),
+        ..pools_with(label)
+    };
+    (*workload.versions.kubernetes >= MISMATCH_LABEL_KEYS).then_some(term)
+}
+
+/// Keeps a Pathways head off the nodes of other heads, whatever their workload, namespace or priority.
+pub fn nodes_of_other_heads(pathways: &Pathways) -> Vec<core::PodAffinityTerm> {
+    let heads = pathways
+        .head
+        .labels
+        .get_key_value(labels::ROLE)
+        .filter(|_| pathways.one_head_per_node);
+    let selector = |(key, value): (&String, &At<String>)| LabelSelector {
+        match_labels: Some([(key.clone(), value.value.clone())].into()),
+        match_expressions: None,
+    };
+    Vec::from_iter(heads.map(|label| away_from(selector(label), labels::HOSTNAME)))
+}
+
+fn away_from(pods: LabelSelector, topology_key: &str) -> core::PodAffinityTerm {
+    core::PodAffinityTerm {
+        label_selector: Some(pods),
+        namespace_selector: Some(LabelSelector::default()),
+        topology_key: topology_key.to_owned(),
+        ..core::PodAffinityTerm::default()
+    }
+}

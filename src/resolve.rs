@@ -1,0 +1,136 @@
+//! Spec to IR: judges what the user wrote, applies the defaults, and adds what each feature needs.
+//!
+//! Whatever a patch could break or mend, such as the syntax of names, is left to `verify`.
+
+pub mod cluster;
+mod container;
+mod context;
+mod debug;
+mod group;
+pub mod hosts;
+mod lifecycle;
+mod location;
+mod mounts;
+mod network;
+mod order;
+pub mod patch;
+mod pathways;
+mod peers;
+mod placement;
+mod pod;
+mod seat;
+mod serving;
+mod target;
+mod variables;
+
+use context::Context;
+use patch::Part;
+
+use crate::choices::{Capacity, Target};
+use crate::diagnostic::{Sink, codes};
+use crate::document::Scalar;
+use crate::ir::{Cluster, Entries, Hosts, Workload};
+use crate::k8s::labels::kueue;
+use crate::source::At;
+use crate::spec::{Named, Roles, Spec};
+use crate::units::{Duration, quoted};
+
+/// Dynamic Workload Scheduler lends nodes for no longer than this.
+const LONGEST_FLEX: Duration = Duration::from_seconds(7 * 24 * 3600);
+
+pub fn resolve(
+    spec: &Spec,
+    roles: &Roles<'_>,
+    cluster: &Cluster,
+    target: Target,
+    sink: &mut Sink,
+) -> Option<Workload> {
+    let keys = &spec.workload;
+    let mut cx = Context::new(spec, roles, cluster, target, sink);
+    target::warn_of_idle_keys(&mut cx);
+    patch::check_all(spec, cx.sink);
+
+    let hosts: Vec<Hosts> = roles
+        .groups
+        .iter()
+        .map(|role| placement::hosts_of(role, &mut cx))
+        .collect();
+    let (groups, pathways) = match &spec.pathways {
+        Some(keys) => {
+            let (groups, pathways) = pathways::resolve(keys, &hosts, &mut cx);
+            (groups, Some(pathways))
+        }
+        None => (group::resolve(&hosts, &mut cx), None),
+    };
+    let workload = Workload {
+        name: cx.name.clone(),
+        name_hash: keys.name_hash.is_some_and(|hash| *hash),
+        namespace: keys.namespace.clone(),
+        target,
+        labels: labels(&mut cx),
+        annotations: annotations(&hosts, &mut cx),
+        queue: keys.queue.clone(),
+        versions: cluster.versions,
+        lifecycle: lifecycle::resolve(&groups, pathways.as_ref(), &mut cx),
+        groups,
+        pathways,
+        jobset_patch: patch::part(&spec.role.program.patch, Part::JobSet),
+    };
+    cx.finish();
+    sink.passed().map(|()| workload)
+}
+
+fn labels(cx: &mut Context<'_>) -> Entries {
+    let keys = &cx.spec.workload;
+    let labels = entries(&keys.labels);
+    if let (Some(queue), Some(label)) = (&keys.queue, labels.get(kueue::QUEUE))
+        && queue != label
+    {
+        cx.sink
+            .report(
+                codes::CONFLICTING_KEYS,
+                label.span,
+                format!("this label names another queue than {}", quoted(queue)),
+            )
+            .also(queue.span, "`queue` sets the same label")
+            .help("delete the label");
+    }
+    labels
+}
+
+fn annotations(hosts: &[Hosts], cx: &mut Context<'_>) -> Entries {
+    let keys = &cx.spec.workload;
+    let mut annotations = entries(&keys.annotations);
+    let flex = hosts
+        .iter()
+        .filter_map(|hosts| hosts.capacity)
+        .find(|capacity| **capacity == Capacity::Flex);
+    if let (Some(flex), Some(timeout)) = (flex, keys.timeout) {
+        if *timeout > LONGEST_FLEX {
+            cx.sink
+                .report(
+                    codes::CONFLICTING_KEYS,
+                    timeout.span,
+                    format!("flex capacity lasts at most {LONGEST_FLEX}"),
+                )
+                .also(flex.span, "the nodes are asked for here")
+                .help("shorten `timeout` and resume from a checkpoint, or use other capacity");
+        }
+        let seconds = timeout.with(timeout.seconds().to_string());
+        annotations
+            .entry(kueue::MAX_RUN_DURATION.to_owned())
+            .or_insert(seconds);
+    }
+    annotations
+}
+
+fn entries(written: &Named<At<Scalar>>) -> Entries {
+    written
+        .iter()
+        .map(|(key, value)| (key.value.clone(), text(value)))
+        .collect()
+}
+
+fn text(scalar: &At<Scalar>) -> At<String> {
+    scalar.with(scalar.0.clone())
+}

@@ -1,0 +1,232 @@
+//! What every part of `resolve` needs to know, and where it reports.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+use crate::choices::Target;
+use crate::diagnostic::{Code, Diagnostic, Sink, codes};
+use crate::ir::Cluster;
+use crate::source::{At, Span};
+use crate::spec::{PodKeys, ProgramKeys, Roles, Spec};
+use crate::units::{list, nearest, quoted};
+
+pub const MAIN: &str = "main";
+
+pub struct Context<'a> {
+    pub spec: &'a Spec,
+    pub roles: &'a Roles<'a>,
+    pub cluster: &'a Cluster,
+    pub target: Target,
+    pub name: At<String>,
+    pub priority_class: Option<At<String>>,
+    /// The names that the user gave to containers, in any pod.
+    pub container_names: HashSet<&'a str>,
+    /// False once a group's hardware is refused. What follows from its stand-in would be noise.
+    pub knows_hardware: bool,
+    pub sink: &'a mut Sink,
+    unused: IndexMap<Span, Diagnostic>,
+    used: HashSet<Span>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        spec: &'a Spec,
+        roles: &'a Roles<'a>,
+        cluster: &'a Cluster,
+        target: Target,
+        sink: &'a mut Sink,
+    ) -> Self {
+        let name = spec.workload.name.clone().unwrap_or_else(|| {
+            sink.report(codes::MISSING_KEY, roles.top.span(), "this spec has no `name`").help(
+                "add `name = \"my-job\"` at the top; a file that is only a base for others says `partial = true`",
+            );
+            At::new(String::new(), roles.top.span())
+        });
+        Self {
+            priority_class: priority_class(spec, cluster, sink),
+            container_names: container_names(roles),
+            knows_hardware: true,
+            unused: IndexMap::new(),
+            used: HashSet::new(),
+            spec,
+            roles,
+            cluster,
+            target,
+            name,
+            sink,
+        }
+    }
+
+    /// Starts a diagnostic that is dropped if any pod turns out to use the text at `span`.
+    /// An inherited key need not suit every role, but it has to suit one.
+    pub fn unless_used(
+        &mut self,
+        code: Code,
+        span: Span,
+        message: impl Into<String>,
+    ) -> &mut Diagnostic {
+        self.unused
+            .entry(span)
+            .or_insert_with(|| Diagnostic::new(code, span, message))
+    }
+
+    pub fn mark_used(&mut self, span: Span) {
+        self.used.insert(span);
+    }
+
+    pub fn finish(self) {
+        let unused = self
+            .unused
+            .into_iter()
+            .filter(|(span, _)| self.knows_hardware && !self.used.contains(span));
+        self.sink.extend(unused.map(|(_, diagnostic)| diagnostic));
+    }
+
+    /// The value of a required key, or an error at the table that lacks it.
+    pub fn require<T: Clone>(
+        &mut self,
+        value: &Option<At<T>>,
+        table: &At<impl AsRef<str>>,
+        example: &str,
+    ) -> Option<At<T>> {
+        if value.is_none() {
+            let key = example.split(' ').next().unwrap_or_default();
+            self.sink
+                .report(
+                    codes::MISSING_KEY,
+                    table.span,
+                    format!("{} has no `{key}`", table.value.as_ref()),
+                )
+                .help(format!("add `{example}`"));
+        }
+        value.clone()
+    }
+
+    /// The index of the only one of `keys` that is written, each given with its span if it is.
+    pub fn exactly_one(
+        &mut self,
+        keys: &[(&str, Option<Span>)],
+        table: &At<impl AsRef<str>>,
+    ) -> Option<usize> {
+        let what = table.value.as_ref();
+        let mut written = keys
+            .iter()
+            .enumerate()
+            .filter_map(|(index, (key, span))| Some((index, key, (*span)?)));
+        match (written.next(), written.next()) {
+            (Some((index, ..)), None) => return Some(index),
+            (Some((_, first, earlier)), Some((_, second, span))) => self
+                .sink
+                .report(
+                    codes::CONFLICTING_KEYS,
+                    span,
+                    format!("{what} has both `{first}` and `{second}`"),
+                )
+                .also(earlier, format!("`{first}` is set here"))
+                .help("keep one; if the other is inherited, drop it with `unset`"),
+            (None, _) => {
+                let choices = list(keys.iter().map(|(key, _)| key), "or");
+                self.sink
+                    .report(
+                        codes::MISSING_KEY,
+                        table.span,
+                        format!("{what} needs one of {choices}"),
+                    )
+                    .help("add one of them; `pwc explain KEY` says what each means")
+            }
+        };
+        None
+    }
+
+    /// Refuses `key` where it stands without `companion`, the key that it qualifies.
+    pub fn only_with(&mut self, key: (&str, Option<Span>), companion: &str, is_there: bool) {
+        if let (name, Some(span)) = key
+            && !is_there
+        {
+            self.sink
+                .report(
+                    codes::CONFLICTING_KEYS,
+                    span,
+                    format!("`{name}` goes only with {companion}"),
+                )
+                .help(format!(
+                    "delete `{name}`; if it is inherited, drop it with `unset`"
+                ));
+        }
+    }
+}
+
+/// The span of an optional key, for [`Context::exactly_one`] and [`Context::only_with`].
+pub fn key_of<T>(value: &Option<At<T>>) -> Option<Span> {
+    value.as_ref().map(|value| value.key)
+}
+
+/// Help for a name that is none of `choices`.
+pub fn suggest<'a>(name: &str, choices: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    match nearest(name, choices.clone()) {
+        Some(similar) => format!("did you mean `{similar}`?"),
+        None => format!("choose from {}", list(choices, "and")),
+    }
+}
+
+fn priority_class(spec: &Spec, cluster: &Cluster, sink: &mut Sink) -> Option<At<String>> {
+    let keys = &spec.workload;
+    match (&keys.priority, &keys.priority_class) {
+        (Some(priority), Some(class)) => {
+            sink.report(codes::CONFLICTING_KEYS, class.key, "both `priority` and `priority_class` are set")
+                .also(priority.key, "`priority` is set here")
+                .help("keep one: `priority` for the classes that pwc defines, `priority_class` for any other");
+            None
+        }
+        (Some(priority), None) => {
+            let names: Vec<_> = cluster.priority_names().collect();
+            let found = names
+                .iter()
+                .find(|name| name.eq_ignore_ascii_case(priority.trim()));
+            if found.is_none() {
+                let choice = suggest(priority, names.iter().copied());
+                sink.report(
+                    codes::UNKNOWN_REFERENCE,
+                    priority.span,
+                    format!("there is no priority {}", quoted(priority)),
+                )
+                .help(format!(
+                    "{choice} (`priority_class` takes any PriorityClass that exists)"
+                ));
+            }
+            found.map(|&name| priority.with(name.to_owned()))
+        }
+        (None, Some(class)) => Some(class.clone()),
+        (None, None) => {
+            let queue = keys
+                .queue
+                .as_ref()
+                .filter(|queue| cluster.declares_queue(queue))?;
+            Some(queue.with("medium".to_owned()))
+        }
+    }
+}
+
+fn container_names<'a>(roles: &'a Roles<'a>) -> HashSet<&'a str> {
+    let helpers = |pod: &'a PodKeys| {
+        pod.sidecars
+            .keys()
+            .chain(pod.init.keys())
+            .map(|name| name.as_str())
+    };
+    let main = |program: &'a ProgramKeys| {
+        program
+            .container_name
+            .as_ref()
+            .map_or(MAIN, |name| name.as_str())
+    };
+    let programs = roles
+        .groups
+        .iter()
+        .flat_map(|role| std::iter::once(&role.keys.program).chain(&role.leader));
+    let names = programs.flat_map(|program| helpers(&program.pod).chain([main(program)]));
+    names
+        .chain(roles.head.iter().flat_map(|(pod, _)| helpers(pod)))
+        .collect()
+}

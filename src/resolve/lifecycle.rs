@@ -1,0 +1,145 @@
+//! When a JobSet restarts, and when it is done.
+
+use std::collections::BTreeSet;
+
+use super::context::{Context, suggest};
+use super::hosts::count;
+use crate::choices::{Milestone, Target};
+use crate::diagnostic::codes;
+use crate::ir::{Group, HEAD_JOB, Lifecycle, Pathways};
+use crate::source::At;
+use crate::units::quoted;
+
+/// SIGKILL and SIGTERM. Preemption ends containers with these, and must not look like a bug.
+const PREEMPTION_CODES: [u8; 2] = [137, 143];
+
+pub fn resolve(groups: &[Group], pathways: Option<&Pathways>, cx: &mut Context<'_>) -> Lifecycle {
+    let keys = &cx.spec.workload;
+    if let Some(timeout) = keys.timeout.filter(|timeout| timeout.seconds() == 0) {
+        cx.sink
+            .report(
+                codes::INVALID_VALUE,
+                timeout.span,
+                "a timeout of 0 fails the job at once",
+            )
+            .help("leave `timeout` out for no limit");
+    }
+    if cx.target == Target::Lws {
+        return Lifecycle::default();
+    }
+    let max_restarts = count(keys.max_restarts, 0, cx.name.span);
+    let has_main = pathways.is_none_or(|pathways| pathways.head.mains().next().is_some());
+    Lifecycle {
+        max_restarts,
+        restart_codes: restart_codes(*max_restarts, has_main, cx),
+        ignore_disruptions: keys
+            .ignore_disruptions
+            .filter(|ignore| **ignore)
+            .map(|ignore| ignore.with(())),
+        timeout: keys.timeout,
+        ttl: keys.ttl,
+        done_when: match pathways {
+            Some(_) => done_with_head(has_main, cx),
+            None => done_with_groups(groups, cx),
+        },
+    }
+}
+
+fn restart_codes(max_restarts: u32, has_main: bool, cx: &mut Context<'_>) -> Option<At<Vec<u8>>> {
+    let written = cx.spec.workload.restart_on_exit_codes.as_ref()?;
+    if !has_main {
+        cx.sink
+            .report(
+                codes::NO_EFFECT,
+                written.key,
+                "`restart_on_exit_codes` judges the main container, and there is none",
+            )
+            .help("any failure of the head restarts the job, up to `max_restarts`");
+        return None;
+    }
+    if max_restarts == 0 {
+        cx.sink
+            .report(
+                codes::NO_EFFECT,
+                written.key,
+                "`restart_on_exit_codes` restarts nothing while `max_restarts` is 0",
+            )
+            .help("every failure ends the job; set `max_restarts`");
+    }
+    let codes: BTreeSet<u8> = written
+        .iter()
+        .flat_map(|codes| codes.0.clone())
+        .chain(PREEMPTION_CODES)
+        .collect();
+    Some(written.with(Vec::from_iter(codes)))
+}
+
+fn done_with_head(has_main: bool, cx: &mut Context<'_>) -> Vec<At<String>> {
+    let written = cx
+        .spec
+        .workload
+        .done_when
+        .iter()
+        .flat_map(|names| names.iter());
+    for name in written.filter(|name| !has_main || !["head", HEAD_JOB].contains(&name.as_str())) {
+        cx.sink
+            .report(codes::CONFLICTING_KEYS, name.span, format!("under Pathways, {} never completes", quoted(name)))
+            .help("delete `done_when`: the job ends with the main container, or without one when it is deleted");
+    }
+    Vec::from_iter(has_main.then(|| cx.name.with(HEAD_JOB.to_owned())))
+}
+
+fn done_with_groups(groups: &[Group], cx: &mut Context<'_>) -> Vec<At<String>> {
+    let written = cx.spec.workload.done_when.as_ref();
+    let mut done_when: Vec<At<String>> = Vec::new();
+    for name in written.iter().flat_map(|names| names.iter()) {
+        if !groups.iter().any(|group| group.name == *name) {
+            cx.sink
+                .report(
+                    codes::UNKNOWN_REFERENCE,
+                    name.span,
+                    format!("there is no group {}", quoted(name)),
+                )
+                .help(suggest(
+                    name,
+                    groups.iter().map(|group| group.name.as_str()),
+                ));
+        } else if !done_when.contains(name) {
+            done_when.push(name.clone());
+        }
+    }
+    if let Some(written) = written.filter(|names| names.is_empty()) {
+        cx.sink
+            .report(
+                codes::INVALID_VALUE,
+                written.span,
+                "`done_when` names no group",
+            )
+            .help("name the groups whose completion ends the job, or leave it out for all of them");
+    }
+    let needed_ready = groups
+        .iter()
+        .flat_map(|group| &group.depends_on)
+        .filter(|on| on.1 == Milestone::Ready);
+    for server in needed_ready {
+        let named = done_when.iter().find(|name| name.value == server.0);
+        if written.is_none() || named.is_some() {
+            let message = format!(
+                "the job ends only when the server {} does",
+                quoted(&server.0)
+            );
+            cx.sink
+                .report(
+                    codes::WAITS_ON_SERVER,
+                    named.map_or(server.span, |name| name.span),
+                    message,
+                )
+                .also(
+                    server.span,
+                    "needed ready here, so it probably runs until it is stopped",
+                )
+                .help("set `done_when` to the groups that finish by themselves");
+        }
+    }
+    done_when
+}

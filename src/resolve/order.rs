@@ -1,0 +1,72 @@
+//! Orders things so that each follows those that it needs.
+
+use crate::diagnostic::{Diagnostic, Sink, codes};
+use crate::source::At;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Unseen,
+    Open,
+    Placed,
+}
+
+/// The indexes below `count`, moved no more than `needs` demands, or the members of a circle.
+pub fn sort(count: usize, needs: impl Fn(usize) -> Vec<usize>) -> Result<Vec<usize>, Vec<usize>> {
+    let mut states = vec![State::Unseen; count];
+    let mut order = Vec::with_capacity(count);
+    // An explicit stack, since a chain may be as long as the input.
+    let mut open = vec![(None, Vec::from_iter(0..count).into_iter())];
+    while let Some((item, waiting)) = open.last_mut() {
+        let (index, state) = match (waiting.next(), *item) {
+            (Some(next), _) => match states.get(next) {
+                Some(State::Unseen) => {
+                    open.push((Some(next), needs(next).into_iter()));
+                    (next, State::Open)
+                }
+                Some(State::Open) => {
+                    return Err(open
+                        .iter()
+                        .filter_map(|(item, _)| *item)
+                        .skip_while(|&item| item != next)
+                        .collect());
+                }
+                _ => continue,
+            },
+            (None, Some(finished)) => {
+                open.pop();
+                order.push(finished);
+                (finished, State::Placed)
+            }
+            (None, None) => break,
+        };
+        states
+            .get_mut(index)
+            .into_iter()
+            .for_each(|slot| *slot = state);
+    }
+    Ok(order)
+}
+
+/// Reports a circle at its last member, with a label on its first.
+pub fn report<'a>(circle: &[At<&str>], what: &str, sink: &'a mut Sink) -> &'a mut Diagnostic {
+    const SHOWN: usize = 8;
+    let (first, last) = (
+        circle.first().copied().unwrap_or_default(),
+        circle.last().copied().unwrap_or_default(),
+    );
+    let more = (circle.len() > SHOWN).then_some("...");
+    let names: Vec<_> = circle
+        .iter()
+        .take(SHOWN)
+        .map(|name| name.value)
+        .chain(more)
+        .chain([*first])
+        .collect();
+    sink.report(
+        codes::CYCLE,
+        last.span,
+        format!("{what}: {}", names.join(" -> ")),
+    )
+    .label("this closes the circle")
+    .also(first.span, "which starts here")
+}

@@ -1,0 +1,343 @@
+//! What the Pathways containers have to agree on: images, ports, addresses and flags.
+
+use super::rules::idle;
+use crate::choices::{PathwaysMode, Target};
+use crate::diagnostic::codes;
+use crate::ir::{Container, HEAD_JOB, Hosts, Pod, SliceIds, VariableValue};
+use crate::k8s::labels::jobset;
+use crate::resolve::context::{Context, key_of};
+use crate::resolve::{location, peers};
+use crate::source::{At, Span};
+use crate::spec::{ComponentKeys, PathwaysKeys};
+use crate::units::{names, quoted};
+
+const REPOSITORY: &str = "us-docker.pkg.dev/cloud-tpu-v2-images/cloud-pathways";
+const PROXY_PORT: u32 = 29_000;
+const MANAGER_PORT: u32 = 29_001;
+const WORKER_PORT: u32 = 29_005;
+pub const LIBTPU_VARIABLE: &str = "TPU_LIBRARY_PATH";
+
+pub struct Servers<'a> {
+    pub keys: &'a PathwaysKeys,
+    /// The `[pathways]` key, which is why these containers exist.
+    pub cause: Span,
+    pub mode: PathwaysMode,
+    pub target: Target,
+    pub hosts: &'a [Hosts],
+    pub slice_ids: SliceIds,
+    is_multi_head: bool,
+    pub scratch: At<String>,
+    pub server_image: At<String>,
+    pub proxy_image: At<String>,
+    pub proxy_port: At<u32>,
+    pub manager_port: At<u32>,
+    pub worker_port: At<u32>,
+    /// `host:port`, which may refer to `PATHWAYS_HEAD`.
+    pub manager_address: At<String>,
+    pub proxy_flags: Vec<At<String>>,
+    pub worker_flags: Vec<At<String>>,
+}
+
+impl<'a> Servers<'a> {
+    pub fn new(
+        keys: &'a At<PathwaysKeys>,
+        mode: PathwaysMode,
+        hosts: &'a [Hosts],
+        replicas: u32,
+        slice_ids: SliceIds,
+        cx: &mut Context<'_>,
+    ) -> Self {
+        let (cause, table) = (keys.key, At::new("`[pathways]`", keys.key));
+        let scratch = cx.require(&keys.scratch, &table, "scratch = \"gs://BUCKET/DIR\"");
+        scratch
+            .iter()
+            .for_each(|scratch| location::check_url(scratch, cx.sink));
+        let manager_port = port(&keys.rm, At::new(MANAGER_PORT, cause), cx);
+        let manager_address = match mode {
+            PathwaysMode::Client => cx
+                .require(&keys.service, &table, "service = \"NAME\"")
+                .map(|name| shared_service(&name, cx)),
+            _ => Some(manager_port.with(format!("$(PATHWAYS_HEAD):{manager_port}"))),
+        };
+        check_version(keys, cx);
+        let (proxy_flags, worker_flags) = sort_flags(keys, mode, cx);
+        Self {
+            scratch: scratch.unwrap_or_default(),
+            server_image: image(
+                &keys.server_image,
+                "server",
+                mode != PathwaysMode::Client,
+                keys,
+                cx,
+            ),
+            proxy_image: image(
+                &keys.proxy_image,
+                "proxy_server",
+                mode != PathwaysMode::Shared,
+                keys,
+                cx,
+            ),
+            proxy_port: port(&keys.proxy, At::new(PROXY_PORT, cause), cx),
+            worker_port: port(&keys.worker, At::new(WORKER_PORT, cause), cx),
+            manager_address: manager_address.unwrap_or_default(),
+            is_multi_head: replicas > 1,
+            target: cx.target,
+            keys,
+            cause,
+            mode,
+            hosts,
+            slice_ids,
+            manager_port,
+            proxy_flags,
+            worker_flags,
+        }
+    }
+
+    /// Defines `PATHWAYS_HEAD`, the address of the head of this container's own cluster.
+    pub fn define_head(&self, container: &mut Container) {
+        let address = match self.target {
+            Target::Lws => VariableValue::text(peers::LEADER_ADDRESS),
+            Target::JobSet if self.is_multi_head => {
+                container
+                    .define(
+                        "PWC_REPLICA",
+                        VariableValue::label(jobset::JOB_INDEX),
+                        self.cause,
+                    )
+                    .needed_by = Some("Pathways");
+                peers::job_address(container, HEAD_JOB, "$(PWC_REPLICA)", self.cause)
+            }
+            Target::JobSet => peers::job_address(container, HEAD_JOB, "0", self.cause),
+        };
+        container
+            .define("PATHWAYS_HEAD", address, self.cause)
+            .needed_by = Some("Pathways");
+    }
+
+    /// The instance type of each slice, in the order of their ids.
+    pub fn instances(&self) -> Vec<String> {
+        let each = self.hosts.iter().flat_map(|hosts| {
+            let derived = hosts.hardware.slice().map(|slice| slice.pathways_type());
+            let instance = self
+                .keys
+                .instance_type
+                .as_ref()
+                .map(|instance| instance.value.clone())
+                .or(derived);
+            std::iter::repeat_n(instance.unwrap_or_default(), hosts.slices() as usize)
+        });
+        each.collect()
+    }
+
+    pub fn check_libtpu<'p>(&self, pods: impl Iterator<Item = &'p Pod>, cx: &mut Context<'_>) {
+        let Some(path) = &self.keys.libtpu else {
+            return;
+        };
+        if !path.starts_with('/') || path.ends_with('/') {
+            cx.sink
+                .report(
+                    codes::INVALID_VALUE,
+                    path.span,
+                    format!("{} is not the absolute path of a file", quoted(path)),
+                )
+                .help("write where the containers find it, such as `/opt/libtpu/libtpu.so`");
+            return;
+        }
+        let is_covered = |container: &Container| {
+            let below = container
+                .mounts
+                .iter()
+                .filter_map(|mount| path.strip_prefix(mount.path.trim_end_matches('/')));
+            below
+                .into_iter()
+                .any(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        let readers = pods.flat_map(|pod| &pod.containers);
+        let readers = readers.filter(|container| {
+            container
+                .env
+                .get(LIBTPU_VARIABLE)
+                .is_some_and(|ours| ours.needed_by.is_some())
+        });
+        let mut lacking: Vec<_> = readers
+            .filter(|container| !is_covered(container))
+            .map(|container| container.name.as_str())
+            .collect();
+        lacking.dedup();
+        if !lacking.is_empty() {
+            cx.sink
+                .report(
+                    codes::LIBTPU_NOT_MOUNTED,
+                    path.span,
+                    format!(
+                        "no mount covers this path in {}",
+                        names::list(&lacking, "or")
+                    ),
+                )
+                .help(format!("mount its directory with `on = {lacking:?}`"));
+        }
+    }
+}
+
+/// A server's port, which follows a `--server_port` of the user's so that its peers still find it.
+fn port(keys: &Option<At<ComponentKeys>>, default: At<u32>, cx: &mut Context<'_>) -> At<u32> {
+    let mut args = keys.iter().flat_map(|keys| &keys.args);
+    let Some(flag) = args.find(|arg| arg.0.split('=').next() == Some("--server_port")) else {
+        return default;
+    };
+    let value = flag
+        .0
+        .split_once('=')
+        .map(|(_, value)| value)
+        .or(args.next().map(|next| next.0.as_str()));
+    match value
+        .and_then(|value| value.parse::<u16>().ok())
+        .filter(|&port| port > 0)
+    {
+        Some(port) => flag.with(port.into()),
+        None => {
+            cx.sink
+                .report(
+                    codes::INVALID_VALUE,
+                    flag.span,
+                    "`--server_port` needs a number from 1 to 65535",
+                )
+                .help(
+                    "pwc passes that port on to the other containers, so it has to be written out",
+                );
+            default
+        }
+    }
+}
+
+fn shared_service(name: &At<String>, cx: &mut Context<'_>) -> At<String> {
+    let (host, port) = name
+        .split_once(':')
+        .map_or((name.as_str(), None), |(host, port)| (host, Some(port)));
+    let is_address = port.is_some() || host.contains('.');
+    let check = if is_address {
+        names::dns_subdomain
+    } else {
+        names::dns_1035_label
+    };
+    if let Err(invalid) = check(host) {
+        cx.sink.invalid(codes::INVALID_VALUE, name.span, invalid);
+    } else if port.is_some_and(|port| port.parse::<u16>().is_err()) {
+        cx.sink
+            .report(
+                codes::INVALID_VALUE,
+                name.span,
+                "this address has no valid port",
+            )
+            .help("write a name, or `HOST:29001`");
+    }
+    name.with(match (is_address, port) {
+        (true, Some(_)) => name.value.clone(),
+        (true, None) => format!("{host}:{MANAGER_PORT}"),
+        (false, _) => format!("{host}-{HEAD_JOB}-0-0.{host}:{MANAGER_PORT}"),
+    })
+}
+
+fn check_version(keys: &PathwaysKeys, cx: &mut Context<'_>) {
+    let Some(version) = &keys.version else { return };
+    let is_tag = version.len() <= 128
+        && version.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+        && version
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
+    if !is_tag {
+        cx.sink
+            .report(
+                codes::INVALID_VALUE,
+                version.span,
+                format!("{} is not an image tag", quoted(version)),
+            )
+            .help("write the tag for your JAX version, such as `jax-0.10.0`");
+    }
+    cx.unless_used(
+        codes::NO_EFFECT,
+        version.key,
+        "`version` has no effect, since the images name their own",
+    )
+    .help("delete it, or take the tags off the images");
+}
+
+fn image(
+    written: &Option<At<String>>,
+    name: &str,
+    is_used: bool,
+    keys: &At<PathwaysKeys>,
+    cx: &mut Context<'_>,
+) -> At<String> {
+    let mut image = written
+        .clone()
+        .unwrap_or_else(|| At::new(format!("{REPOSITORY}/{name}"), keys.key));
+    if !is_used {
+        return image;
+    }
+    if location::version_of(&image).is_none() {
+        key_of(&keys.version)
+            .into_iter()
+            .for_each(|span| cx.mark_used(span));
+        image.value = format!(
+            "{image}:{}",
+            keys.version.as_ref().map_or("latest", |version| version)
+        );
+        if let (Some(version), None) = (&keys.version, written) {
+            image.span = version.span;
+        }
+    }
+    if location::version_of(&image) == Some("latest") {
+        cx.sink
+            .report(
+                codes::FLOATING_TAG,
+                image.span,
+                "the Pathways images are `latest`, which can change between restarts",
+            )
+            .help(
+                "each release suits one JAX version; name yours, as in `version = \"jax-0.10.0\"`",
+            );
+    }
+    image
+}
+
+/// The flags of `xla_flags` for the proxy, which compiles, and for the workers, which run.
+fn sort_flags(
+    keys: &PathwaysKeys,
+    mode: PathwaysMode,
+    cx: &mut Context<'_>,
+) -> (Vec<At<String>>, Vec<At<String>>) {
+    let (mut proxy, mut worker) = (Vec::new(), Vec::new());
+    for (name, value) in keys.xla_flags.iter() {
+        let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let (flags, lacking) = match name.split('_').next().filter(|_| is_word) {
+            Some("xla") => (&mut proxy, PathwaysMode::Shared),
+            Some("megascale" | "tpu") => (&mut worker, PathwaysMode::Client),
+            _ => {
+                let plain = name.trim_start_matches('-').replace('-', "_");
+                let help = match plain == **name {
+                    true => "names here start with `xla_`, `megascale_` or `tpu_`; other flags go in a component's `args`".to_owned(),
+                    false => format!("write it without dashes: {}", quoted(&plain)),
+                };
+                cx.sink
+                    .report(
+                        codes::INVALID_VALUE,
+                        name.span,
+                        format!("no Pathways component is known to read {}", quoted(name)),
+                    )
+                    .help(help);
+                continue;
+            }
+        };
+        let unread = (mode == lacking).then_some(name.span);
+        idle(
+            name,
+            unread,
+            "in this mode, which lacks the component that reads it",
+            "`xla_*` flags go in the client's spec, and others in the service's",
+            cx,
+        );
+        flags.push(value.with(format!("--{name}={}", value.0)));
+    }
+    (proxy, worker)
+}

@@ -1,0 +1,240 @@
+//! Which nodes a pod may land on: selectors, tolerations and Kueue's topology.
+
+use k8s_openapi::api::core::v1::Toleration;
+
+use super::context::{Context, key_of};
+use super::{entries, hosts};
+use crate::choices::{Capacity, KubernetesWord, Slicing, TaintEffect, TolerationOperator};
+use crate::diagnostic::codes;
+use crate::hardware::{Hardware, TPU_TOPOLOGY_LABEL};
+use crate::ir::{Hosts, Placement, Pod};
+use crate::k8s::labels::{self, gke};
+use crate::source::{At, Span};
+use crate::spec::{PlaceKeys, PodKeys, Role, TolerationKeys};
+use crate::units::{Version, quoted};
+
+/// A group's hosts, or a stand-in if they are refused, so that its other keys are still judged.
+pub fn hosts_of(role: &Role<'_>, cx: &mut Context<'_>) -> Hosts {
+    let Some(mut hosts) = hosts::resolve(&role.keys.hardware, role.name.span, cx.sink) else {
+        cx.knows_hardware = false;
+        return Hosts::one(role.name.with(Hardware::AnyCpu));
+    };
+    if let (None, Some(queue)) = (hosts.capacity, &cx.spec.workload.queue) {
+        hosts.capacity = cx
+            .cluster
+            .default_capacity(queue, &hosts.hardware)
+            .map(|capacity| queue.with(capacity));
+    }
+    hosts
+}
+
+/// `hosts` is `None` for a pod that runs on any CPU node.
+pub fn place(pod: &mut Pod, keys: &PodKeys, hosts: Option<&Hosts>, cx: &mut Context<'_>) {
+    pod.node_selector = entries(&keys.node_selector);
+    pod.placement = keys
+        .place
+        .as_ref()
+        .and_then(|place| topology_level(place, cx));
+    if let Some(hosts) = hosts {
+        select_hardware(pod, hosts, cx);
+        select_capacity(pod, hosts, cx);
+        slice(pod, hosts, cx);
+    }
+    let queue = cx.spec.workload.queue.as_ref();
+    let for_pools = queue.map(|queue| cx.cluster.tolerations(queue, hosts, &pod.node_selector));
+    let written = keys
+        .tolerations
+        .iter()
+        .map(|keys| keys.with(toleration(keys)));
+    for toleration in for_pools.into_iter().flatten().chain(written) {
+        if !pod.tolerations.contains(&toleration) {
+            pod.tolerations.push(toleration);
+        }
+    }
+}
+
+fn select_hardware(pod: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) {
+    let hardware = &hosts.hardware;
+    for (label, value) in hardware.node_labels() {
+        // Nodes carry their pool's shape, which a sliced workload does not share.
+        if label != TPU_TOPOLOGY_LABEL || hosts.slicing.is_none() {
+            select(pod, label, hardware.with(value), cx);
+        }
+    }
+    if let Some(resource) = hardware.resource() {
+        tolerate(pod, resource, None, hardware.span);
+    }
+    if hardware.is_arm() {
+        tolerate(pod, labels::ARCH, Some("arm64"), hardware.span);
+    }
+    match &hosts.placement_policy {
+        Some(policy) => select(pod, gke::PLACEMENT_POLICY, policy.clone(), cx),
+        None if hardware.needs_placement_policy()
+            && hosts.slicing.is_none()
+            && !pod.node_selector.contains_key(gke::PLACEMENT_POLICY) =>
+        {
+            cx.sink
+                .report(
+                    codes::MISSING_PLACEMENT_POLICY,
+                    hardware.span,
+                    format!("{hardware} needs a placement policy"),
+                )
+                .help("set `placement_policy` to the workload policy of its node pools");
+        }
+        None => {}
+    }
+}
+
+fn select_capacity(pod: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) {
+    if let Some(reservation) = &hosts.reservation {
+        for (label, value) in reservation.node_labels() {
+            select(pod, label, reservation.with(value), cx);
+        }
+    }
+    let capacity = hosts
+        .capacity
+        .map(|capacity| (*capacity, capacity.with("true".to_owned())));
+    match capacity {
+        Some((Capacity::Spot, yes)) => select(pod, gke::SPOT, yes, cx),
+        Some((Capacity::Flex, yes)) => {
+            needs_queue("flex capacity", yes.span, cx);
+            tolerate(pod, gke::QUEUED, Some("true"), yes.span);
+            select(pod, gke::QUEUED, yes, cx);
+        }
+        Some((Capacity::OnDemand, _)) | None => {
+            if let (Some(queue), Some(_)) = (&cx.spec.workload.queue, hosts.hardware.resource()) {
+                tolerate(pod, labels::CAPACITY, Some("on-demand"), queue.span);
+            }
+        }
+    }
+    let Some(capacity) = hosts
+        .capacity
+        .filter(|capacity| **capacity != Capacity::Spot)
+    else {
+        return;
+    };
+    pod.keeps_off_spot = true;
+    if let Some(spot) = pod.node_selector.get(gke::SPOT) {
+        cx.sink
+            .report(
+                codes::CONFLICTING_KEYS,
+                spot.key,
+                "this selects spot nodes, which the pods keep off",
+            )
+            .also(capacity.span, "because of this")
+            .help("write `capacity = \"spot\"` in place of the selector");
+    }
+}
+
+fn slice(pod: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) {
+    let (Some(slicing), Some(slice)) = (hosts.slicing, hosts.hardware.slice()) else {
+        return;
+    };
+    let (feature, needed) = match *slicing {
+        Slicing::Sub => ("sub-slicing", Version::new(0, 13)),
+        Slicing::Super => ("super-slicing", Version::new(0, 15)),
+    };
+    needs_queue(feature, slicing.span, cx);
+    let kueue = cx.cluster.versions.kueue;
+    if *kueue < needed {
+        cx.sink
+            .report(
+                codes::VERSION_TOO_OLD,
+                slicing.span,
+                format!("{feature} needs Kueue {needed}"),
+            )
+            .also(kueue.span, format!("the cluster runs {kueue}"))
+            .help("upgrade Kueue and `cluster.kueue`, or use whole node pools");
+    }
+    if let Some(place) = &pod.placement {
+        cx.sink
+            .report(
+                codes::CONFLICTING_KEYS,
+                place.span,
+                format!("{feature} places the pods itself"),
+            )
+            .also(slicing.span, "slicing is chosen here")
+            .help("delete `place`");
+    }
+    let shape = slicing.with(slice.topology.to_string());
+    pod.annotations
+        .entry(gke::SLICE_TOPOLOGY.to_owned())
+        .or_insert(shape);
+    if *slicing == Slicing::Sub {
+        pod.placement = Some(slicing.with(Placement::Required(gke::sub_slice_id(slice.topology))));
+    }
+}
+
+fn topology_level(place: &At<PlaceKeys>, cx: &mut Context<'_>) -> Option<At<Placement>> {
+    needs_queue("`place`", place.key, cx);
+    let modes = [
+        ("required", key_of(&place.required)),
+        ("preferred", key_of(&place.preferred)),
+    ];
+    cx.exactly_one(&modes, &At::new("`place`", place.key))?;
+    let required = place
+        .required
+        .as_ref()
+        .map(|level| level.with(Placement::Required(level.value.clone())));
+    required.or(place
+        .preferred
+        .as_ref()
+        .map(|level| level.with(Placement::Preferred(level.value.clone()))))
+}
+
+fn needs_queue(feature: &str, span: Span, cx: &mut Context<'_>) {
+    if cx.spec.workload.queue.is_none() {
+        cx.sink
+            .report(
+                codes::NEEDS_QUEUE,
+                span,
+                format!("{feature} works only through Kueue, and this spec has no `queue`"),
+            )
+            .help("set `queue` to a LocalQueue that has these nodes");
+    }
+}
+
+fn select(pod: &mut Pod, label: &str, value: At<String>, cx: &mut Context<'_>) {
+    if let Some(written) = pod
+        .node_selector
+        .get(label)
+        .filter(|written| **written != value)
+    {
+        let message = format!(
+            "`{label}` has to be {}, not {}",
+            quoted(&value),
+            quoted(written)
+        );
+        cx.sink
+            .report(codes::CONFLICTING_KEYS, written.span, message)
+            .also(value.span, "because of this")
+            .help("delete the selector: pwc derives it");
+    }
+    pod.node_selector.insert(label.to_owned(), value);
+}
+
+fn tolerate(pod: &mut Pod, key: &str, value: Option<&str>, cause: Span) {
+    let operator = if value.is_some() {
+        TolerationOperator::Equal
+    } else {
+        TolerationOperator::Exists
+    };
+    let toleration = Toleration {
+        key: Some(key.to_owned()),
+        operator: Some(operator.word()),
+        value: value.map(str::to_owned),
+        effect: Some(TaintEffect::NoSchedule.word()),
+        toleration_seconds: None,
+    };
+    pod.tolerations.push(At::new(toleration, cause));
+}
+
+fn toleration(keys: &TolerationKeys) -> Toleration {
+    Toleration {
+        key: keys.key.as_ref().map(|key| key.value.clone()),
+        operator: keys.operator.map(|operator| operator.word()),
+        value: keys.value.as_ref().map(|value| value.0.clone()),
+        effect: keys.effect.map(|effect| effect.word()),
+        toleration_seconds: keys.seconds.map(|seconds| seconds.0.into()),
+    }
+}

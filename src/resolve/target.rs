@@ -1,0 +1,116 @@
+//! Keys that have no meaning on the chosen target. They warn, so that one spec builds for every target.
+
+use super::context::{Context, key_of};
+use super::patch::{self, Part};
+use crate::choices::{Capacity, Target};
+use crate::diagnostic::codes;
+use crate::source::Span;
+use crate::spec::RoleKeys;
+
+pub fn warn_of_idle_keys(cx: &mut Context<'_>) {
+    let (idle, target) = match cx.target {
+        Target::JobSet => (idle_in_jobset(cx), "a JobSet"),
+        Target::Lws => (idle_in_lws(cx), "a LeaderWorkerSet"),
+    };
+    for (key, span, instead) in idle {
+        if let Some(span) = span {
+            cx.sink
+                .report(
+                    codes::NO_EFFECT,
+                    span,
+                    format!("`{key}` has no effect on {target}"),
+                )
+                .help(instead);
+        }
+    }
+}
+
+/// A key, where it is written if it is, and what happens instead.
+type Idle = (&'static str, Option<Span>, &'static str);
+
+fn written_roles<'a>(cx: &Context<'a>) -> impl Iterator<Item = &'a RoleKeys> + use<'a> {
+    std::iter::once(&cx.spec.role).chain(cx.spec.groups.values().map(|group| &group.role))
+}
+
+fn idle_in_jobset(cx: &Context<'_>) -> Vec<Idle> {
+    let mut idle = Vec::new();
+    let is_plain = cx.spec.pathways.is_none();
+    for role in written_roles(cx) {
+        let replicas = role
+            .hardware
+            .replicas
+            .filter(|replicas| is_plain && replicas.0 != 1);
+        let leader = key_of(&role.leader).filter(|_| is_plain);
+        idle.extend([
+            ("replicas", key_of(&replicas), "one copy runs; `slices` or `nodes` give one program more hosts"),
+            ("leader", leader, "the first host runs what the others do; `[groups]` give a JobSet several kinds of pod"),
+            ("lws", key_of(&role.serving.lws), "all pods start together, `max_restarts` decides restarts, and an edit needs a new JobSet"),
+            ("autoscale", key_of(&role.serving.autoscale), "its size stays fixed, and no autoscaler is emitted"),
+        ]);
+        let patches = patch::mentions(&role.program.patch, Part::Lws);
+        idle.extend(patches.map(|span| {
+            (
+                "patch.lws",
+                Some(span),
+                "it is left out; `patch.jobset` changes the JobSet",
+            )
+        }));
+    }
+    idle
+}
+
+fn idle_in_lws(cx: &Context<'_>) -> Vec<Idle> {
+    const RESTARTS: &str =
+        "an LWS restarts after every exit, without limit; `lws.restart` says how much of a replica";
+    const ENDS: &str = "an LWS never finishes; it runs until it is deleted";
+    let keys = &cx.spec.workload;
+    let is_flex = written_roles(cx).any(|role| {
+        role.hardware
+            .capacity
+            .is_some_and(|capacity| *capacity == Capacity::Flex)
+    });
+    let mut idle = vec![
+        ("max_restarts", key_of(&keys.max_restarts), RESTARTS),
+        (
+            "restart_on_exit_codes",
+            key_of(&keys.restart_on_exit_codes),
+            RESTARTS,
+        ),
+        (
+            "ignore_disruptions",
+            key_of(&keys.ignore_disruptions),
+            RESTARTS,
+        ),
+        (
+            "max_slice_restarts",
+            key_of(&keys.max_slice_restarts).filter(|_| cx.spec.pathways.is_some()),
+            RESTARTS,
+        ),
+        ("timeout", key_of(&keys.timeout).filter(|_| !is_flex), ENDS),
+        ("ttl", key_of(&keys.ttl), ENDS),
+        ("done_when", key_of(&keys.done_when), ENDS),
+    ];
+    let ordered = cx
+        .spec
+        .groups
+        .values()
+        .filter(|_| cx.spec.pathways.is_none());
+    idle.extend(ordered.map(|group| {
+        (
+            "depends_on",
+            key_of(&group.depends_on),
+            "each group is a set of its own, and all start at once",
+        )
+    }));
+    let head = cx.spec.head.iter().map(|head| &head.patch);
+    for keys in written_roles(cx)
+        .map(|role| &role.program.patch)
+        .chain(head)
+    {
+        let instead = "it is left out; `patch.pod` and `patch.lws` change an LWS";
+        for (part, key) in [(Part::Job, "patch.job"), (Part::JobSet, "patch.jobset")] {
+            idle.extend(patch::mentions(keys, part).map(|span| (key, Some(span), instead)));
+        }
+    }
+    idle
+}

@@ -1,0 +1,143 @@
+//! Merges the user's variables with pwc's: one entry for each, in an order in which references resolve.
+
+use indexmap::IndexMap;
+
+use super::container::store;
+use super::context::{Context, key_of};
+use super::order;
+use crate::diagnostic::codes;
+use crate::document::Either;
+use crate::ir::{Container, Variable, VariableValue, text};
+use crate::limits;
+use crate::source::At;
+use crate::spec::{VariableSourceKeys, Variables};
+use crate::units::quoted;
+
+type Env = IndexMap<String, Variable>;
+
+pub fn apply(container: &mut Container, written: &Variables, cx: &mut Context<'_>) {
+    for (name, value) in written.iter() {
+        let resolved = match &value.value {
+            Either::Short(text) => Some(VariableValue::Text(text.0.clone())),
+            Either::Long(keys) => from_source(name, keys, cx),
+        };
+        if let Some(resolved) = resolved {
+            replace(&mut container.env, name, value.with(resolved), cx);
+        }
+    }
+    if !written.is_empty() {
+        sort(&mut container.env, cx);
+    }
+}
+
+fn from_source(
+    name: &At<String>,
+    keys: &VariableSourceKeys,
+    cx: &mut Context<'_>,
+) -> Option<VariableValue> {
+    let table = name.with(format!("the variable {}", quoted(name)));
+    let sources = [
+        ("secret", key_of(&keys.secret)),
+        ("config_map", key_of(&keys.config_map)),
+        ("field", key_of(&keys.field)),
+    ];
+    cx.exactly_one(&sources, &table)?;
+    cx.only_with(
+        ("key", key_of(&keys.key)),
+        "`secret` or `config_map`",
+        keys.field.is_none(),
+    );
+    if let Some(field) = &keys.field {
+        return Some(VariableValue::Field(field.value.clone()));
+    }
+    let key = cx.require(&keys.key, &table, "key = \"token\"")?.value;
+    Some(VariableValue::Entry {
+        store: store(&keys.secret, &keys.config_map)?.value,
+        key,
+    })
+}
+
+fn replace(env: &mut Env, name: &At<String>, mut value: At<VariableValue>, cx: &mut Context<'_>) {
+    if let Some(ours) = env.get(name.as_str()).cloned() {
+        match (&mut value.value, &ours.value.value) {
+            (VariableValue::Text(text), _) if *text == format!("$({name})") => return,
+            (VariableValue::Text(text), our_value)
+                if text::references(text).any(|other| other == name.as_str()) =>
+            {
+                *text = match our_value {
+                    VariableValue::Text(our_text) if text.len() <= limits::LINE_BYTES => {
+                        text::substitute(text, name, our_text)
+                    }
+                    // What is read at run time cannot be pasted in, so it moves to a name of its own.
+                    _ => {
+                        env.insert(format!("PWC_{name}"), ours.clone());
+                        text::substitute(text, name, &format!("$(PWC_{name})"))
+                    }
+                };
+            }
+            (VariableValue::Text(text), VariableValue::Text(our_text))
+                if text.contains(our_text) => {}
+            (theirs, our_value) if theirs == our_value => {}
+            _ => warn_of_dropping(name, &ours, cx),
+        }
+    }
+    env.insert(
+        name.value.clone(),
+        Variable {
+            value,
+            is_added: false,
+            needed_by: None,
+        },
+    );
+}
+
+fn warn_of_dropping(name: &At<String>, ours: &Variable, cx: &mut Context<'_>) {
+    let Some(feature) = ours.needed_by else {
+        return;
+    };
+    let what = match &ours.value.value {
+        VariableValue::Text(text) => quoted(text),
+        _ => "a value".to_owned(),
+    };
+    cx.sink
+        .report(
+            codes::DROPPED_VALUE,
+            name.span,
+            format!("`{name}` replaces {what}, which {feature} needs"),
+        )
+        .help(format!(
+            "delete it, or keep pwc's value by writing `$({name})` within yours"
+        ));
+}
+
+fn sort(env: &mut Env, cx: &mut Context<'_>) {
+    let needs = |index: usize| match env
+        .get_index(index)
+        .map(|(_, variable)| &variable.value.value)
+    {
+        // A variable that names itself means a controller's value, or nothing: `verify` judges that.
+        Some(VariableValue::Text(text)) => text::references(text)
+            .filter_map(|name| env.get_index_of(name))
+            .filter(|&other| other != index)
+            .collect(),
+        _ => Vec::new(),
+    };
+    match order::sort(env.len(), needs) {
+        Ok(order) => {
+            *env = order
+                .into_iter()
+                .filter_map(|index| env.get_index(index))
+                .map(|(name, variable)| (name.clone(), variable.clone()))
+                .collect()
+        }
+        Err(circle) => {
+            let members = circle.iter().filter_map(|&index| env.get_index(index));
+            let members: Vec<_> = members
+                .map(|(name, variable)| variable.value.with(name.as_str()))
+                .collect();
+            order::report(&members, "variables refer to each other", cx.sink).help(
+                "give one of them a value of its own, or write `$$(NAME)` for the text `$(NAME)`",
+            );
+        }
+    }
+}
