@@ -25,11 +25,10 @@ echo checkpoint >>log
 kill $!
 "#;
 
-/// Copies what it is asked to upload into `./bucket`.
+/// Stands in for `gcloud storage ... SOURCE URL`: logs the URL and what SOURCE holds.
 const GCLOUD: &str = r#"#!/bin/bash
-echo "$*" >>gcloud-calls
-[[ ! -e gcloud-fails ]] || exit 9
-for arg; do [[ $arg != /* ]] || cat "${arg%\*}"/module.hlo >>bucket; done
+echo "${*: -1}" >>bucket
+cat "${*: -2:1}"/* >>bucket
 "#;
 
 const CLEAN_STOP: &str = "sigterm\ncheckpoint\n";
@@ -130,7 +129,7 @@ fn a_second_sigterm_changes_nothing() {
 fn the_image_needs_nothing_but_its_shell() {
     for shell in SHELLS {
         let mut container = Container::new(shell, json!({"command": "app && echo next >>log"}));
-        container.path = container.files.path().join("bin").display().to_string();
+        container.path = "/proc/1/cwd/bin";
         let status = container.start().terminate().wait();
         assert_eq!((status, &*container.log()), (143, CLEAN_STOP), "{shell:?}");
     }
@@ -159,7 +158,7 @@ fn a_trap_in_the_script_keeps_sigterm_from_a_foreground_program() {
         let running = container.start().terminate();
         // The launcher has signalled the script once it polls, which shows as a second child.
         wait_until("the launcher to poll", || {
-            shell.1 == "busybox" || children_of(running.launcher).len() > 1
+            shell.1 == "busybox" || children_of(running.first_process).len() > 1
         });
         container.files.write("release", "");
         assert_eq!(running.wait(), 143);
@@ -177,9 +176,7 @@ fn in_a_shared_pid_namespace_exec_works_and_bystanders_are_safe() {
         exit $status"#;
     for shell in SHELLS {
         let mut container = Container::new(shell, json!({"command": "exec app"}));
-        container
-            .argv
-            .splice(0..0, ["/bin/sh", "-c", pause, "pause"].map(String::from));
+        container.parent = vec!["/bin/sh", "-c", pause, "pause"];
         assert_eq!(
             (container.run("").code, &*container.log()),
             (143, CLEAN_STOP),
@@ -188,112 +185,102 @@ fn in_a_shared_pid_namespace_exec_works_and_bystanders_are_safe() {
     }
 }
 
-const WRITE_DUMP: &str = r#"dump=${XLA_FLAGS##*--xla_dump_to=}; dump=${dump%% *}
-mkdir -p "$dump"; echo graph >"$dump/module.hlo""#;
-
-fn dumping(shell: (&str, &str), ending: &str) -> Container {
-    let command = format!("{WRITE_DUMP}\n{ending}");
+/// A program that writes an XLA dump where its variables tell it to.
+fn dumping(ending: &str) -> Container {
+    let command = format!("echo graph >\"${{XLA_FLAGS#--xla_dump_to=}}/module.hlo\"\n{ending}");
     Container::new(
-        shell,
-        json!({"command": command, "debug": {"xla_dump": "gs://b/hlo"}}),
+        SHELLS[0],
+        json!({"command": command, "debug": {"xla_dump": "gs://bucket/hlo/"}}),
     )
 }
 
+const UPLOADED: &str = "gs://bucket/hlo/job-worker-0-0-x7k2p\ngraph\n";
+
 #[test]
-#[ignore = "needs unshare, dash and busybox"]
+#[ignore = "needs unshare"]
 fn an_xla_dump_is_uploaded_however_the_program_ends() {
-    for shell in SHELLS {
-        for (ending, status) in [
-            ("true", 0),
-            ("exit 7", 7),
-            ("false\necho next", 1),
-            ("exec false", 1),
-            ("trap 'echo bye' EXIT; exit 5", 5),
-            ("kill -KILL $$", 137),
-        ] {
-            let container = dumping(shell, ending);
-            let outcome = container.run("");
-            assert_eq!(
-                outcome.code, status,
-                "{shell:?} {ending}: {}",
-                outcome.stderr
-            );
-            assert_eq!(
-                container.files.read("bucket"),
-                "graph\n",
-                "{shell:?} {ending}"
-            );
-            let calls = container.files.read("gcloud-calls");
-            assert!(
-                calls.contains(" gs://b/hlo/pod-0"),
-                "each host has a folder: {calls}"
-            );
-        }
+    for (ending, status) in [
+        ("true", 0),
+        ("exit 7", 7),
+        ("exec false", 1),
+        ("kill -KILL $$", 137),
+    ] {
+        let main = dumping(ending);
+        let uploader = main.start_sidecar("xla-dump");
+        assert_eq!(main.run("").code, status, "{ending}");
+        uploader.terminate().wait();
+        assert!(main.files.read("bucket").ends_with(UPLOADED), "{ending}");
     }
+
+    let main = dumping("app");
+    let uploader = main.start_sidecar("xla-dump");
+    assert_eq!(
+        (main.start().terminate().wait(), &*main.log()),
+        (143, CLEAN_STOP)
+    );
+    uploader.terminate().wait();
+    assert!(main.files.read("bucket").ends_with(UPLOADED));
 }
 
 #[test]
-#[ignore = "needs unshare, dash and busybox"]
-fn an_xla_dump_is_uploaded_after_sigterm() {
-    for shell in SHELLS {
-        let container = dumping(shell, "app && echo next >>log");
-        let status = container.start().terminate().wait();
-        assert_eq!((status, &*container.log()), (143, CLEAN_STOP), "{shell:?}");
-        assert_eq!(container.files.read("bucket"), "graph\n", "{shell:?}");
-    }
+#[ignore = "needs unshare and busybox"]
+fn the_stack_traces_of_a_short_program_are_printed() {
+    let command = "echo 'Thread 0x1' >/tmp/debugging/trace; exit 3";
+    let main = Container::new(
+        SHELLS[2],
+        json!({"command": command, "debug": {"stack_traces": true}}),
+    );
+    let printer = main.start_sidecar("stack-traces");
+    assert_eq!(main.run("").code, 3);
+    assert_eq!(printer.terminate().wait(), 0);
+    assert_eq!(main.files.read("stack-traces.out"), "Thread 0x1\n");
 }
 
-#[test]
-#[ignore = "needs unshare, dash and busybox"]
-fn a_failed_upload_keeps_the_status_of_the_program() {
-    for shell in SHELLS {
-        for status in [0, 7] {
-            let container = dumping(shell, &format!("exit {status}"));
-            container.files.write("gcloud-fails", "");
-            assert_eq!(container.run("").code, status, "{shell:?}");
-            assert!(container.files.exists("gcloud-calls"));
-        }
-    }
-}
-
-/// The main container of a spec, in a folder that stands in for its image.
+/// The main container of a spec, in a folder that stands in for its image and its volumes.
 struct Container {
     files: Scratch,
-    path: String,
-    argv: Vec<String>,
-    variables: Variables,
+    pod: Value,
+    /// Goes through the working directory, which outlives the mount that hides it.
+    path: &'static str,
+    /// Runs as the first process, and is given the container's command.
+    parent: Vec<&'static str>,
 }
 
 impl Container {
     fn new((name, program): (&str, &str), mut spec: Value) -> Self {
         spec["name"] = "job".into();
         spec["image"] = "busybox:1.37".into();
-        spec["accelerator"] = "v6e-4".into();
         spec["shell"] = name.into();
         let objects = build(&to_toml(&spec), &[]);
-        let pod = jobset_pod(only(&objects, "JobSet"), "worker", 0, 0);
-        let main = container(&pod, "main");
 
         let files = Scratch::with(&[("run.sh", "app\necho next >>log\n"), ("log", "")]);
         files.write_executable("bin/app", APP);
         files.write_executable("bin/gcloud", GCLOUD);
         symlink(which(program), files.path().join("bin").join(name)).unwrap();
-        let path = format!("{}/bin:/usr/bin:/bin", files.path().display());
         Self {
             files,
-            path,
-            argv: argv(&pod, main),
-            variables: environment(&pod, main),
+            pod: jobset_pod(only(&objects, "JobSet"), "worker", 0, 0),
+            path: "/proc/1/cwd/bin:/usr/bin:/bin",
+            parent: Vec::new(),
         }
     }
 
-    /// New PID, mount and host-name namespaces, with an empty `/tmp`.
-    fn command(&self) -> Command {
-        // The working directory outlives the mount that hides it, so `PATH` goes through it.
-        let path = self
-            .path
-            .replace(self.files.path().to_str().unwrap(), "/proc/1/cwd");
-        let setup = r#"mount -t tmpfs tmp /tmp && hostname pod-0 && PATH=$0 && exec "$@""#;
+    /// New PID, mount and network namespaces, with a `/tmp` that holds only the volumes.
+    fn command(&self, name: &str) -> Command {
+        let container = container(&self.pod, name);
+        let mut setup = "set -e; mount -t tmpfs tmp /tmp".to_owned();
+        for mount in items(&container["volumeMounts"]) {
+            let (volume, path) = (text(&mount["name"]), text(&mount["mountPath"]));
+            assert!(
+                path.starts_with("/tmp/"),
+                "{path} is outside the private folder"
+            );
+            setup += &format!(
+                "; mkdir -p {volume} {path}; mount --no-canonicalize --bind {volume} {path}"
+            );
+        }
+        setup += &format!("; PATH={}; exec \"$@\"", self.path);
+
         let mut command = Command::new(which("unshare"));
         command.args([
             "--map-root-user",
@@ -302,37 +289,51 @@ impl Container {
             "--kill-child",
             "--mount-proc",
         ]);
-        command
-            .args(["--uts", "--net", "/bin/sh", "-c", setup, &path])
-            .args(&self.argv);
+        command.args(["--net", "/bin/sh", "-c", &setup, "setup"]);
+        command.args(&self.parent).args(argv(&self.pod, container));
         command
             .current_dir(self.files.path())
             .env_clear()
-            .envs(&self.variables);
-        command
-            .env("PATH", "/usr/bin:/bin")
-            .env("HOSTNAME", "pod-0");
+            .env("PATH", "/usr/bin:/bin");
+        command.envs(environment(&self.pod, container));
         command
     }
 
     fn run(&self, stdin: &str) -> Outcome {
-        run(&mut self.command(), stdin.as_bytes())
+        run(&mut self.command("main"), stdin.as_bytes())
     }
 
     /// Returns once the program is ready for signals.
     fn start(&self) -> Running {
-        let mut command = self.command();
-        let unshare = command
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap();
+        self.spawn("main", |_| self.files.exists("ready"))
+    }
+
+    /// Returns once the sidecar's shell is idle, and so has set its trap.
+    fn start_sidecar(&self, name: &str) -> Running {
+        let native = named(&self.pod["spec"]["initContainers"], name);
+        assert_eq!(native["restartPolicy"], "Always");
+        self.spawn(name, |first| {
+            let program = |pid| fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
+            children_of(first)
+                .into_iter()
+                .any(|pid| program(pid).starts_with(b"sleep\0"))
+        })
+    }
+
+    fn spawn(&self, name: &str, is_ready: impl Fn(u32) -> bool) -> Running {
+        let output = fs::File::create(self.files.path().join(format!("{name}.out"))).unwrap();
+        let mut command = self.command(name);
+        let unshare = command.stdin(Stdio::null()).stdout(output).spawn().unwrap();
         let mut running = Running {
             unshare,
-            launcher: 0,
+            first_process: 0,
         };
-        wait_until("the program to start", || self.files.exists("ready"));
-        running.launcher = children_of(running.unshare.id())[0];
+        wait_until("the container to start", || {
+            children_of(running.unshare.id())
+                .first()
+                .is_some_and(|first| is_ready(*first))
+        });
+        running.first_process = children_of(running.unshare.id())[0];
         running
     }
 
@@ -343,12 +344,12 @@ impl Container {
 
 struct Running {
     unshare: Child,
-    launcher: u32,
+    first_process: u32,
 }
 
 impl Running {
     fn terminate(self) -> Self {
-        let kill = ["-c", "kill -TERM $0", &self.launcher.to_string()];
+        let kill = ["-c", "kill -TERM $0", &self.first_process.to_string()];
         run(Command::new("sh").args(kill), b"");
         self
     }

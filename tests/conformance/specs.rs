@@ -10,7 +10,7 @@ use crate::support::*;
 /// A spec, a target that it cannot be built for, and a word that the error must hold.
 type Refusal = (&'static str, &'static str, &'static str);
 
-const REFUSED: &[Refusal] = &[];
+const REFUSED: &[Refusal] = &[("pathways-heterogeneous", "lws", "all alike")];
 
 const OLD_VERSIONS: &[&str] = &[
     "--set=cluster.kueue=0.14",
@@ -20,7 +20,11 @@ const OLD_VERSIONS: &[&str] = &[
 
 const REFUSED_BY_OLD_KUEUE: &[Refusal] = &[("tpu-super-slicing", "*", "0.15")];
 
-const REFUSED_BY_OLD_CONTROLLERS: &[Refusal] = &[];
+const REFUSED_BY_OLD_CONTROLLERS: &[Refusal] = &[
+    ("cpu-pipeline", "jobset", "JobSet 0.9"),
+    ("lws-gpu-vllm", "lws", "LeaderWorkerSet 0.9"),
+    ("tpu-multislice", "jobset", "JobSet 0.10"),
+];
 
 #[test]
 #[ignore = "needs kube-apiserver and ../shared"]
