@@ -57,7 +57,7 @@ pub fn build(needs: Vec<Need>, sink: &mut Sink) -> Vec<Object> {
             .find(|it| it.declares_queue(queue))
     };
     let mut owners = IndexMap::new();
-    let (mut on_pools, mut underived) = (Vec::new(), Vec::new());
+    let (mut on_pools, mut to_derive) = (Vec::new(), Vec::new());
     for (need, first) in needs
         .iter()
         .filter_map(|need| Some((need, need.demands.first()?.queue.as_ref()?)))
@@ -66,8 +66,11 @@ pub fn build(needs: Vec<Need>, sink: &mut Sink) -> Vec<Object> {
             .entry(first.as_str())
             .or_insert_with(|| declaring(first))
         {
-            Some(cluster) => check_against_another_spec(&need.demands, cluster, sink),
-            None if need.cluster.pools.is_empty() => underived.extend(&need.demands),
+            // A workload that does not extend the cluster's file is still held to it.
+            Some(cluster) => {
+                quota::check(&need.demands, cluster, &queue_objects(cluster, sink), sink)
+            }
+            None if need.cluster.pools.is_empty() => to_derive.extend(&need.demands),
             None => on_pools.extend(&need.demands),
         }
     }
@@ -98,7 +101,7 @@ pub fn build(needs: Vec<Need>, sink: &mut Sink) -> Vec<Object> {
         .map(|need| need.cluster.versions)
         .find(|versions| !versions.kueue.span.is_nowhere());
     let versions = stated.unwrap_or_default();
-    let (flavors, queues) = quota::derive(&underived);
+    let (flavors, queues) = quota::derive(&to_derive);
     let derived = patch::apply(
         lower::kueue::queues(flavors.iter(), &queues, *versions.kueue),
         sink,
@@ -141,24 +144,6 @@ fn with_named_queues(cluster: &Cluster, demands: &[&Demand]) -> Option<Cluster> 
             ..cluster.clone()
         }
     })
-}
-
-/// A workload that does not extend the cluster's file is still built beside it. Its `allow` is out of reach by now,
-/// so only errors are kept.
-fn check_against_another_spec(demands: &[Demand], cluster: &Cluster, sink: &mut Sink) {
-    let mut found = Sink::default();
-    quota::check(
-        demands,
-        cluster,
-        &queue_objects(cluster, &mut found),
-        &mut found,
-    );
-    sink.extend(
-        found
-            .finish()
-            .into_iter()
-            .filter(|diagnostic| diagnostic.is_error()),
-    );
 }
 
 /// A value that any spec states replaces the default.

@@ -3,11 +3,11 @@
 mod pool;
 mod queue;
 
-use crate::diagnostic::Sink;
+use crate::diagnostic::{Sink, codes};
 use crate::ir::Cluster;
-use crate::k8s::Versions;
+use crate::k8s::{Patch, Versions};
 use crate::source::At;
-use crate::spec::ClusterKeys;
+use crate::spec::{ClusterKeys, ObjectPatchKeys};
 
 pub fn resolve(keys: &At<ClusterKeys>, sink: &mut Sink) -> Cluster {
     let newest = Versions::default();
@@ -32,4 +32,40 @@ pub fn resolve(keys: &At<ClusterKeys>, sink: &mut Sink) -> Cluster {
             .insert(name.value.clone(), value.with(value.0));
     }
     cluster
+}
+
+/// Other objects refer to a pool's or a queue's by its name, and the checks find it by that name too.
+fn patch<T>(keys: &ObjectPatchKeys<T>, sink: &mut Sink) -> Patch {
+    const IDENTITY: [&[&str]; 4] = [
+        &["apiVersion"],
+        &["kind"],
+        &["metadata", "name"],
+        &["metadata", "namespace"],
+    ];
+    let patch = super::patch::object(keys, sink);
+    for path in IDENTITY {
+        let written = patch.merge.iter().filter(|(value, _)| {
+            path.iter()
+                .try_fold(value, |value, step| value.get(step))
+                .is_some()
+        });
+        let removed = patch
+            .remove
+            .iter()
+            .filter(|removed| removed.iter().zip(path).all(|(one, other)| one == other));
+        for span in written
+            .map(|(_, origins)| origins.find(path))
+            .chain(removed.map(|removed| removed.span))
+        {
+            sink.report(
+                codes::CONFLICTING_KEYS,
+                span,
+                "a patch cannot change which object this is",
+            )
+            .help(
+                "its name is that of its table, and its API version follows from `cluster.kueue`",
+            );
+        }
+    }
+    patch
 }

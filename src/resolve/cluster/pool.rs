@@ -3,12 +3,13 @@
 use crate::choices::{Capacity, Slicing, TaintEffect};
 use crate::diagnostic::{Sink, codes};
 use crate::hardware::{CUBE, GPU_RESOURCE, Hardware, TPU_RESOURCE, TPU_TOPOLOGY_LABEL};
-use crate::ir::{Admission, CPU, Entries, Flavor, Hosts, MEMORY, Pool, Taint};
+use crate::ir::{Admission, CPU, Entries, Flavor, Hosts, MEMORY, Pool, STORAGE, Taint};
 use crate::k8s::labels::{HOSTNAME, gke};
-use crate::resolve::{hosts, patch};
+use crate::resolve::hosts;
 use crate::source::{At, Span};
 use crate::spec::{HardwareKeys, Named, PoolKeys};
-use crate::units::{Version, quoted};
+use crate::units::names::label_key;
+use crate::units::{Version, list, nearest, quoted};
 
 /// The release that added the `podSetUpdates` by which pods find their provisioned nodes.
 const FLEX_SINCE: Version = Version::new(0, 12);
@@ -66,7 +67,7 @@ fn resolve(
         taints: taints(&hosts, keys, sink),
         levels: Vec::new(),
         check,
-        patch: patch::object(&keys.patch, sink),
+        patch: super::patch(&keys.patch, sink),
     };
     flavor.set_levels(levels(&hosts, keys, sink));
     let stated = keys
@@ -78,6 +79,9 @@ fn resolve(
         hosts,
         stated: stated.collect(),
     };
+    keys.resources
+        .keys()
+        .for_each(|name| check_resource_name(name, sink));
     check_size(&pool, sink);
     check_release(&pool, keys, kueue, sink);
     Some(pool)
@@ -248,6 +252,31 @@ fn levels(hosts: &Hosts, keys: &PoolKeys, sink: &mut Sink) -> Vec<At<String>> {
         .into_iter()
         .map(|level| slicing.with(level))
         .collect()
+}
+
+/// Kueue takes any name, but no pod could request the resource.
+fn check_resource_name(name: &At<String>, sink: &mut Sink) {
+    const STANDARD: [&str; 3] = [CPU, MEMORY, STORAGE];
+    if let Err(invalid) = label_key(name) {
+        sink.invalid(codes::INVALID_NAME, name.span, invalid);
+    } else if !STANDARD.contains(&name.as_str())
+        && !name.contains('/')
+        && !name.starts_with("hugepages-")
+    {
+        let help = match nearest(name, STANDARD) {
+            Some(standard) => format!("did you mean `{standard}`?"),
+            None => format!(
+                "besides {}, resources have a domain, as in `example.com/{name}`",
+                list(STANDARD, "and")
+            ),
+        };
+        sink.report(
+            codes::INVALID_RESOURCES,
+            name.span,
+            format!("there is no resource called {}", quoted(name)),
+        )
+        .help(help);
+    }
 }
 
 fn check_size(pool: &Pool, sink: &mut Sink) {

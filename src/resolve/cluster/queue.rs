@@ -3,7 +3,6 @@
 use crate::diagnostic::{Sink, codes};
 use crate::ir::{Pool, Queue, Quota};
 use crate::k8s::kueue::{ReclaimPolicy, WithinQueue};
-use crate::resolve::patch;
 use crate::source::At;
 use crate::spec::{ClusterKeys, Count, Preempt, QueueKeys, QuotaKeys, Reclaim};
 use crate::units::{list, nearest, quoted};
@@ -77,7 +76,7 @@ fn queue(name: &At<String>, keys: &QueueKeys, quotas: Vec<Quota>, sink: &mut Sin
         })
     });
     queue.cohort = keys.cohort.clone();
-    queue.patch = patch::object(&keys.patch, sink);
+    queue.patch = super::patch(&keys.patch, sink);
     queue
 }
 
