@@ -10,6 +10,7 @@ mod derive;
 mod fit;
 mod host;
 mod refusal;
+mod shortfall;
 mod supply;
 
 pub use demand::{Demand, demands};
@@ -17,7 +18,6 @@ pub use derive::{derive, namespaces};
 
 use crate::diagnostic::{Sink, codes};
 use crate::ir::{Cluster, Queue};
-use crate::k8s::labels::gke;
 use crate::k8s::{Object, lws};
 use crate::units::{Version, list, nearest, quoted};
 use supply::Supply;
@@ -30,12 +30,7 @@ pub fn check(demands: &[Demand], cluster: &Cluster, objects: &[Object], sink: &m
     let mut by_queue = indexmap::IndexMap::<Option<&str>, Vec<&Demand>>::new();
     for demand in demands {
         let queue = queue_of(demand, cluster);
-        check_features(
-            demand,
-            demand.queue.is_some() || queue.is_some(),
-            cluster,
-            sink,
-        );
+        check_integration(demand, cluster, sink);
         if cluster.pools.is_empty() {
             demand
                 .pods
@@ -120,41 +115,9 @@ fn check_queue(demand: &Demand, queue: Option<&Queue>, cluster: &Cluster, sink: 
     demand.namespace.is_none()
 }
 
-/// What only Kueue can do, and only from some release on.
-fn check_features(demand: &Demand, is_queued: bool, cluster: &Cluster, sink: &mut Sink) {
+fn check_integration(demand: &Demand, cluster: &Cluster, sink: &mut Sink) {
     const LWS_BY_DEFAULT_SINCE: Version = Version::new(0, 16);
     let kueue = cluster.versions.kueue;
-    for pods in &demand.pods {
-        let slicing = pods
-            .slicing
-            .map(|slicing| (slicing.span, slicing.kueue_needed()));
-        if let Some((span, (needed, feature))) = slicing.filter(|(_, (needed, _))| *kueue < *needed)
-        {
-            sink.report(
-                codes::VERSION_TOO_OLD,
-                span,
-                format!("{feature} needs Kueue {needed} or later"),
-            )
-            .also(kueue.span, format!("the cluster has {kueue}"))
-            .help("upgrade Kueue, and `cluster.kueue` with it");
-        }
-        let placed = (slicing.map(|(span, (_, feature))| (span, feature))).or(pods
-            .levels
-            .first()
-            .map(|level| (level.span, "topology-aware placement")));
-        let flex = pods
-            .selector
-            .get(gke::QUEUED)
-            .map(|flex| (flex.span, "flex capacity"));
-        for (span, feature) in placed.into_iter().chain(flex).filter(|_| !is_queued) {
-            sink.report(
-                codes::NEEDS_QUEUE,
-                span,
-                format!("{feature} is Kueue's work, and this workload has no queue"),
-            )
-            .help("set `queue`");
-        }
-    }
     if let Some(queue) = demand
         .queue
         .as_ref()

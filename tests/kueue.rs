@@ -432,6 +432,24 @@ fn an_unqueued_workload_is_checked_against_the_pools() {
 }
 
 #[test]
+fn only_kueue_keeps_a_group_to_one_pool() {
+    let pools =
+        "a = { accelerator = 'v6e-16', slices = 2 }\nb = { accelerator = 'v6e-16', slices = 2 }";
+    let cluster = format!("[cluster.pools]\n{pools}\n[cluster.queues.main]");
+    let spec = |keys| job(&format!("accelerator = 'v6e-16'; {keys}"), &cluster);
+    assert_mentions(
+        &refused(&spec("slices = 3"), &[]),
+        &["has 2", "does not split"],
+    );
+    assert!(warnings(&spec("slices = 3").replace("queue = 'main'\n", "")).is_empty());
+    assert!(warnings(&spec("target = 'lws'; replicas = 4")).is_empty());
+    assert_mentions(
+        &refused(&spec("target = 'lws'; replicas = 5"), &[]),
+        &["needs 5 slices", "has 4"],
+    );
+}
+
+#[test]
 fn mistakes_in_the_cluster_are_blamed_on_their_line() {
     let cluster = |line: &str| {
         format!("[cluster]\npools.a.accelerator = 'v6e-16'\nqueues.q.preempt = 'never'\n{line}\n")

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::demand::{Demand, Pods};
 use super::fit::{kueue_accepts, misfit};
 use super::supply::{Offer, Supply};
-use super::{host, refusal};
+use super::{host, refusal, shortfall};
 use crate::diagnostic::{Sink, codes};
 use crate::hardware::INSTANCE_TYPE_LABEL;
 use crate::units::{Quantity, quoted};
@@ -50,7 +50,7 @@ fn claim<'a>(
         if let Some(queue) = supply.queue {
             let message = format!(
                 "{} requests nothing, so queue {} does not count it",
-                pods.title,
+                pods.title(),
                 quoted(&queue.name)
             );
             sink.report(
@@ -90,7 +90,7 @@ fn place_all(workloads: &[Vec<Claim>], supply: &Supply, sink: &mut Sink) {
         while left > 0 {
             let (one, placed) = match place_one(claims, &used, supply) {
                 Ok(placement) => placement,
-                Err(stuck) => return refusal::over_quota(stuck, workloads, supply, sink),
+                Err(stuck) => return shortfall::report(stuck, workloads, supply, sink),
             };
             // Further copies go the same way until something runs out.
             let times = one.iter().filter_map(|(&(offer, resource), amount)| {

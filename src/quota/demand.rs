@@ -34,8 +34,8 @@ pub struct Demand {
 /// The pods of one template, in one copy. Kueue gives them all the same flavor.
 #[derive(Clone, Debug)]
 pub struct Pods {
-    /// How messages refer to one of them.
-    pub title: String,
+    name: String,
+    is_head: bool,
     pub count: At<u64>,
     /// Of one pod, without zeros. A span points at the largest part.
     pub requests: IndexMap<String, At<Quantity>>,
@@ -156,11 +156,8 @@ fn pods(workload: Node, set: &PodSet) -> Pods {
     let mut repelled = spec.at(&["affinity", "podAntiAffinity", REQUIRED]).items();
     let required = set.annotation(kueue::REQUIRED_TOPOLOGY);
     Pods {
-        title: if is_head {
-            "the Pathways head".into()
-        } else {
-            format!("a {} pod", quoted(set.name))
-        },
+        name: set.name.into(),
+        is_head,
         count: At::new(set.count().unsigned_abs(), size.span),
         hardware: hardware(
             &selector,
@@ -284,6 +281,19 @@ pub(super) fn typed<T: DeserializeOwned>(list: Node) -> Vec<T> {
 }
 
 impl Pods {
+    /// How messages refer to one of them.
+    pub fn title(&self) -> String {
+        match self.is_head {
+            true => "the Pathways head".into(),
+            false => format!("each {} pod", quoted(&self.name)),
+        }
+    }
+
+    /// Where advice about pod keys applies, if not at the top level, which skips the head.
+    pub fn table(&self) -> &'static str {
+        if self.is_head { " under `[head]`" } else { "" }
+    }
+
     /// The resource that counts its chips.
     pub fn accelerator(&self) -> Option<&'static str> {
         [TPU_RESOURCE, GPU_RESOURCE]

@@ -88,7 +88,7 @@ impl Room {
     ) {
         let asked = format!(
             "{} requests {} {}",
-            pods.title,
+            pods.title(),
             shown(resource, *request),
             noun(resource)
         );

@@ -1,17 +1,16 @@
-//! Why a workload would not run, in the user's units.
+//! Why a pod has no pool, or would be given the wrong one.
 
-use super::admit::{Claim, totals};
 use super::demand::Pods;
 use super::fit::{Misfit, misfit};
-use super::host::{self, noun, shown};
+use super::host;
 use super::supply::{Offer, Supply};
 use crate::choices::{Capacity, Slicing};
 use crate::diagnostic::{Sink, codes};
-use crate::hardware::{Hardware, INSTANCE_TYPE_LABEL, TPU_RESOURCE};
+use crate::hardware::{Hardware, INSTANCE_TYPE_LABEL};
 use crate::ir::Pool;
 use crate::k8s::labels::gke;
 use crate::source::Span;
-use crate::units::{Quantity, list, quoted};
+use crate::units::{list, quoted};
 
 /// Who has the pools: "queue `research`" or "the cluster".
 pub fn owner(supply: &Supply) -> String {
@@ -37,7 +36,7 @@ pub fn no_pool(pods: &Pods, supply: &Supply, sink: &mut Sink) {
         return no_hardware(pods, supply, sink);
     };
     let (pool, name) = (offer.pool, quoted(offer.pool.name()));
-    let (who, owner, here) = (&pods.title, owner(supply), pool.flavor.name.span);
+    let (who, owner, here) = (pods.title(), owner(supply), pool.flavor.name.span);
     let mut report = |span, message: String, there: (Span, String), help: String| {
         sink.report(codes::NO_POOL, span, message)
             .also(there.0, there.1)
@@ -148,8 +147,9 @@ pub fn no_pool(pods: &Pods, supply: &Supply, sink: &mut Sink) {
             ),
             (taint.span, "tainted here".into()),
             format!(
-                "add `{{ key = \"{}\", operator = \"Exists\" }}` to `tolerations`{}",
+                "add `{{ key = \"{}\", operator = \"Exists\" }}` to `tolerations`{}{}",
                 taint.value.key,
+                pods.table(),
                 if supply.queue.is_none() {
                     ", or set `queue`"
                 } else {
@@ -211,23 +211,15 @@ fn no_hardware(pods: &Pods, supply: &Supply, sink: &mut Sink) {
     };
     let message = format!(
         "{} needs {}, and {} has no such pool",
-        pods.title,
+        pods.title(),
         wanted(pods),
         owner(supply)
     );
-    let first = supply
-        .offers
-        .first()
-        .map_or(supply.cluster.span, |offer| offer.pool.flavor.name.span);
     let declared = supply
         .queue
-        .filter(|queue| supply.cluster.span.source == queue.name.span.source)
-        .map(|queue| queue.name.span);
+        .map_or(supply.cluster.span, |queue| queue.name.span);
     sink.report(codes::NO_POOL, pods.hardware.span, message)
-        .also(
-            declared.unwrap_or(first),
-            format!("{} has {pools}", owner(supply)),
-        )
+        .also(declared, format!("{} has {pools}", owner(supply)))
         .help(help);
 }
 
@@ -257,7 +249,12 @@ pub fn wrong_pool(
     supply: &Supply,
     sink: &mut Sink,
 ) {
-    let why = match misfit(pods, trap, supply) {
+    let misfit = misfit(pods, trap, supply);
+    let span = match misfit {
+        Some(Misfit::TooLarge(resource)) => pods.requests.get(resource).map(|request| request.span),
+        _ => None,
+    };
+    let why = match misfit {
         Some(Misfit::TooLarge(resource)) => {
             format!("whose hosts have too little {}", quoted(resource))
         }
@@ -268,13 +265,13 @@ pub fn wrong_pool(
     let (code, message) = match is_certain {
         true => (
             codes::WRONG_POOL,
-            format!("Kueue would put {} in pool {name}, {why}", pods.title),
+            format!("Kueue would put {} in pool {name}, {why}", pods.title()),
         ),
         false => (
             codes::MAY_OVERFLOW,
             format!(
                 "when pool {right_name} is busy, Kueue may put {} in {name}, {why}",
-                pods.title
+                pods.title()
             ),
         ),
     };
@@ -285,13 +282,16 @@ pub fn wrong_pool(
         .filter(|(key, value)| trap.labels.get(*key).is_some_and(|other| other != *value));
     let help = match telling.next() {
         Some((key, value)) => {
-            format!("select pool {right_name} with `node_selector = {{ \"{key}\" = \"{value}\" }}`")
+            format!(
+                "select pool {right_name} with `node_selector = {{ \"{key}\" = \"{value}\" }}`{}",
+                pods.table()
+            )
         }
         None => format!(
             "tell the pools apart: give both a `node_selector` on one label, such as `{INSTANCE_TYPE_LABEL}`, and select it in the pod"
         ),
     };
-    sink.report(code, pods.hardware.span, message)
+    sink.report(code, span.unwrap_or(pods.hardware.span), message)
         .also(
             trap.pool.flavor.name.span,
             if is_certain {
@@ -302,183 +302,4 @@ pub fn wrong_pool(
         )
         .also(right.pool.flavor.name.span, "the pod fits here")
         .help(help);
-}
-
-/// `stuck` found no room. The message adds up everything that competes with it.
-pub fn over_quota(stuck: &Claim, workloads: &[Vec<Claim>], supply: &Supply, sink: &mut Sink) {
-    let offers: Vec<&Offer> = stuck
-        .offers
-        .iter()
-        .filter_map(|index| supply.offers.get(*index))
-        .collect();
-    let rivals = || {
-        workloads
-            .iter()
-            .flatten()
-            .filter(|claim| claim.offers.iter().any(|it| stuck.offers.contains(it)))
-    };
-    let need = |resource: &str| {
-        let amounts = rivals().flat_map(|claim| {
-            totals(claim.pods)
-                .map(|(name, total)| (name, total.saturating_mul(*claim.demand.copies)))
-        });
-        amounts
-            .filter(|(name, _)| *name == resource)
-            .fold(Quantity::ZERO, |sum, (_, amount)| {
-                sum.saturating_add(amount)
-            })
-    };
-    let resources = || {
-        stuck
-            .pods
-            .accelerator()
-            .into_iter()
-            .chain(stuck.pods.requests.keys().map(String::as_str))
-    };
-    let is_short = |offer: &Offer, resource: &str| {
-        offer
-            .limit(resource)
-            .is_some_and(|limit| need(resource) > limit)
-    };
-    let shortages = offers
-        .iter()
-        .filter_map(|offer| Some((*offer, resources().find(|name| is_short(offer, name))?)));
-    let Some((offer, resource)) = shortages
-        .rev()
-        .max_by_key(|(offer, resource)| offer.limit(resource))
-    else {
-        return;
-    };
-
-    let (pool, need) = (offer.pool, need(resource));
-    let allowance = offer
-        .allowance(resource)
-        .filter(|_| offer.limit(resource) == offer.admissible(resource));
-    let held = allowance.map_or(
-        [offer.physical(resource).unwrap_or_default(), Quantity::ZERO],
-        |it| [it.nominal, it.borrowable],
-    );
-    let unit = Unit::of(pool, resource, [need, held[0], held[1]]);
-    let (name, [has, borrowable]) = (quoted(pool.name()), held.map(|amount| unit.number(amount)));
-    let (holder, there, mut help) = match allowance {
-        Some(allowance) => (
-            owner(supply),
-            allowance.span,
-            "ask for less, or raise the queue's `quota` or what it may `borrow`".to_owned(),
-        ),
-        None => (
-            format!("pool {name}"),
-            pool.hosts.units.span,
-            "ask for less, or enlarge the pool".into(),
-        ),
-    };
-    let borrowing = if held[1].is_zero() {
-        String::new()
-    } else {
-        format!(" and can borrow {borrowable}")
-    };
-    if offers.len() > 1 {
-        help += &format!(
-            "; the pods of one group cannot be split between pools {}",
-            list(offers.iter().map(|it| it.pool.name()), "and")
-        );
-    }
-    let (pods, copies) = (stuck.pods, stuck.demand.copies);
-    let span = match pods.requests.get(resource) {
-        _ if *copies > 1 => copies.span,
-        Some(request) if *pods.count == 1 && Some(resource) != pods.accelerator() => request.span,
-        _ => pods.count.span,
-    };
-    let message = format!(
-        "needs {} {}; {holder} has {has}{borrowing}",
-        unit.number(need),
-        unit.name(need)
-    );
-    let diagnostic = sink.report(codes::OVER_QUOTA, span, message);
-    diagnostic
-        .also(there, format!("{has} {}", unit.name(held[0])))
-        .help(help);
-    if *copies > 1 || rivals().count() > 1 || Some(resource) != pods.accelerator() {
-        let each = pods
-            .requests
-            .get(resource)
-            .map_or(String::new(), |each| shown(resource, **each));
-        let replicas = if *copies > 1 {
-            format!("{copies} replicas × ")
-        } else {
-            String::new()
-        };
-        let count = format!(
-            "{} pod{}",
-            pods.count,
-            if *pods.count == 1 { "" } else { "s" }
-        );
-        let others = if rivals().count() > 1 {
-            ", and the other groups"
-        } else {
-            ""
-        };
-        diagnostic.label(format!(
-            "{replicas}{count} × {each} {}{others}",
-            noun(resource)
-        ));
-    }
-}
-
-/// What to count a resource in: the pool's slices or nodes where every amount is a whole number of them.
-struct Unit<'a> {
-    pool: &'a Pool,
-    resource: &'a str,
-    size: Option<u128>,
-}
-
-impl<'a> Unit<'a> {
-    fn of(pool: &'a Pool, resource: &'a str, amounts: [Quantity; 3]) -> Self {
-        let size = pool.amounts(1).get(resource).map(|size| size.millis());
-        let is_whole = |size: &u128| {
-            *size > 0
-                && amounts
-                    .iter()
-                    .all(|amount| amount.millis().is_multiple_of(*size))
-        };
-        Self {
-            pool,
-            resource,
-            size: size
-                .filter(is_whole)
-                .filter(|_| pool.hosts.hardware.resource() == Some(resource)),
-        }
-    }
-
-    fn number(&self, amount: Quantity) -> String {
-        match self.size {
-            Some(size) => (amount.millis() / size).to_string(),
-            None if self.is_chips() => amount.units().to_string(),
-            None => shown(self.resource, amount),
-        }
-    }
-
-    fn name(&self, amount: Quantity) -> String {
-        let hardware = self.pool.hosts.hardware;
-        let word = match self.size {
-            Some(_) => self.pool.unit(),
-            None if self.resource == TPU_RESOURCE => "chip",
-            None if self.is_chips() => "GPU",
-            None => {
-                return format!(
-                    "{} in pool {}",
-                    noun(self.resource),
-                    quoted(self.pool.name())
-                );
-            }
-        };
-        format!(
-            "{word}{} of {hardware}",
-            if self.number(amount) == "1" { "" } else { "s" }
-        )
-    }
-
-    fn is_chips(&self) -> bool {
-        self.pool.hosts.hardware.resource() == Some(self.resource)
-    }
 }

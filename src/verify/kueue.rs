@@ -78,7 +78,7 @@ fn check_flavor(spec: Node, objects: &[Object], sink: &mut Sink) {
     );
     metadata::check_labels(labels, sink);
     at_most(
-        labels,
+        labels.entries().last().unwrap_or(labels),
         labels.entries().count(),
         8,
         "node labels, with those of its hardware and capacity",
@@ -391,7 +391,8 @@ fn check_reference(name: Node, kind: &str, objects: &[Object], sink: &mut Sink) 
 
 fn at_most(node: Node, count: usize, most: usize, what: &str, sink: &mut Sink) {
     if count > most {
-        node.report(
+        let last = node.items().last().unwrap_or(node);
+        last.report(
             sink,
             codes::LIMIT_EXCEEDED,
             format!("this comes to {count} {what}; Kueue takes at most {most}"),
