@@ -94,8 +94,8 @@ fn apply(rule: &Rule, table: Node, sink: &mut Sink) {
             }
         }
         Rule::Amount(field) => {
-            for value in values(table, field) {
-                resources::check_quantity(value, sink);
+            if table.get(field).exists() {
+                resources::check_quantity(table.get(field), sink);
             }
         }
         Rule::Check(check) => check(table, sink),
@@ -159,8 +159,7 @@ fn choose(table: Node, fields: &[&'static str], is_required: bool, sink: &mut Si
                 first.name,
                 second.name
             );
-            (second.conflict(first, sink, message))
-                .help("keep one; a patch merges, and `patch.remove` drops a field first");
+            (second.conflict(first, sink, message)).help("keep one");
         }
         (None, _) if is_required => {
             table.report(

@@ -12,9 +12,7 @@ pub fn check_object(metadata: Node, sink: &mut Sink) {
     if namespace.exists() {
         namespace.check_name(sink, dns_label);
     }
-    for finalizer in metadata.get("finalizers").items() {
-        finalizer.check_name(sink, label_key);
-    }
+
     for field in ["resourceVersion", "uid", "managedFields"] {
         if metadata.get(field).is_set() {
             (metadata

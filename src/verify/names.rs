@@ -78,8 +78,15 @@ fn abridged(name: &str) -> String {
 
 /// The names that go into a workload's children, each of which must be valid before their sum is judged.
 fn check_parts(workload: &Object, sink: &mut Sink) {
-    if dns_1035_label(&abridged(workload.name())).is_err() {
-        check_syntax(workload, sink);
+    // The typed name has passed, so the fault is in what follows it: the group's name, which is this field's key.
+    if dns_1035_label(&abridged(workload.name())).is_err()
+        && let Err(invalid) = dns_1035_label(workload.name())
+    {
+        report_name(
+            sink,
+            Node::root(workload).at(&["metadata", "name"]).key(),
+            invalid,
+        );
     }
     for job in Node::root(workload).at(&["spec", "replicatedJobs"]).items() {
         job.get("name").check_name(sink, dns_label);

@@ -196,13 +196,16 @@ impl<'a> Node<'a> {
         )
     }
 
-    /// Reports that this field and `other` cannot both hold.
+    /// Reports that this field and `other` cannot both hold. If the user wrote out only `other`, that is the cause.
     pub fn conflict<'s>(
         self,
         other: Self,
         sink: &'s mut Sink,
         message: impl Into<String>,
     ) -> &'s mut Diagnostic {
+        if other.is_named_by_user() && !self.is_named_by_user() {
+            return other.conflict(self, sink, message);
+        }
         let label = format!("`{}` comes from here", other.name);
         let diagnostic = self.report(sink, codes::CONFLICTING_KEYS, message);
         if other.exists() {

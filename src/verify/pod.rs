@@ -165,6 +165,15 @@ fn check_namespaces(pods: &PodSet, sink: &mut Sink) {
             );
         }
     }
+    let contexts = pods
+        .containers()
+        .chain([pod])
+        .map(|part| part.get("securityContext"));
+    for process in contexts.map(|context| context.at(&["windowsOptions", "hostProcess"])) {
+        if process.is_true() && !pod.get("hostNetwork").is_true() {
+            process.refuse(sink, "needs `host_network = true`");
+        }
+    }
     for sysctl in pod
         .at(&["securityContext", "sysctls"])
         .items()

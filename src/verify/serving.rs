@@ -73,6 +73,10 @@ pub fn check_service(service: Node, names_are_valid: bool, sink: &mut Sink) {
         &mut with_address.iter().map(|field| spec.get(field)),
         &["ClusterIP", "NodePort", "LoadBalancer"],
     );
+    let health = spec.get("healthCheckNodePort");
+    if health.int() > Some(0) && spec.get("externalTrafficPolicy").text() != "Local" {
+        health.refuse(sink, "needs `externalTrafficPolicy = \"Local\"`");
+    }
     check_service_ports(ports, sink);
 }
 

@@ -13,7 +13,7 @@ pub const PULL_POLICIES: &[&str] = &["Always", "IfNotPresent", "Never"];
 
 pub fn rules(table: Node) -> &'static [Rule] {
     match (table.parent, table.name) {
-        (_, "metadata") => &[Check(check_metadata)],
+        (_, "metadata") => &[Name("finalizers", label_key), Check(check_metadata)],
         (_, "ownerReferences") => &[Required(&["apiVersion", "kind", "name", "uid"])],
         (_, "spec") if table.value.get("containers").is_some() => POD,
         (_, "containers" | "initContainers") => &[
@@ -42,6 +42,7 @@ pub fn rules(table: Node) -> &'static [Rule] {
             Range("nodePort", 0, PORT),
             Choice("protocol", PROTOCOLS),
             Name("appProtocol", label_key),
+            NotEmpty(&["appProtocol"]),
             Check(check_target_port),
         ],
         (_, "restartPolicyRules") => &[
@@ -132,6 +133,16 @@ pub fn rules(table: Node) -> &'static [Rule] {
             Choice("type", &["RuntimeDefault", "Localhost", "Unconfined"]),
             Check(check_profile),
         ],
+        (_, "windowsOptions") => &[
+            Name("gmsaCredentialSpecName", dns_subdomain),
+            Text("runAsUserName", syntax::windows_user),
+            NotEmpty(&[
+                "gmsaCredentialSpecName",
+                "gmsaCredentialSpec",
+                "runAsUserName",
+            ]),
+        ],
+        ("resources", "claims") => &[Required(&["name"]), Name("request", dns_label)],
         (_, "dnsConfig") => &[
             Most("nameservers", 3),
             Text("nameservers", syntax::ip_address),
@@ -263,5 +274,10 @@ fn check_profile(profile: Node, sink: &mut Sink) {
         );
     } else if profile.name == "seccompProfile" {
         super::apply(&Text("localhostProfile", syntax::inner_path), profile, sink);
+    } else if file.exists() && (file.text().is_empty() || file.text().trim() != file.text()) {
+        file.refuse(
+            sink,
+            "must be a profile's name, with no white space around it",
+        );
     }
 }

@@ -244,7 +244,21 @@ pub fn path_segment(name: &str) -> Result<(), Invalid> {
     expect(
         is_valid,
         name,
-        "a valid name for a metric",
-        "it cannot hold `/` or `%`; adapters write `|` for `/`",
+        "a valid name",
+        "it cannot hold `/` or `%`; in a metric's name, adapters write `|` for `/`",
+    )
+}
+
+/// `USER` or `DOMAIN\USER`.
+pub fn windows_user(name: &str) -> Result<(), Invalid> {
+    let user = name.split_once('\\').map_or(name, |(_, user)| user);
+    let is_valid = !user.trim_matches(['.', ' ']).is_empty()
+        && user.len() <= 104
+        && !user.contains(|c: char| c.is_control() || "\"/\\:;|=,+*?<>@[]".contains(c));
+    expect(
+        is_valid,
+        name,
+        "a Windows user",
+        "write `USER` or `DOMAIN\\USER`",
     )
 }

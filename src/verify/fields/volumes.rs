@@ -86,9 +86,15 @@ pub fn rules(table: Node) -> &'static [Rule] {
             ),
             Choice("volumeMode", &["Filesystem", "Block"]),
             Name("storageClassName", dns_subdomain),
+            Name("volumeAttributesClassName", dns_subdomain),
+            NotEmpty(&["volumeMode"]),
             Check(check_claim),
         ],
-        (_, "dataSource" | "dataSourceRef") => &[Required(&["kind", "name"])],
+        (_, "dataSource" | "dataSourceRef") => &[
+            Required(&["kind", "name"]),
+            Name("apiGroup", dns_subdomain),
+            Check(check_data_source),
+        ],
         _ => &[],
     }
 }
@@ -167,7 +173,6 @@ fn source_rules(source: &str) -> &'static [Rule] {
 fn check_one_source(volume: Node, sink: &mut Sink) {
     let mut sources = volume.entries().filter(|field| field.value.is_object());
     if let (Some(first), Some(second)) = (sources.next(), sources.next()) {
-        let removal = format!("pod.volumes.{}.{}", volume.get("name").text(), first.name);
         (second.conflict(
             first,
             sink,
@@ -176,9 +181,7 @@ fn check_one_source(volume: Node, sink: &mut Sink) {
                 first.name, second.name
             ),
         ))
-        .help(format!(
-            "a patch merges; drop the old source with `patch.remove = [\"{removal}\"]`"
-        ));
+        .help("keep one source");
     }
 }
 
@@ -213,5 +216,18 @@ fn check_claim(claim: Node, sink: &mut Sink) {
         );
     } else if resources::check_quantity(size, sink).is_some_and(|size| size.is_zero()) {
         size.refuse(sink, "must be above 0");
+    }
+}
+
+fn check_data_source(source: Node, sink: &mut Sink) {
+    let kind = source.get("kind");
+    if !source.get("apiGroup").is_set()
+        && kind.text_or("PersistentVolumeClaim") != "PersistentVolumeClaim"
+    {
+        kind.report(
+            sink,
+            codes::MISSING_KEY,
+            "a data source other than a claim needs its `apiGroup`",
+        );
     }
 }

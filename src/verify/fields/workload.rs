@@ -79,7 +79,11 @@ pub fn rules(table: Node) -> &'static [Rule] {
             Range("minReplicas", 1, INT32),
             Range("maxReplicas", 1, INT32),
         ],
-        (_, "scaleTargetRef" | "describedObject") => &[Required(&["kind", "name"])],
+        (_, "scaleTargetRef" | "describedObject") => &[
+            Required(&["kind", "name"]),
+            Name("kind", syntax::path_segment),
+            Name("name", syntax::path_segment),
+        ],
         (_, "metrics") => &[
             Required(&["type"]),
             Choice(
@@ -103,6 +107,7 @@ pub fn rules(table: Node) -> &'static [Rule] {
         ("metrics", "resource") => &[Required(&["name"])],
         ("metrics", "containerResource") => &[
             Required(&["name", "container"]),
+            Name("name", label_key),
             Name("container", dns_label),
         ],
         ("metrics", "object") => &[Required(&["metric", "describedObject"])],
@@ -116,6 +121,7 @@ pub fn rules(table: Node) -> &'static [Rule] {
         ("behavior", _) => &[
             Range("stabilizationWindowSeconds", 0, 3600),
             Choice("selectPolicy", &["Max", "Min", "Disabled"]),
+            NotEmpty(&["selectPolicy"]),
             Amount("tolerance"),
         ],
         (_, "policies") => &[
