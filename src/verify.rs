@@ -68,9 +68,17 @@ pub fn verify(objects: &[Object], context: &Context, sink: &mut Sink) {
 
     // One piece of text can reach many fields, and break a rule in each. Its first error stands for them all.
     let mut blamed = HashSet::new();
-    let diagnostics = found.finish().into_iter();
-    sink.extend(diagnostics.filter(|diagnostic| {
+    let mut diagnostics = found.finish();
+    diagnostics.retain(|diagnostic| {
         let span = diagnostic.primary.span;
         !diagnostic.is_error() || span.is_nowhere() || blamed.insert(span)
-    }));
+    });
+    // What no key asked for has the name as its origin, where a second label would only mislead.
+    let fallback = context.name.map(|name| name.span);
+    for diagnostic in &mut diagnostics {
+        diagnostic
+            .secondary
+            .retain(|label| Some(label.span) != fallback);
+    }
+    sink.extend(diagnostics);
 }

@@ -30,6 +30,7 @@ pub fn check(jobset: Node, sink: &mut Sink) {
     check_failure_policy(spec.get("failurePolicy"), jobs, sink);
     check_coordinator(spec.get("coordinator"), jobs, sink);
     check_claims(jobset, sink);
+    check_addresses(jobset, sink);
 }
 
 fn check_size(job: Node, sink: &mut Sink) {
@@ -198,6 +199,32 @@ fn check_coordinator(coordinator: Node, jobs: Node, sink: &mut Sink) {
             ))
             .also(count.span, format!("{limit} because of this"));
         }
+    }
+}
+
+/// pwc's addresses end in the JobSet's name, and are not recomputed after a patch.
+fn check_addresses(jobset: Node, sink: &mut Sink) {
+    let network = jobset.at(&["spec", "network"]);
+    let (has_names, subdomain) = (network.get("enableDNSHostnames"), network.get("subdomain"));
+    let name = jobset.at(&["metadata", "name"]).text();
+    let cause = match has_names.value.as_bool() {
+        Some(false) => has_names,
+        _ if subdomain.text_or(name) != name => subdomain,
+        _ => return,
+    };
+    let pod_sets = pod_sets(jobset);
+    let mut variables = pod_sets
+        .iter()
+        .flat_map(|pods| pods.containers())
+        .flat_map(|container| container.get("env").items());
+    if let Some(address) =
+        variables.find(|variable| variable.get("value").text().contains(".$(JOBSET_NAME)"))
+    {
+        let message = format!(
+            "the address in {} would no longer resolve",
+            quoted(address.get("name").text())
+        );
+        (cause.report(sink, codes::SUSPICIOUS_VALUE, message)).help("pods find each other under the JobSet's own name; leave this out, or set the variable in `env`");
     }
 }
 

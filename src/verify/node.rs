@@ -44,7 +44,11 @@ impl<'a> Node<'a> {
     }
 
     fn field(self, name: &'a str, value: &'a Value) -> Self {
-        let origins = self.origins.and_then(|origins| origins.child(name));
+        // Below a field that a patch removed, the removal is the cause.
+        let origins = self
+            .origins
+            .filter(|_| self.exists())
+            .and_then(|origins| origins.child(name));
         // In `[sidecars.NAME]` and the like, the key is the name.
         let inherited = if name == "name" {
             self.key()

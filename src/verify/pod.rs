@@ -45,6 +45,17 @@ pub fn check(workload: Node, pods: &PodSet, sink: &mut Sink) {
     if policy.text() == "None" && !servers.is_set() {
         policy.refuse(sink, "can be `None` only with `dnsConfig.nameservers`");
     }
+    let on_host = pod.get("hostNetwork");
+    if on_host.is_true() && policy.text_or("ClusterFirst") == "ClusterFirst" {
+        (on_host.report(
+            sink,
+            codes::SUSPICIOUS_VALUE,
+            "on the host's network, these pods could not look up each other's names",
+        ))
+        .help(
+            "set `host_network = true`, which also sets `dnsPolicy` to `ClusterFirstWithHostNet`",
+        );
+    }
     if pod.get("ephemeralContainers").is_set() {
         (pod.get("ephemeralContainers")
             .refuse(sink, "cannot be set before a pod runs"))

@@ -27,6 +27,15 @@ pub fn check(workload: Node, pod_sets: &[PodSet], versions: &Versions, sink: &mu
         check_pod_labels(pods, queue, sink);
     }
     if !queue.is_set() {
+        let misplaced = workload.at(&["metadata", "annotations", QUEUE]);
+        if misplaced.exists() {
+            (sink.report(
+                codes::SUSPICIOUS_VALUE,
+                misplaced.key(),
+                "Kueue reads the queue from a label, not an annotation",
+            ))
+            .help("set the top-level `queue` instead");
+        }
         return;
     }
     queue.check_name(sink, dns_subdomain);

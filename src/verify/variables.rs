@@ -10,15 +10,14 @@ use crate::units::{nearest, quoted};
 
 /// Linux's `MAX_ARG_STRLEN`, which counts the closing NUL.
 const STRING_BYTES: usize = 128 << 10;
+const SLICE_VARIABLES: [&str; 2] = ["TPU_WORKER_HOSTNAMES", "TPU_WORKER_ID"];
 const SHELLS: [&str; 7] = ["sh", "bash", "dash", "ash", "zsh", "ksh", "fish"];
 
 /// What the controller of this kind of workload adds to a container's environment.
 pub fn injected_variables(kind: &str, container: Node) -> Vec<&'static str> {
     let (of_lws, has_tpus) = (kind == lws::KIND, uses_tpus(container));
     let env = container.get("env");
-    let sets_own = env
-        .names()
-        .any(|name| matches!(name, "TPU_WORKER_HOSTNAMES" | "TPU_WORKER_ID"));
+    let sets_own = env.names().any(|name| SLICE_VARIABLES.contains(&name));
     let mut names = Vec::new();
     if of_lws {
         names.extend(["LWS_LEADER_ADDRESS", "LWS_GROUP_SIZE", "LWS_WORKER_INDEX"]);
@@ -26,7 +25,7 @@ pub fn injected_variables(kind: &str, container: Node) -> Vec<&'static str> {
         names.push("JOB_COMPLETION_INDEX");
     }
     if has_tpus && !(of_lws && sets_own) {
-        names.extend(["TPU_WORKER_HOSTNAMES", "TPU_WORKER_ID"]);
+        names.extend(SLICE_VARIABLES);
         if of_lws {
             names.extend(["TPU_NAME", "TPU_PROCESS_ADDRESSES", "TPU_PROCESS_PORT"]);
         }
@@ -62,6 +61,22 @@ pub fn check(container: Node, kind: &str, sink: &mut Sink) {
         let (name, value) = (variable.get("name").text(), variable.get("value"));
         check_text(value, name.len() + 1, &scope, sink);
         scope.names.insert(name);
+    }
+    if kind == lws::KIND
+        && scope.has_tpus
+        && let [Some(only), None] | [None, Some(only)] =
+            SLICE_VARIABLES.map(|name| container.get("env").named(name))
+    {
+        let name = only.get("name");
+        (name.report(
+            sink,
+            codes::SUSPICIOUS_VALUE,
+            format!(
+                "with `{}` set, LeaderWorkerSet adds none of its TPU variables",
+                name.text()
+            ),
+        ))
+        .help("leave it out, or set both `TPU_WORKER_HOSTNAMES` and `TPU_WORKER_ID`");
     }
     let (command, args) = (container.get("command"), container.get("args"));
     let words: Vec<Node> = command.items().chain(args.items()).collect();
