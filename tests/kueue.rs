@@ -585,6 +585,13 @@ fn specs_share_one_copy_of_their_cluster() {
 }
 
 #[test]
+fn a_derived_flavor_leaves_a_declared_pool_its_name() {
+    let elsewhere = job("resources.cpu = 1", "").replace("'main'", "'other'");
+    let objects = build_together(&[LAB.into(), elsewhere]).objects();
+    assert_eq!(names(flavors(&objects, "other")), ["cpu-2"]);
+}
+
+#[test]
 fn pools_without_queues_are_all_given_to_the_queue_named() {
     let pools = "[cluster.pools]\nmine = { accelerator = 'v6e-16', slices = 4 }";
     let specs = ["a", "b"].map(|name| {

@@ -101,7 +101,11 @@ pub fn build(needs: Vec<Need>, sink: &mut Sink) -> Vec<Object> {
         .map(|need| need.cluster.versions)
         .find(|versions| !versions.kueue.span.is_nowhere());
     let versions = stated.unwrap_or_default();
-    let (flavors, queues) = quota::derive(&to_derive);
+    let taken = shared
+        .0
+        .values()
+        .filter(|object| object.kind() == kueue::RESOURCE_FLAVOR);
+    let (flavors, queues) = quota::derive(&to_derive, taken.map(Object::name));
     let derived = patch::apply(
         lower::kueue::queues(flavors.iter(), &queues, *versions.kueue),
         sink,

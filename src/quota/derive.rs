@@ -28,7 +28,11 @@ struct Class {
 
 const HARDWARE_LABELS: [&str; 3] = [TPU_ACCELERATOR_LABEL, TPU_TOPOLOGY_LABEL, GPU_LABEL];
 
-pub fn derive(demands: &[&Demand]) -> (Vec<Flavor>, Vec<Queue>) {
+/// `taken` are the names of flavors that other specs of the run declare.
+pub fn derive<'a>(
+    demands: &[&Demand],
+    taken: impl Iterator<Item = &'a str>,
+) -> (Vec<Flavor>, Vec<Queue>) {
     let all = || {
         demands
             .iter()
@@ -55,7 +59,7 @@ pub fn derive(demands: &[&Demand]) -> (Vec<Flavor>, Vec<Queue>) {
     });
 
     let mut flavors: Vec<Flavor> = Vec::new();
-    let mut names = IndexSet::new();
+    let mut names: IndexSet<String> = taken.map(String::from).collect();
     let mut quotas = IndexMap::<&str, Vec<Quota>>::new();
     for (class, members) in &classes {
         let mut flavor = flavor(

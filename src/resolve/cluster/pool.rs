@@ -83,6 +83,7 @@ fn resolve(
         .keys()
         .for_each(|name| check_resource_name(name, sink));
     check_size(&pool, sink);
+    check_flex(&pool, sink);
     check_release(&pool, keys, kueue, sink);
     Some(pool)
 }
@@ -300,6 +301,17 @@ fn check_size(pool: &Pool, sink: &mut Sink) {
         );
         sink.report(codes::NO_EFFECT, pool.flavor.name.span, message)
             .help("name a machine type as `accelerator`, or set `resources = { cpu = 32, memory = \"128Gi\" }`");
+    }
+}
+
+fn check_flex(pool: &Pool, sink: &mut Sink) {
+    let flex = pool
+        .hosts
+        .capacity
+        .filter(|capacity| **capacity == Capacity::Flex);
+    if let Some(flex) = flex.filter(|_| pool.hosts.hardware.resource().is_none()) {
+        sink.report(codes::NO_EFFECT, flex.span, "Kueue will not provision nodes for a CPU pool")
+            .help("the `flex-start` check asks only for TPU and GPU nodes; use on-demand or spot capacity");
     }
 }
 
