@@ -3,12 +3,14 @@
 mod accelerators;
 mod build;
 mod check;
+mod diff;
 mod explain;
 mod failure;
 mod files;
 mod init;
 mod krm;
 mod output;
+mod plan;
 mod specs;
 mod streams;
 
@@ -52,6 +54,8 @@ struct Cli {
 enum Command {
     Build(build::Build),
     Check(check::Check),
+    Plan(plan::Plan),
+    Diff(diff::Diff),
     Init(init::Init),
     Accelerators(accelerators::Accelerators),
     Explain(explain::Explain),
@@ -77,6 +81,8 @@ impl Command {
         match self {
             Self::Build(command) => command.run(),
             Self::Check(command) => command.run(),
+            Self::Plan(command) => command.run(),
+            Self::Diff(command) => command.run(),
             Self::Init(command) => command.run(),
             Self::Accelerators(command) => command.run(),
             Self::Explain(command) => command.run(),

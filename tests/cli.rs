@@ -305,3 +305,103 @@ fn completions_cover_commands_and_flags() {
         );
     }
 }
+
+#[test]
+fn diff_takes_specs_manifests_and_folders_of_either() {
+    let scratch = Scratch::with(&[("specs/a.pwc.toml", &spec("a"))]);
+    for args in [
+        &["out/"][..],
+        &["a.yaml"],
+        &["a.json", "--output-format", "json"],
+        &["specs/beside.yaml"],
+    ] {
+        scratch
+            .pwc(&[&["build", "specs", "-o"], args].concat())
+            .ok();
+    }
+    for old in ["out", "a.yaml", "a.json", "specs", "specs/a.pwc.toml", "-"] {
+        let diff = |args: &[&str]| {
+            scratch.pwc_with_stdin(
+                &[&["diff", old, "specs"], args].concat(),
+                scratch.read("a.yaml"),
+            )
+        };
+        assert_eq!(diff(&[]).ok(), "No changes.\n", "{old}");
+        let changed = diff(&["--set", "image=app:2"]);
+        assert!(
+            changed.code == 1 && changed.stdout.contains("app:2"),
+            "{old}: {changed:?}"
+        );
+    }
+    assert_refused(
+        &scratch.pwc(&["diff", "specs", "a.yaml", "--set", "nodes=2"]),
+        2,
+        "not a spec",
+    );
+    assert_refused(&scratch.pwc(&["diff", "-", "-"]), 2, "only one");
+    assert_refused(
+        &scratch.pwc(&["diff", "gone.yaml", "specs"]),
+        2,
+        "no such file",
+    );
+    assert_refused(
+        &scratch.pwc_with_stdin(&["diff", "-", "specs"], spec("a")),
+        1,
+        "without a `kind`",
+    );
+    assert_refused(
+        &scratch.pwc_with_stdin(&["diff", "-", "specs"], "a: 1\na: 2"),
+        1,
+        "<stdin>:2:1: ",
+    );
+}
+
+/// A JobSet CRD that keeps `replicatedJobs`, and the other fields of the spec only if `is_open`.
+fn jobset_crd(is_open: bool) -> String {
+    let jobs = "{type: array, items: {type: object, x-kubernetes-preserve-unknown-fields: true}}";
+    let spec = format!(
+        "{{type: object, x-kubernetes-preserve-unknown-fields: {is_open}, properties: {{replicatedJobs: {jobs}}}}}"
+    );
+    let version = format!(
+        "{{name: v1alpha2, served: true, schema: {{openAPIV3Schema: {{type: object, properties: {{spec: {spec}}}}}}}}}"
+    );
+    format!(
+        "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: jobsets}}, spec: {{group: jobset.x-k8s.io, names: {{kind: JobSet}}, versions: [{version}]}}}}"
+    )
+}
+
+#[test]
+fn crds_come_from_files_folders_and_standard_input() {
+    let scratch = Scratch::with(&[
+        ("a.pwc.toml", &(spec("a") + "ttl = '1h'")),
+        ("open/deep/jobset.yml", &jobset_crd(true)),
+        ("open/README.md", "not: YAML: at all"),
+        ("broken.yaml", "a: 1\nb: ["),
+    ]);
+    scratch.pwc(&["build", "a.pwc.toml", "--crds", "open"]).ok();
+    let listed = format!("kind: List\nitems: [{}]", jobset_crd(false));
+    for command in ["build", "check"] {
+        let outcome = scratch.pwc_with_stdin(&[command, "a.pwc.toml", "--crds", "-"], &listed);
+        assert_refused(&outcome, 1, "ttlSecondsAfterFinished");
+    }
+    let broken = scratch
+        .pwc(&[
+            "check",
+            "a.pwc.toml",
+            "--crds",
+            "broken.yaml",
+            "--format",
+            "json",
+        ])
+        .diagnostics();
+    assert!(
+        matches!(&broken[..], [only] if only.code == "bad-crd" && only.mentions("broken.yaml:3:1")),
+        "{broken:?}"
+    );
+    assert_refused(
+        &scratch.pwc(&["check", "a.pwc.toml", "--crds", "gone"]),
+        2,
+        "no such file",
+    );
+    assert_refused(&scratch.pwc(&["check", "-", "--crds", "-"]), 2, "not both");
+}

@@ -5,8 +5,9 @@ use std::io;
 use std::process::ExitCode;
 
 use super::streams;
+use crate::diagnostic::{Code, Sink};
 use crate::report;
-use crate::source::io_reason;
+use crate::source::{Span, io_reason};
 
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
@@ -59,6 +60,17 @@ impl Failure {
     pub fn help(self, help: impl Into<String>) -> Self {
         let help = Some(help.into());
         Self { help, ..self }
+    }
+
+    /// Records a mistake in the input as a diagnostic, for the formats that programs read. Other failures stand.
+    pub fn into_diagnostic(self, code: Code, sink: &mut Sink) -> Result {
+        match self.message {
+            Some(message) if self.status == 1 => {
+                sink.report(code, Span::default(), message).help = self.help;
+                Ok(())
+            }
+            _ => Err(self),
+        }
     }
 
     pub fn report(self) -> ExitCode {

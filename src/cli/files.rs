@@ -17,6 +17,7 @@ use crate::yaml;
 /// The argument that stands for standard input.
 pub const STDIN: &str = "-";
 pub const SPEC_SUFFIX: &str = ".pwc.toml";
+pub const MANIFEST_SUFFIXES: &[&str] = &[".yaml", ".yml", ".json"];
 
 /// The file system. It remembers what was read, so that no output replaces an input.
 #[derive(Default)]
@@ -89,6 +90,11 @@ pub fn display_name(path: &Path) -> String {
     }
 }
 
+pub fn has_suffix(path: &Path, suffixes: &[&str]) -> bool {
+    let name = path.as_os_str().as_encoded_bytes();
+    (suffixes.iter()).any(|suffix| name.ends_with(suffix.as_bytes()))
+}
+
 pub struct Found {
     pub path: PathBuf,
     /// The user named the file itself, and not only a folder above it.
@@ -117,10 +123,7 @@ pub fn find(arguments: &[PathBuf], suffixes: &[&str]) -> Result<Vec<Found>> {
 
 /// Sorted by bytes, so that every machine gives the same order.
 fn walk(folder: &Path, suffixes: &[&str]) -> Result<Vec<PathBuf>> {
-    let is_wanted = |path: &Path| {
-        let name = path.as_os_str().as_encoded_bytes();
-        (suffixes.iter()).any(|suffix| name.ends_with(suffix.as_bytes()))
-    };
+    let is_wanted = |path: &Path| has_suffix(path, suffixes);
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name();
     let mut paths = Vec::new();
     for entry in entries

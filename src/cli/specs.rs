@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{self, Disk, Found, SPEC_SUFFIX, STDIN};
+use super::files::{self, Disk, Found, MANIFEST_SUFFIXES, SPEC_SUFFIX, STDIN};
 use super::{Failure, Result, streams};
 use crate::choices::Target;
 use crate::compile::{Compilation, Input, Purpose, Request, Root, Targets, compile};
-use crate::diagnostic::Severity;
+use crate::crds::Crds;
+use crate::diagnostic::{Severity, Sink, codes};
 use crate::limits;
 use crate::report::{self, Report};
 
@@ -27,6 +28,9 @@ pub struct Options {
     /// What to emit: one target, or kueue with one other [default: each spec's `target`]
     #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
     pub target: Vec<TargetName>,
+    /// Also validate against these CRDs: a file, a folder, or `-`; may be repeated
+    #[arg(long, value_name = "PATH")]
+    pub crds: Vec<PathBuf>,
     /// Fail on warnings too
     #[arg(long)]
     pub deny_warnings: bool,
@@ -63,18 +67,34 @@ impl Specs {
 
     pub fn compile(&self, disk: &Disk, purpose: Purpose) -> Result<Run> {
         let targets = self.options.targets()?;
+        if [&self.paths, &self.options.crds]
+            .iter()
+            .all(|paths| paths.contains(&STDIN.into()))
+        {
+            return Err(Failure::usage(
+                "standard input can hold a spec or CRDs, but not both",
+            ));
+        }
         let found = files::find(&self.paths, &[SPEC_SUFFIX])?;
         let first_file = found.iter().find(|found| found.path != Path::new(STDIN));
         let first_file = first_file.map(|found| files::display_name(&found.path));
+        let mut sink = Sink::default();
         let request = Request {
-            crds: None,
             inputs: found.into_iter().map(input).collect::<Result<_>>()?,
             overrides: self.options.set.clone(),
             targets,
             purpose,
+            crds: self.options.crds(disk, &mut sink)?,
+        };
+        let compilation = match sink.has_errors() {
+            true => Compilation {
+                diagnostics: sink.finish(),
+                ..Compilation::default()
+            },
+            false => compile(disk, &request),
         };
         Ok(Run {
-            compilation: compile(disk, &request),
+            compilation,
             files: request.inputs.len(),
             first_file,
             denies_warnings: self.options.deny_warnings,
@@ -83,7 +103,19 @@ impl Specs {
 }
 
 impl Options {
-    pub fn targets(&self) -> Result<Targets> {
+    fn crds(&self, disk: &Disk, sink: &mut Sink) -> Result<Option<Crds>> {
+        let mut documents = Vec::new();
+        for Found { path, .. } in files::find(&self.crds, MANIFEST_SUFFIXES)? {
+            match disk.manifests(&path) {
+                Ok(objects) => documents.push((files::display_name(&path), objects)),
+                Err(failure) => failure.into_diagnostic(codes::BAD_CRD, sink)?,
+            }
+        }
+        let is_read = !documents.is_empty() && !sink.has_errors();
+        Ok(is_read.then(|| Crds::parse(documents, sink)))
+    }
+
+    fn targets(&self) -> Result<Targets> {
         let has = |name| self.target.contains(&name);
         let workload = match (has(TargetName::Jobset), has(TargetName::Lws)) {
             (true, true) => {

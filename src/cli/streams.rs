@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use super::{Failure, Result};
-use crate::report::Colour;
+use crate::report::{Colour, printable};
 use crate::source::io_reason;
 
 pub fn print(text: &str) -> Result {
@@ -12,6 +12,16 @@ pub fn print(text: &str) -> Result {
         stdout
             .write_all(text.as_bytes())
             .and_then(|()| stdout.flush()),
+    )
+}
+
+/// For prose that quotes what users wrote, which must not drive the terminal.
+pub fn print_for_people(text: &str) -> Result {
+    print(
+        &text
+            .lines()
+            .map(|line| printable(line) + "\n")
+            .collect::<String>(),
     )
 }
 
