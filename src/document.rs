@@ -8,12 +8,13 @@ mod mistake;
 mod parse;
 mod read;
 mod reader;
+mod syntax;
 mod wrappers;
 
 use indexmap::IndexMap;
 
 pub use interpolate::{Completeness, interpolate};
-pub use layer::{Layered, Layers, Root};
+pub use layer::{Layered, Layers, Root, Unreadable};
 pub use merge::{Level, merge, unset};
 pub use parse::dotted_key;
 pub use read::{Hints, UnknownKey, keys_of, read, read_part};

@@ -67,7 +67,6 @@ keys! {
     }
 
     /// Keys that `document` acts on before the spec is typed.
-    #[expect(dead_code, reason = "declared for the schema and for suggestions")]
     pub struct LayerKeys {
         /// Files to start from, relative to this one. Later ones win; tables merge and lists replace.
         extends: Words,

@@ -3,12 +3,12 @@
 use sha2::{Digest, Sha256};
 
 use super::queues::{self, Need};
-use super::{Input, Purpose, Request, Root, Targets, Unit};
+use super::{Input, Purpose, Request, Targets, Unit};
 use crate::diagnostic::{Code, Diagnostic, Severity, Sink, codes};
-use crate::document::{self, Completeness, Layered, Layers, Node};
+use crate::document::{self, Completeness, Layered, Layers, Node, Unreadable};
 use crate::ir::{Cluster, Workload};
 use crate::k8s::Object;
-use crate::source::{self, At, SourceMap, Span};
+use crate::source::{At, SourceMap};
 use crate::spec::{self, Roles, Spec};
 use crate::units::{nearest, quoted};
 use crate::verify::{self, Claim};
@@ -33,22 +33,12 @@ pub fn compile(
     sources: &SourceMap,
 ) -> Outcome {
     let (mut outcome, mut sink) = (Outcome::default(), Sink::default());
-    match (layers.load(&input.root, &mut sink), &input.root) {
-        (Ok(layered), _) => {
-            drop(layered.and_then(|layered| {
-                phases(layered, input, request, sources, &mut outcome, &mut sink)
-            }))
+    match layers.load(&input.root, &mut sink) {
+        Ok(Some(layered)) => {
+            phases(layered, input, request, sources, &mut outcome, &mut sink).unwrap_or_default()
         }
-        (Err(error), Root::File(path)) => {
-            let message = format!(
-                "cannot read {}: {}",
-                quoted(&path.to_string_lossy()),
-                source::io_reason(&error)
-            );
-            sink.report(codes::UNREADABLE_FILE, Span::default(), message);
-            outcome.is_unreadable = true;
-        }
-        (Err(_), Root::Bytes { .. }) => {}
+        Ok(None) => {}
+        Err(Unreadable) => outcome.is_unreadable = true,
     }
     outcome.diagnostics = sink.finish();
     outcome

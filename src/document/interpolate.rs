@@ -132,10 +132,14 @@ impl Evaluator<'_> {
             let Some(length) = expression_length(from_open) else {
                 let help =
                     "end it with `}}`, or write `${{ '${{' }}` for the characters themselves";
-                let message = format!(
-                    "this expression is not closed within {} bytes",
-                    limits::EXPRESSION_BYTES
-                );
+                let message =
+                    match from_open.contains(CLOSE) && from_open.len() > limits::EXPRESSION_BYTES {
+                        true => format!(
+                            "this expression is not closed within {} bytes",
+                            limits::EXPRESSION_BYTES
+                        ),
+                        false => "this expression is not closed".to_owned(),
+                    };
                 self.report(Failure::Invalid(Invalid::new(message, help)), OPEN, span);
                 return Value::Broken;
             };
@@ -201,7 +205,12 @@ impl Evaluator<'_> {
             return from_engine(value, &mut { limits::VALUES }, 0);
         }
         let mut used = Vec::from_iter(compiled.undeclared_variables(true));
-        used.sort();
+        // `vars.max-len` uses `len` too, but the first half explains it.
+        used.sort_by(|a, b| {
+            b.starts_with("vars.")
+                .cmp(&a.starts_with("vars."))
+                .then(a.cmp(b))
+        });
         for path in &used {
             if self.look_up(path).map_err(Failure::Undefined)?.is_broken() {
                 return Err(Failure::Echo);

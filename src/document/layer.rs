@@ -22,6 +22,9 @@ pub enum Root {
     },
 }
 
+/// The root of a spec could not be read at all, which is not a mistake in any spec.
+pub struct Unreadable;
+
 pub struct Layered {
     pub document: Node,
     pub completeness: Completeness,
@@ -84,15 +87,23 @@ impl<'a> Layers<'a> {
         }
     }
 
-    /// Fails only when the root itself cannot be read. Mistakes in what was read go to the sink.
-    pub fn load(&self, root: &Root, sink: &mut Sink) -> io::Result<Option<Layered>> {
+    pub fn load(&self, root: &Root, sink: &mut Sink) -> Result<Option<Layered>, Unreadable> {
         let mut stack = Stack::default();
         let (parsed, folder) = match root {
             Root::File(path) => {
                 // A pipe has no identity, and nothing can extend it.
                 let identity = self.loader.identity(path).unwrap_or_else(|_| path.clone());
                 stack.chain.push((identity, path.display().to_string()));
-                (self.read(path)?, path.parent())
+                let parsed = self.read(path).map_err(|error| {
+                    let message = format!(
+                        "cannot read `{}`: {}",
+                        path.display(),
+                        source::io_reason(&error)
+                    );
+                    sink.report(codes::UNREADABLE_FILE, Span::default(), message);
+                    Unreadable
+                })?;
+                (parsed, path.parent())
             }
             Root::Bytes { name, bytes } => {
                 (self.parse(name.clone(), SourceKind::Stdin, bytes), None)

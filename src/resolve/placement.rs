@@ -97,7 +97,6 @@ fn select_capacity(pod: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) {
     match capacity {
         Some((Capacity::Spot, yes)) => select(pod, gke::SPOT, yes, cx),
         Some((Capacity::Flex, yes)) => {
-            needs_queue("flex capacity", yes.span, cx);
             tolerate(pod, gke::QUEUED, Some("true"), yes.span);
             select(pod, gke::QUEUED, yes, cx);
         }
@@ -134,7 +133,6 @@ fn slice(pod: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) {
         Slicing::Sub => ("sub-slicing", Version::new(0, 13)),
         Slicing::Super => ("super-slicing", Version::new(0, 15)),
     };
-    needs_queue(feature, slicing.span, cx);
     let kueue = cx.cluster.versions.kueue;
     if *kueue < needed {
         cx.sink
@@ -166,7 +164,6 @@ fn slice(pod: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) {
 }
 
 fn topology_level(place: &At<PlaceKeys>, cx: &mut Context<'_>) -> Option<At<Placement>> {
-    needs_queue("`place`", place.key, cx);
     let modes = [
         ("required", key_of(&place.required)),
         ("preferred", key_of(&place.preferred)),
@@ -180,18 +177,6 @@ fn topology_level(place: &At<PlaceKeys>, cx: &mut Context<'_>) -> Option<At<Plac
         .preferred
         .as_ref()
         .map(|level| level.with(Placement::Preferred(level.value.clone()))))
-}
-
-fn needs_queue(feature: &str, span: Span, cx: &mut Context<'_>) {
-    if cx.spec.workload.queue.is_none() {
-        cx.sink
-            .report(
-                codes::NEEDS_QUEUE,
-                span,
-                format!("{feature} works only through Kueue, and this spec has no `queue`"),
-            )
-            .help("set `queue` to a LocalQueue that has these nodes");
-    }
 }
 
 fn select(pod: &mut Pod, label: &str, value: At<String>, cx: &mut Context<'_>) {

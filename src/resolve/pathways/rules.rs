@@ -188,7 +188,7 @@ fn check_without_main(chosen: Span, cx: &mut Context<'_>) {
         cx.sink
             .report(codes::CONFLICTING_KEYS, first.span, format!("`{first}` describes a main container, and this mode has none"))
             .also(chosen, "the mode is chosen here")
-            .help(format!("delete or `unset` {keys}; a program runs in `\"job\"` mode, or as a `\"client\"` of a shared service"));
+            .help(format!("drop {keys}; a program runs in `\"job\"` mode, or as a `\"client\"` of a shared service"));
     }
     let stack_traces = cx.spec.debug.stack_traces.filter(|on| **on);
     for (key, span) in [

@@ -1,0 +1,322 @@
+//! Puts the TOML parser's errors into words that name the cause.
+
+use std::ops::Range;
+
+use crate::diagnostic::{Code, Sink, codes};
+use crate::limits;
+use crate::source::{SourceId, Span};
+use crate::units::quoted;
+
+/// Recovery after one mistake often trips over the next lines, so only the first few errors are worth reading.
+const MOST: usize = 5;
+
+/// Says whether a piece of text is valid TOML by itself.
+type Judge<'a> = &'a dyn Fn(&str) -> bool;
+
+/// `errors` are the parser's, each with its range and its reason.
+pub fn report(
+    text: &str,
+    source: SourceId,
+    mut errors: Vec<(Range<usize>, &str)>,
+    is_toml: Judge<'_>,
+    sink: &mut Sink,
+) {
+    if let Some(line) = yaml_line(text) {
+        sink.report(codes::SYNTAX, Span::new(source, line), "this looks like YAML or JSON, and a spec is TOML")
+            .help("write `key = \"value\"`; `pwc import FILE` turns a JobSet or LeaderWorkerSet manifest into a spec");
+        return;
+    }
+    errors.sort_by_key(|(range, _)| range.start);
+    let mut unreported = 0;
+    for _ in 0..MOST {
+        let Some((range, reason)) = errors.iter().find(|(range, _)| range.start >= unreported)
+        else {
+            break;
+        };
+        let line = lines(text)
+            .find(|line| range.start <= line.end)
+            .unwrap_or(0..0);
+        unreported = line.end + 1;
+        let mistake = Place {
+            text,
+            line,
+            range: range.clone(),
+        }
+        .explain(reason, is_toml);
+        let diagnostic = sink
+            .report(
+                mistake.code,
+                Span::new(source, mistake.range),
+                mistake.message,
+            )
+            .help(mistake.help);
+        if let Some(first) = mistake.first {
+            diagnostic.also(Span::new(source, first), "first set here");
+        }
+        if mistake.derails {
+            break;
+        }
+    }
+}
+
+pub fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
+    text.split('\n').scan(0, |start, line| {
+        let range = *start..*start + line.len();
+        *start = range.end + 1;
+        Some(range)
+    })
+}
+
+/// The first line that says anything, if it says it as YAML or JSON would.
+fn yaml_line(text: &str) -> Option<Range<usize>> {
+    let content = |line: &Range<usize>| text.get(line.clone()).unwrap_or_default().trim();
+    let first =
+        lines(text).find(|line| !content(line).is_empty() && !content(line).starts_with('#'))?;
+    let line = content(&first);
+    let key = line.split_once(':').map(|(key, _)| key);
+    let is_pair = key.is_some_and(|key| {
+        key.chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+    });
+    (is_pair || line.starts_with("---") || line.starts_with('{')).then_some(first)
+}
+
+struct Mistake {
+    code: Code,
+    range: Range<usize>,
+    first: Option<Range<usize>>,
+    message: String,
+    help: String,
+    /// Whether the errors that follow are only echoes of this one.
+    derails: bool,
+}
+
+impl Mistake {
+    fn new(range: Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self {
+            code: codes::SYNTAX,
+            range,
+            first: None,
+            message: message.into(),
+            help: help.into(),
+            derails: false,
+        }
+    }
+
+    fn derailing(self) -> Self {
+        Self {
+            derails: true,
+            ..self
+        }
+    }
+}
+
+/// Where the parser stumbled.
+struct Place<'a> {
+    text: &'a str,
+    line: Range<usize>,
+    range: Range<usize>,
+}
+
+impl Place<'_> {
+    fn slice(&self, range: &Range<usize>) -> &str {
+        self.text.get(range.clone()).unwrap_or_default()
+    }
+
+    fn explain(&self, reason: &str, is_toml: Judge<'_>) -> Mistake {
+        let written = self.slice(&self.line);
+        let says = |words: &str| reason.contains(words);
+        let here = |message: &str, help: &str| Mistake::new(self.range.clone(), message, help);
+        if let Some((at, character, name, cure)) = lookalike(written) {
+            let start = self.line.start + at;
+            let message = format!("{name} (U+{:04X}) is not TOML", u32::from(character));
+            return Mistake::new(start..start + character.len_utf8(), message, cure);
+        }
+        if says("duplicate key") || says("cannot extend") {
+            return self.duplicate();
+        }
+        if says("recurs") {
+            let message = format!(
+                "tables and lists are nested more than {} deep",
+                limits::NESTING
+            );
+            return Mistake {
+                code: codes::LIMIT_EXCEEDED,
+                ..here(&message, "flatten the value")
+            }
+            .derailing();
+        }
+        if says("escape") {
+            let help =
+                "write `\\\\` for a backslash, or use 'single quotes', which take text as it is";
+            return here(
+                "this backslash does not start an escape that TOML knows",
+                help,
+            );
+        }
+        let open = self.open_bracket();
+        if let Some(bracket) = open
+            .clone()
+            .filter(|_| is_toml(written) || says("unclosed"))
+        {
+            return Mistake::new(
+                bracket,
+                "this bracket is not closed",
+                "add the closing bracket",
+            )
+            .derailing();
+        }
+        let starts_statement = open.is_none_or(|bracket| bracket.start >= self.line.start);
+        if let Some(mistake) = self.statement(is_toml).filter(|_| starts_statement) {
+            return mistake;
+        }
+        let mistake = if says("basic string") || says("literal string") && !says("expected") {
+            let help = "end it with the quote that opened it; text of several lines goes between `'''` and `'''`";
+            here(
+                "this text is not closed, or holds a control character",
+                help,
+            )
+        } else {
+            let help = "text goes in quotes, with `\\\"` for a quote inside it; commas go between items; each `key = value` has its own line";
+            here("this is not valid TOML", help)
+        };
+        mistake.derailing()
+    }
+
+    fn duplicate(&self) -> Mistake {
+        let (key, written) = (self.slice(&self.range), self.slice(&self.line));
+        let sets_key = |line: &Range<usize>| {
+            let line = self.slice(line);
+            line == written
+                || line
+                    .strip_prefix(key)
+                    .is_some_and(|rest| rest.trim_start().starts_with('='))
+        };
+        let first = lines(self.text)
+            .take_while(|line| line.end < self.line.start)
+            .filter(sets_key)
+            .last();
+        let help = "a file sets each key, and opens each table, once; merge the two";
+        Mistake {
+            code: codes::DUPLICATE_KEY,
+            first,
+            ..Mistake::new(
+                self.range.clone(),
+                format!("{} is set twice", quoted(key)),
+                help,
+            )
+        }
+    }
+
+    /// The outermost bracket that is still open where the parser stumbled.
+    fn open_bracket(&self) -> Option<Range<usize>> {
+        let (mut open, mut closer) = (Vec::new(), None);
+        let mut rest = self.slice(&(0..self.range.start));
+        let end = rest.len();
+        while let Some(first) = rest.chars().next() {
+            let mut skip = first.len_utf8();
+            match closer {
+                Some(quote @ ("\"" | "\"\"\"")) if first == '\\' && rest.len() > quote.len() => {
+                    skip += rest.chars().nth(1).map_or(0, char::len_utf8)
+                }
+                Some(quote) if rest.starts_with(quote) => (skip, closer) = (quote.len(), None),
+                Some("\"" | "'") if first == '\n' => closer = None,
+                Some(_) => {}
+                None if first == '#' => closer = Some("\n"),
+                None if "[{".contains(first) => open.push(end - rest.len()),
+                None if "]}".contains(first) => drop(open.pop()),
+                None => {
+                    closer = ["\"\"\"", "'''", "\"", "'"]
+                        .into_iter()
+                        .find(|quote| rest.starts_with(quote));
+                    skip = closer.map_or(skip, str::len);
+                }
+            }
+            rest = rest.get(skip..).unwrap_or_default();
+        }
+        open.first().map(|&at| at..at + 1)
+    }
+
+    /// A fault in the shape of a `key = value` line.
+    fn statement(&self, is_toml: Judge<'_>) -> Option<Mistake> {
+        let written = self.slice(&self.line);
+        if written.trim_start().starts_with('[') {
+            let help = "write `[table.NAME]`, with quotes around a name that has odd characters";
+            return Some(Mistake::new(
+                self.line.clone(),
+                "this is not a valid table header",
+                help,
+            ));
+        }
+        let Some((key, value)) = written.split_once('=') else {
+            let message = "expected `=` after the key";
+            return Some(Mistake::new(
+                self.range.clone(),
+                message,
+                "write `key = value`, one to a line",
+            ))
+            .filter(|_| !written.contains(['"', '\'']));
+        };
+        if !is_toml(&format!("{key}=0")) {
+            let help = "a key with characters other than letters, digits, `-` and `_` needs quotes: `\"nvidia.com/gpu\" = 1`";
+            return Some(Mistake::new(
+                self.line.start..self.line.start + key.trim_end().len(),
+                "this is not a valid key",
+                help,
+            ));
+        }
+        let start = self.line.end - value.trim_start().len();
+        let value = value.split(" #").next().unwrap_or_default().trim();
+        let (message, help) = match value.to_lowercase().as_str() {
+            "" => (
+                "this key has no value".to_owned(),
+                "put the value on the same line; empty text is `\"\"`".to_owned(),
+            ),
+            _ if value.starts_with(['"', '\'', '[', '{']) || is_toml(written) => return None,
+            truth @ ("true" | "false") => (
+                format!("`{value}` is not a TOML value"),
+                format!("booleans are lower case: `{truth}`"),
+            ),
+            _ => (
+                format!("{} is not a TOML value", quoted(value)),
+                format!("text needs quotes: {}", quoted(&format!("\"{value}\""))),
+            ),
+        };
+        Some(Mistake::new(start..start + value.len(), message, help))
+    }
+}
+
+/// The first character outside quotes that a word processor or a web page put in place of TOML's own.
+fn lookalike(line: &str) -> Option<(usize, char, &'static str, &'static str)> {
+    let mut quote = None;
+    let mut closing = None;
+    for (at, character) in line.char_indices() {
+        let (name, cure) = match character {
+            '\u{2018}' | '\u{2019}' | '\u{201c}' | '\u{201d}' | '\u{201e}' => {
+                ("a curly quote", "retype it as a straight quote, `\"`")
+            }
+            '\u{a0}' | '\u{2007}' | '\u{202f}' => {
+                ("a non-breaking space", "retype it as an ordinary space")
+            }
+            '\u{200b}' | '\u{feff}' => ("an invisible character", "delete it"),
+            '\r' => (
+                "a lone carriage return",
+                "save the file with LF or CRLF line endings",
+            ),
+            '\0' => return Some((at, character, "a NUL byte", "save the file as UTF-8")),
+            '#' if quote.is_none() => break,
+            '"' | '\'' if quote.is_none_or(|open| open == character) => {
+                quote = quote.xor(Some(character));
+                continue;
+            }
+            _ => continue,
+        };
+        if quote.is_none() {
+            return Some((at, character, name, cure));
+        }
+        if name == "a curly quote" {
+            closing = Some((at, character, name, cure));
+        }
+    }
+    closing.filter(|_| quote.is_some())
+}
