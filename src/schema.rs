@@ -125,3 +125,6 @@ fn or_expression(schema: &mut Value) {
         schema["description"] = description;
     }
 }
+
+#[cfg(test)]
+mod tests;

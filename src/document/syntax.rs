@@ -154,11 +154,23 @@ impl Place<'_> {
                 help,
             );
         }
-        let open = self.open_bracket();
-        if let Some(bracket) = open
-            .clone()
-            .filter(|_| is_toml(written) || says("unclosed"))
-        {
+        let (open, open_text) = self.open_delimiters();
+        if let Some(quotes) = open_text.filter(|quotes| {
+            !self
+                .slice(&(quotes.end..self.text.len()))
+                .contains(self.slice(quotes))
+        }) {
+            return Mistake::new(
+                quotes,
+                "this text is not closed",
+                "end it with the same three quotes",
+            )
+            .derailing();
+        }
+        if let Some(bracket) = open.clone().filter(|_| {
+            is_toml(written)
+                || says("unclosed") && !(written.starts_with('[') && written.ends_with(']'))
+        }) {
             return Mistake::new(
                 bracket,
                 "this bracket is not closed",
@@ -208,9 +220,9 @@ impl Place<'_> {
         }
     }
 
-    /// The outermost bracket that is still open where the parser stumbled.
-    fn open_bracket(&self) -> Option<Range<usize>> {
-        let (mut open, mut closer) = (Vec::new(), None);
+    /// What is still open where the parser stumbled: the outermost bracket, and the quotes of a text of several lines.
+    fn open_delimiters(&self) -> (Option<Range<usize>>, Option<Range<usize>>) {
+        let (mut open, mut closer, mut quote_start) = (Vec::new(), None, 0);
         let mut rest = self.slice(&(0..self.range.start));
         let end = rest.len();
         while let Some(first) = rest.chars().next() {
@@ -230,11 +242,15 @@ impl Place<'_> {
                         .into_iter()
                         .find(|quote| rest.starts_with(quote));
                     skip = closer.map_or(skip, str::len);
+                    quote_start = end - rest.len();
                 }
             }
             rest = rest.get(skip..).unwrap_or_default();
         }
-        open.first().map(|&at| at..at + 1)
+        let quotes = closer
+            .filter(|quote| quote.len() > 1)
+            .map(|quote| quote_start..quote_start + quote.len());
+        (open.first().map(|&at| at..at + 1), quotes)
     }
 
     /// A fault in the shape of a `key = value` line.

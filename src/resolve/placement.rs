@@ -11,7 +11,7 @@ use crate::ir::{Hosts, Placement, Pod};
 use crate::k8s::labels::{self, gke};
 use crate::source::{At, Span};
 use crate::spec::{PlaceKeys, PodKeys, Role, TolerationKeys};
-use crate::units::{Version, quoted};
+use crate::units::quoted;
 
 /// A group's hosts, or a stand-in if they are refused, so that its other keys are still judged.
 pub fn hosts_of(role: &Role<'_>, cx: &mut Context<'_>) -> Hosts {
@@ -129,27 +129,12 @@ fn slice(pod: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) {
     let (Some(slicing), Some(slice)) = (hosts.slicing, hosts.hardware.slice()) else {
         return;
     };
-    let (feature, needed) = match *slicing {
-        Slicing::Sub => ("sub-slicing", Version::new(0, 13)),
-        Slicing::Super => ("super-slicing", Version::new(0, 15)),
-    };
-    let kueue = cx.cluster.versions.kueue;
-    if *kueue < needed {
-        cx.sink
-            .report(
-                codes::VERSION_TOO_OLD,
-                slicing.span,
-                format!("{feature} needs Kueue {needed}"),
-            )
-            .also(kueue.span, format!("the cluster runs {kueue}"))
-            .help("upgrade Kueue and `cluster.kueue`, or use whole node pools");
-    }
     if let Some(place) = &pod.placement {
         cx.sink
             .report(
                 codes::CONFLICTING_KEYS,
                 place.span,
-                format!("{feature} places the pods itself"),
+                "`slicing` places the pods itself",
             )
             .also(slicing.span, "slicing is chosen here")
             .help("delete `place`");
