@@ -77,10 +77,13 @@ pub struct Group {
 impl Group {
     /// The name of this group's LWS, and the stem of its Service's.
     pub fn object_name(&self, workload: &At<String>) -> At<String> {
-        if self.is_named {
-            workload.with(format!("{workload}-{}", self.name))
-        } else {
-            workload.clone()
+        if !self.is_named {
+            return workload.clone();
+        }
+        // Either half may be at fault, so the name keeps the spans of both.
+        At {
+            key: self.name.span,
+            ..workload.with(format!("{workload}-{}", self.name))
         }
     }
 }
@@ -127,6 +130,8 @@ pub struct Serving {
 
 #[derive(Clone, Debug)]
 pub struct Service {
+    pub name: Option<At<String>>,
+    pub port_name: Option<At<String>>,
     pub port: At<u32>,
     pub kind: Option<ServiceType>,
     pub patch: Patch,

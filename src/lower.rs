@@ -30,6 +30,7 @@ pub fn lower(workload: &Workload, name: &At<String>) -> Vec<Draft> {
 /// The metadata that all of a workload's objects have, and the trace of the object that holds it.
 fn metadata(workload: &Workload, name: &At<String>) -> (ObjectMeta, Trace) {
     let mut trace = Trace::new(name.span);
+    trace.mark_named(&["metadata", "name"], name.key, name.span);
     let metadata = ObjectMeta {
         name: Some(name.value.clone()),
         namespace: traced(

@@ -359,7 +359,7 @@ fn a_variable_replaces_pwcs_or_includes_it_and_references_resolve() {
 #[test]
 fn every_other_dollar_arrives_as_typed() {
     let mut random = fastrand::Rng::with_seed(7);
-    let pieces = ["$", "$", "(", ")", "x y", " ", "{", "\n"];
+    let pieces = ["$", "$", "(", ")", "x y", " ", "}", "\n"];
     let typed: Vec<String> = (0..2000)
         .map(|_| {
             (0..random.usize(..9))
@@ -529,5 +529,28 @@ fn restart_rules_follow_from_the_two_keys() {
     assert_eq!(
         rules("timeout = '1h'"),
         json!([[], [["FailJobSet", "DeadlineExceeded", null]]])
+    );
+}
+
+#[test]
+fn hosts_files_jobs_and_services_take_their_own_keys() {
+    let objects = job(
+        "host_aliases.'10.0.0.1' = ['a', 'b']\njob_annotations.x-y = 1\nserve = { port = 80, name = 'front', port_name = 'http' }",
+    );
+    assert_eq!(
+        pod(&objects, "worker")["spec"]["hostAliases"],
+        json!([{ "ip": "10.0.0.1", "hostnames": ["a", "b"] }])
+    );
+    assert_eq!(
+        replicated_job(&objects[0], "worker")["template"]["metadata"],
+        json!({ "annotations": { "x-y": "1" } })
+    );
+    assert_eq!(
+        object(&objects, "Service", "front")["spec"]["ports"][0]["name"],
+        "http"
+    );
+    assert_mentions(
+        &refused(&format!("{JOB}serve = {{ port = 80, name = 'job' }}"), &[]),
+        &["job"],
     );
 }

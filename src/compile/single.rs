@@ -184,14 +184,15 @@ fn workload(
 }
 
 fn objects(workload: &Workload, sink: &mut Sink) -> Vec<Object> {
-    let mut named = |name: &At<String>| patch::apply(lower::lower(workload, name), sink);
-    let objects = named(&workload.name);
-    if workload.name_hash {
-        named(
-            &workload
-                .name
-                .with(format!("{}-{}", workload.name, digest(&objects))),
+    let mut named = |name: String| {
+        patch::apply(
+            lower::lower(workload, &At::new(name, workload.name.span)),
+            sink,
         )
+    };
+    let objects = named(workload.name.value.clone());
+    if workload.name_hash {
+        named(format!("{}-{}", workload.name, digest(&objects)))
     } else {
         objects
     }

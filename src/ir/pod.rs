@@ -25,6 +25,9 @@ pub struct Pod {
     pub volumes: Vec<Volume>,
     pub labels: Entries,
     pub annotations: Entries,
+    pub job_annotations: Entries,
+    /// Each address with its host names.
+    pub host_aliases: Vec<(At<String>, Vec<At<String>>)>,
     pub node_selector: Entries,
     pub tolerations: Vec<At<Toleration>>,
     pub keeps_off_spot: bool,

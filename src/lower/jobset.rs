@@ -4,7 +4,7 @@ use k8s_openapi::api::batch::v1 as batch;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use super::pod::{self, Setting};
-use super::{controller_metadata, int, non_empty, serve, traced};
+use super::{controller_metadata, int, map, non_empty, serve, traced};
 use crate::choices::Milestone;
 use crate::ir::{
     Entries, Group, HEAD_JOB, Lifecycle, Pathways, Pod, SliceIds, Stage, WORKER_JOB, Workload,
@@ -164,14 +164,19 @@ impl<'a> Job<'a> {
 
         let mut trace = Trace::new(self.name.span);
         trace.nest(&["template", "spec"], job_trace);
-        let metadata = self.owns_node_pool.then(|| ObjectMeta {
-            annotations: Some(
-                [(
-                    labels::jobset::EXCLUSIVE_TOPOLOGY.to_owned(),
-                    gke::NODE_POOL.to_owned(),
-                )]
-                .into(),
-            ),
+        let exclusive = (
+            labels::jobset::EXCLUSIVE_TOPOLOGY.to_owned(),
+            self.pods.with(gke::NODE_POOL.to_owned()),
+        );
+        let mut annotations = Entries::from_iter(self.owns_node_pool.then_some(exclusive));
+        annotations.extend(self.pod.job_annotations.clone());
+        let annotations = map(
+            &annotations,
+            &["template", "metadata", "annotations"],
+            &mut trace,
+        );
+        let metadata = annotations.is_some().then(|| ObjectMeta {
+            annotations,
             ..ObjectMeta::default()
         });
         if let Some(first) = self.depends_on.first() {

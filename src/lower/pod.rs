@@ -78,6 +78,21 @@ fn spec(pod: &Pod, setting: Setting) -> (core::PodSpec, Trace) {
             name: name.value.clone(),
         }
     }));
+    let host_aliases = non_empty(pod.host_aliases.iter().map(|(address, names)| {
+        trace.mark(&["hostAliases", address], address.span);
+        let names = names.iter().enumerate();
+        let names = names.filter_map(|(index, name)| {
+            traced(
+                Some(name),
+                &["hostAliases", address, "hostnames", &index.to_string()],
+                &mut trace,
+            )
+        });
+        core::HostAlias {
+            ip: address.value.clone(),
+            hostnames: non_empty(names),
+        }
+    }));
     let host_network = traced(pod.host_network.as_ref(), &["hostNetwork"], &mut trace);
     let spec = core::PodSpec {
         containers,
@@ -85,6 +100,7 @@ fn spec(pod: &Pod, setting: Setting) -> (core::PodSpec, Trace) {
         volumes,
         tolerations,
         image_pull_secrets,
+        host_aliases,
         restart_policy: setting.restart_policy.map(str::to_owned),
         node_selector: map(&pod.node_selector, &["nodeSelector"], &mut trace),
         affinity: affinity(pod, setting.avoid),

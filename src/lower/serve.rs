@@ -18,16 +18,25 @@ pub fn service(
     selector: Vec<(&str, String)>,
 ) -> Option<Draft> {
     let service = serving.service.as_ref()?;
-    let (metadata, mut trace) = metadata(workload, &owner.with(format!("{owner}-serve")));
+    let name = service.name.as_ref().map_or_else(
+        || owner.with(format!("{owner}-serve")),
+        |name| At::new(name.value.clone(), name.span),
+    );
+    let (metadata, mut trace) = metadata(workload, &name);
     trace.mark(&["spec"], service.span);
     trace.mark(
         &["spec", "ports", &service.port.to_string()],
         service.port.span,
     );
     trace.patch(&service.patch);
+    let name = traced(
+        service.port_name.as_ref(),
+        &["spec", "ports", &service.port.to_string(), "name"],
+        &mut trace,
+    );
     let number = int(*service.port);
     let port = core::ServicePort {
-        name: Some("serve".to_owned()),
+        name: name.or(Some("serve".to_owned())),
         port: number,
         target_port: Some(IntOrString::Int(number)),
         ..Default::default()

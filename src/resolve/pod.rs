@@ -24,6 +24,12 @@ pub fn start(seat: &Seat<'_>, cx: &mut Context<'_>) -> Pod {
         span: seat.span,
         labels: entries(&keys.pod_labels),
         annotations: entries(&keys.pod_annotations),
+        job_annotations: entries(&keys.job_annotations),
+        host_aliases: keys
+            .host_aliases
+            .iter()
+            .map(|(address, names)| (address.clone(), names.to_vec()))
+            .collect(),
         priority_class: cx.priority_class.clone(),
         service_account: keys.service_account.clone(),
         pull_secrets: keys.pull_secrets.to_vec(),

@@ -103,6 +103,8 @@ fn service(
     }
     Some(At::new(
         Service {
+            name: keys.name.clone(),
+            port_name: keys.port_name.clone(),
             port,
             kind: keys.service_type.map(|kind| *kind),
             patch,

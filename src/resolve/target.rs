@@ -102,6 +102,20 @@ fn idle_in_lws(cx: &Context<'_>) -> Vec<Idle> {
             "each group is a set of its own, and all start at once",
         )
     }));
+    let tables = cx
+        .roles
+        .groups
+        .iter()
+        .map(|role| role.declared)
+        .chain([cx.roles.top]);
+    let tables = tables.flat_map(|table| [table, table.get("leader"), table.get("head")]);
+    idle.extend(tables.map(|table| {
+        (
+            "job_annotations",
+            table.get("job_annotations").key(),
+            "an LWS has no Jobs; `annotations` and `pod_annotations` apply",
+        )
+    }));
     let head = cx.spec.head.iter().map(|head| &head.patch);
     for keys in written_roles(cx)
         .map(|role| &role.program.patch)

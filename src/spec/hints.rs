@@ -42,7 +42,7 @@ const FOREIGN: &[(&[&str], &str, &str)] = &[
     (&["emptydir"], "empty", "`empty = \"disk\"` or `\"memory\"`"),
     (&["initcontainers"], "init", "`[init.NAME]`"),
     (&["containers"], "sidecars", "the top-level container keys, and `[sidecars.NAME]`"),
-    (&["affinity", "dnspolicy", "dnsconfig", "hostipc", "hostpid", "hostaliases", "runtimeclassname"], "tolerations", "`patch.pod`, with the field as Kubernetes spells it"),
+    (&["affinity", "dnspolicy", "dnsconfig", "hostipc", "hostpid", "runtimeclassname"], "tolerations", "`patch.pod`, with the field as Kubernetes spells it"),
     (&["priorityclassname"], "priority_class", "`priority`, or `priority_class`"),
     (&["queuename", "localqueue"], "queue", "`queue`"),
     (&["ttlsecondsafterfinished"], "ttl", "`ttl`"),

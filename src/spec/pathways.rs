@@ -59,6 +59,8 @@ keys! {
         pub env: Variables,
         /// Each replaces pwc's figure for that resource.
         pub resources: Resources,
+        /// Runs with the host's privileges. Default: false.
+        pub privileged: Option<At<bool>>,
         /// Raw Kubernetes fields: `container` and `remove`.
         pub patch: PatchKeys,
     }

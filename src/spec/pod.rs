@@ -19,6 +19,8 @@ keys! {
         pub pod_labels: Named<At<Scalar>>,
         /// Annotations of the pods. They replace pwc's of the same name.
         pub pod_annotations: Named<At<Scalar>>,
+        /// JobSet: annotations of the Jobs that make the pods.
+        pub job_annotations: Named<At<Scalar>>,
         /// The time between SIGTERM and SIGKILL. Default: Kubernetes' 30 seconds, or 5 minutes with
         /// `debug.xla_dump`.
         pub grace_period: Option<At<Duration>>,
@@ -26,6 +28,8 @@ keys! {
         pub scheduler: Option<At<String>>,
         /// Uses the node's network, and sets the DNS policy to match. Default: false.
         pub host_network: Option<At<bool>>,
+        /// Entries for `/etc/hosts`: host names by IP address.
+        pub host_aliases: Named<Words>,
         /// Node labels to require, besides the hardware's.
         pub node_selector: Named<At<Scalar>>,
         /// Taints to tolerate, besides the hardware's.

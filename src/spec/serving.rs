@@ -21,6 +21,10 @@ keys! {
     pub struct ServeKeys {
         /// The port of both the Service and the server. Required.
         pub port: Option<At<Port>>,
+        /// The Service's name. Default: `NAME-serve`, or `NAME-GROUP-serve`.
+        pub name: Option<At<String>>,
+        /// The name of the Service's port. Default: `serve`.
+        pub port_name: Option<At<String>>,
         /// An HTTP path on that port, for the startup and readiness probes.
         pub health: Option<At<String>>,
         /// How long the server may take to start. Without `health`, the probes only connect. Default: `"30m"`.

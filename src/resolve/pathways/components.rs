@@ -330,6 +330,7 @@ fn adjust(
         override_flags(&mut container, keys.args.iter().map(text).collect(), cx);
         variables::apply(&mut container, &keys.env, cx);
         container::apply_resources(&mut container, &keys.resources, cx);
+        container.privileged = keys.privileged;
         container.patch = patch::part(&keys.patch, Part::Container);
     }
     container
