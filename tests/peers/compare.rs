@@ -14,7 +14,7 @@ const ABSENT: &str = "-";
 fn pwc_differs_from_its_peers_only_as_explained() {
     let listing = read(repo("tests/peers/differences.txt"));
     let explanations = explanations(&listing);
-    let mut unused: BTreeSet<_> = explanations.iter().collect();
+    let mut unused: BTreeSet<_> = explanations.iter().map(|it| it.line).collect();
     let mut unexplained = BTreeMap::<String, Vec<&str>>::new();
     let mut failures = Vec::new();
     let mut agreements = 0;
@@ -39,7 +39,7 @@ fn pwc_differs_from_its_peers_only_as_explained() {
                 .iter()
                 .find(|it| covers(it, [peer, path, their, our]))
             {
-                Some(explanation) => drop(unused.remove(explanation)),
+                Some(explanation) => drop(unused.remove(explanation.line)),
                 None => unexplained
                     .entry(format!("{path} | {their} | {our}"))
                     .or_default()
@@ -53,16 +53,15 @@ fn pwc_differs_from_its_peers_only_as_explained() {
             .iter()
             .map(|(it, peers)| format!("{it}\n  in {}", peers.join(" "))),
     );
-    failures.extend(
-        unused
-            .iter()
-            .map(|it| format!("no longer differs: {}", it.join(" | "))),
-    );
+    failures.extend(unused.iter().map(|it| format!("no longer differs: {it}")));
     assert_none(&failures);
 }
 
-/// Patterns for the manifest, the field, the peer's value and pwc's.
-type Explanation<'a> = [&'a str; 4];
+struct Explanation<'a> {
+    line: &'a str,
+    /// The patterns that the manifest, the field, the peer's value and pwc's may each fit.
+    columns: [Vec<String>; 4],
+}
 
 fn explanations(listing: &str) -> Vec<Explanation<'_>> {
     let mut found = Vec::new();
@@ -72,40 +71,49 @@ fn explanations(listing: &str) -> Vec<Explanation<'_>> {
             "no reason is given for {paragraph}"
         );
         for line in paragraph.lines().filter(|line| !line.starts_with('#')) {
-            let columns: Vec<_> = line.split(" | ").collect();
-            found.push(
-                columns
-                    .try_into()
-                    .unwrap_or_else(|_| panic!("not four columns: {line}")),
-            );
+            let columns: Vec<_> = line.split(" | ").map(alternatives).collect();
+            let columns = columns
+                .try_into()
+                .unwrap_or_else(|_| panic!("not four columns: {line}"));
+            found.push(Explanation { line, columns });
         }
     }
     found
 }
 
 fn covers(explanation: &Explanation, difference: [&str; 4]) -> bool {
-    let fits = |(pattern, text): (&&str, &str)| {
-        (text == ABSENT) == (*pattern == ABSENT) && matches(pattern, text)
-    };
-    explanation.iter().zip(difference).all(fits)
+    explanation
+        .columns
+        .iter()
+        .zip(difference)
+        .all(|(patterns, text)| {
+            patterns
+                .iter()
+                .any(|it| (text == ABSENT) == (it == ABSENT) && matches(it, text))
+        })
 }
 
-/// `*` is any text, and `{a,b}` either.
-fn matches(pattern: &str, text: &str) -> bool {
-    let Some(at) = pattern.find(['*', '{']) else {
-        return pattern == text;
+/// `a{b,c}` stands for `ab` and `ac`.
+fn alternatives(pattern: &str) -> Vec<String> {
+    let Some((before, rest)) = pattern.split_once('}') else {
+        return vec![pattern.to_owned()];
     };
-    let Some(text) = text.strip_prefix(&pattern[..at]) else {
-        return false;
-    };
-    let (special, rest) = pattern[at..].split_at(1);
-    if special == "*" {
-        return (0..=text.len())
-            .filter_map(|skip| text.get(skip..))
-            .any(|tail| matches(rest, tail));
-    }
-    let (choices, rest) = rest.split_once('}').unwrap();
+    let (start, choices) = before.rsplit_once('{').unwrap();
     choices
         .split(',')
-        .any(|choice| matches(&format!("{choice}{rest}"), text))
+        .flat_map(|choice| alternatives(&format!("{start}{choice}{rest}")))
+        .collect()
+}
+
+/// `*` stands for any text.
+pub fn matches(pattern: &str, text: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let Some(rest) = text.strip_prefix(parts.next().unwrap()) else {
+        return false;
+    };
+    let Some(last) = parts.next_back() else {
+        return rest.is_empty();
+    };
+    let rest = parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1));
+    rest.is_some_and(|rest| rest.ends_with(last))
 }

@@ -28,6 +28,15 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("Service.spec.type", "ClusterIP"),
 ];
 
+/// Where a list item says which one it is.
+const LIST_KEYS: [&str; 5] = [
+    "/containerPort",
+    "/key",
+    "/name",
+    "/onExitCodes/containerName",
+    "/onPodConditions/0/type",
+];
+
 pub fn fields(objects: &[Value]) -> Fields {
     let mut fields = Fields::new();
     for object in objects {
@@ -37,6 +46,7 @@ pub fn fields(objects: &[Value]) -> Fields {
             "ResourceFlavor" if name_of(&object) == "cpu-user" => "ResourceFlavor[cpu-user]".into(),
             "JobSet" => take_jobs(&mut object, &mut fields),
             "LeaderWorkerSet" => take_roles(&mut object, &mut fields),
+            "Job" => take_client(&mut object, &mut fields),
             kind => kind.to_owned(),
         };
         take(&mut object, "kind");
@@ -79,6 +89,14 @@ fn take_jobs(jobset: &mut Value, fields: &mut Fields) -> String {
     "JobSet".into()
 }
 
+/// A client of a shared service is a bare Job for pathwaysutils, and a JobSet of one for pwc.
+fn take_client(job: &mut Value, fields: &mut Fields) -> String {
+    let template = take(&mut job["spec"], "template");
+    flatten("head.pod", &pod(template.clone(), &template), fields);
+    flatten("head.job", &take(job, "spec"), fields);
+    "JobSet".into()
+}
+
 fn take_roles(lws: &mut Value, fields: &mut Fields) -> String {
     for (role, key, index) in [
         ("head", "leaderTemplate", 0),
@@ -103,16 +121,16 @@ fn pod(mut template: Value, live: &Value) -> Value {
     let mut pod = take(&mut template, "spec");
     pod["labels"] = template["metadata"]["labels"].clone();
     pod["annotations"] = template["metadata"]["annotations"].clone();
-    if let Some(list) = pod["annotations"].get_mut("networking.gke.io/interfaces") {
-        *list = serde_json::from_str::<Value>(text(list))
-            .unwrap()
-            .to_string()
-            .into();
+    for (key, list) in pod["annotations"].as_object_mut().into_iter().flatten() {
+        if key == "networking.gke.io/interfaces" || key.starts_with("devices.gke.io/") {
+            *list = parse_yaml(text(list))[0].to_string().into();
+        }
     }
     let volumes = take(&mut pod, "volumes");
     let mut unmounted = items(&volumes).to_vec();
-    for list in ["initContainers", "containers"] {
-        for written in items(&take(&mut pod, list)) {
+    let lists = ["initContainers", "containers"].map(|list| (list, take(&mut pod, list)));
+    for (list, containers) in lists {
+        for written in items(&containers) {
             let mut container = container_fields(written, live);
             container["init"] = json!((list == "initContainers").then_some(true));
             for mount in items(&take(&mut container, "volumeMounts")) {
@@ -125,20 +143,23 @@ fn pod(mut template: Value, live: &Value) -> Value {
                 let path = take(&mut mount, "mountPath");
                 container["mounts"][text(&path)] = mount;
             }
-            let name = take(&mut container, "name");
-            // AXLearn names the worker's container after the job.
-            let is_worker = written["args"]
-                .to_string()
-                .contains("--tpu_premapped_buffer_size");
-            pod["containers"][if is_worker {
-                "pathways-worker"
-            } else {
-                text(&name)
-            }] = container;
+            take(&mut container, "name");
+            pod["containers"][role_of(written)] = container;
         }
     }
     pod["unmounted"] = unmounted.into();
     pod
+}
+
+/// A container's name, or pwc's name for one that does the same job.
+fn role_of(container: &Value) -> &str {
+    let has = |field: &str, word| container[field].to_string().contains(word);
+    match text(&container["name"]) {
+        _ if has("args", "--tpu_premapped_buffer_size") => "pathways-worker",
+        _ if has("ports", "50051") => "colocated-python",
+        "jax-tpu" | "gpu-image" | "user-workload" | "my-job" => "main",
+        name => name,
+    }
 }
 
 fn container_fields(written: &Value, live: &Value) -> Value {
@@ -150,7 +171,7 @@ fn container_fields(written: &Value, live: &Value) -> Value {
 
     take(&mut fields, "args");
     let argv = argv(live, running);
-    if written.get("command").is_some() {
+    if written.get("command").is_some() || argv.first().is_some_and(|it| !it.starts_with('-')) {
         fields["command"] = argv
             .join(" ")
             .split_whitespace()
@@ -187,10 +208,12 @@ fn flatten(path: &str, value: &Value, fields: &mut Fields) {
                 .for_each(|(key, value)| flatten(&format!("{path}.{key}"), value, fields));
         }
         Value::Array(list) if list.iter().all(Value::is_object) => {
-            let keys = ["containerPort", "key", "name"];
-            let keyed = !path.ends_with(".rules") && !path.ends_with(".flavors");
+            let keyed = !path.ends_with("failurePolicy.rules") && !path.ends_with(".flavors");
             for (index, item) in list.iter().enumerate() {
-                let key = keys.iter().find_map(|key| item.get(key)).filter(|_| keyed);
+                let key = LIST_KEYS
+                    .iter()
+                    .find_map(|key| item.pointer(key))
+                    .filter(|_| keyed);
                 let key = key.map_or(index.to_string(), scalar);
                 flatten(&format!("{path}[{key}]"), item, fields);
             }

@@ -1,5 +1,6 @@
 //! The spec that says what each peer manifest's header says.
 
+use crate::compare::matches;
 use crate::support::{file_name, files, read, shared};
 
 pub struct Input {
@@ -11,7 +12,7 @@ pub struct Input {
 /// Manifests with no counterpart, and why.
 const LEFT_OUT: &[(&str, &str)] = &[
     (
-        "xpk/volumes-",
+        "xpk/volumes-*",
         "pwc mounts claims, and does not create them",
     ),
     ("xpk/misc-built-image", "pwc builds no images"),
@@ -41,7 +42,7 @@ pub fn all() -> Vec<Input> {
         for path in files(shared("peers").join(tool), ".yaml") {
             let name = file_name(&path).trim_end_matches(".yaml");
             let peer = format!("{tool}/{name}");
-            if LEFT_OUT.iter().any(|(prefix, _)| peer.starts_with(prefix)) {
+            if LEFT_OUT.iter().any(|(pattern, _)| matches(pattern, &peer)) {
                 continue;
             }
             let text = read(&path);
@@ -71,7 +72,9 @@ impl Header {
     /// The first value of `name=`, in a command line or a Python call.
     fn value(&self, name: &str) -> Option<&str> {
         let (_, rest) = self.0.split_once(&format!(" {name}="))?;
-        rest.trim_start_matches('"').split([' ', ',', '"']).next()
+        rest.trim_start_matches('"')
+            .split([' ', ',', '"', ')'])
+            .next()
     }
 
     fn has(&self, text: &str) -> bool {
@@ -126,7 +129,7 @@ fn xpk(name: &str, header: &Header) -> Vec<String> {
         ("--workload", "name"), ("--tpu-type", "accelerator"), ("--docker-image", "image"),
         ("--num-nodes", "nodes"), ("--priority", "priority"), ("--max-restarts", "max_restarts"),
         ("--ttl-seconds-after-finished", "ttl"), ("--termination-grace-period-seconds", "grace_period"),
-        ("--reservation", "reservation"), ("--scheduler", "scheduler"), ("--namespace", "namespace"),
+        ("--reservation", "reservation"), ("--namespace", "namespace"),
         ("--docker-name", "container_name"), ("--debug-dump-gcs", "debug.xla_dump"),
         ("--device-type", "accelerator"), ("--elastic-slices", "elastic_slices"),
         ("--max-slice-restarts", "max_slice_restarts"), ("--pathways-gcs-location", "pathways.scratch"),
@@ -136,6 +139,8 @@ fn xpk(name: &str, header: &Header) -> Vec<String> {
     lines.extend(header.switches(&CAPACITY));
     lines.extend(header.switches(&[
         ("--command=", "command = 'python3 train.py'"),
+        ("--scheduler=gke.io/high", "scheduler = 'gke.io/high-throughput-scheduler'"),
+        ("--scheduler=gke.io/topology", "patch.pod.schedulingGates = [{ name = 'gke.io/topology-aware-auto-demo' }]"),
         ("--headless", "pathways.mode = 'headless'"),
         ("--docker-image-pull-secret", "pull_secrets = ['regcred']"),
         ("--restart-on-exit-codes", "restart_on_exit_codes = [1, '10-12', 42, '127-255']"),
@@ -295,8 +300,8 @@ resources = { cpu = 1, memory = '16Gi' }\nhead.node_selector = { 'axlearn/nodepo
         ("BASTION_TIER=0", "reservation = 'my-reservation'"),
         ("BASTION_TIER unset", "capacity = 'spot'"),
         ("--gcsfuse_mount_spec", "mounts.data = { path = '/data', bucket = 'gs://my-data/sets' }"),
-        ("--enable_service", "serve = { port = 9000, health = '/v1/health', startup_timeout = '1h' }"),
-        ("sidecars=colocated-python", "pathways.colocated_python.image = 'us-docker.pkg.dev/my-project/images/colocated-python:my-job'"),
+        ("--enable_service", "serve = { port = 8080, health = '/v1/health', startup_timeout = '1h' }"),
+        ("sidecars=colocated-python", "pathways.colocated_python = { image = 'us-docker.pkg.dev/my-project/images/colocated-python:master-20260415', shm_path = '/tmp/ifrt_proxy' }"),
         ("tpu-v5p-256", "pathways.instance_type = 'tpuv5:4x4x8_untwisted'"),
     ]));
     lines
