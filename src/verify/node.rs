@@ -240,7 +240,7 @@ impl<'a> Node<'a> {
         let help = match nearest(name, known.clone()) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None if known.clone().next().is_none() => format!("add the {noun}, or remove this"),
-            None => format!("use {}", list(known, "or")),
+            None => format!("use {}", list(known.take(20), "or")),
         };
         let message = format!("there is no {noun} called {}", quoted(name));
         self.report(sink, codes::UNKNOWN_REFERENCE, message)

@@ -6,6 +6,7 @@ use super::node::{Node, check_unique, repeats, report_repeat};
 use super::pod_set::{PodSet, keeps_running};
 use super::{container, resources, variables};
 use crate::diagnostic::{Sink, codes};
+use crate::units::quoted;
 
 pub fn check(workload: Node, pods: &PodSet, sink: &mut Sink) {
     let pod = pods.spec();
@@ -41,6 +42,7 @@ pub fn check(workload: Node, pods: &PodSet, sink: &mut Sink) {
     check_ports(pods, sink);
     check_namespaces(pods, sink);
     check_scheduling(pod, sink);
+    check_annotations(pods, sink);
     let (policy, servers) = (pod.get("dnsPolicy"), pod.at(&["dnsConfig", "nameservers"]));
     if policy.text() == "None" && !servers.is_set() {
         policy.refuse(sink, "can be `None` only with `dnsConfig.nameservers`");
@@ -248,5 +250,40 @@ fn check_scheduling(pod: Node, sink: &mut Sink) {
             "two constraints spread pods in the same way".into(),
             sink,
         );
+    }
+}
+
+/// The annotations whose values the API server reads.
+fn check_annotations(pods: &PodSet, sink: &mut Sink) {
+    for annotation in pods.template.at(&["metadata", "annotations"]).entries() {
+        let value = annotation.text();
+        if let Some(name) = annotation
+            .name
+            .strip_prefix("container.apparmor.security.beta.kubernetes.io/")
+        {
+            if !pods
+                .containers()
+                .any(|container| container.get("name").text() == name)
+            {
+                sink.report(
+                    codes::UNKNOWN_REFERENCE,
+                    annotation.key(),
+                    format!("there is no container called {}", quoted(name)),
+                );
+            } else if !matches!(value, "" | "runtime/default" | "unconfined")
+                && !value.starts_with("localhost/")
+            {
+                (annotation.report(
+                    sink,
+                    codes::INVALID_VALUE,
+                    format!("{} is not an AppArmor profile", quoted(value)),
+                ))
+                .help("use `runtime/default`, `unconfined` or `localhost/NAME`");
+            }
+        } else if annotation.name == "controller.kubernetes.io/pod-deletion-cost"
+            && (value.parse::<i32>().is_err() || value.starts_with(['+', '0']) && value != "0")
+        {
+            annotation.refuse(sink, "must be a whole number, with no `+` or leading zero");
+        }
     }
 }

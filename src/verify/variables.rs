@@ -1,6 +1,6 @@
 //! The text that reaches a program: its arguments and its environment.
 
-use std::collections::HashSet;
+use indexmap::IndexSet;
 
 use super::Node;
 use super::pod_set::uses_tpus;
@@ -11,6 +11,8 @@ use crate::units::{nearest, quoted};
 /// Linux's `MAX_ARG_STRLEN`, which counts the closing NUL.
 const STRING_BYTES: usize = 128 << 10;
 const SLICE_VARIABLES: [&str; 2] = ["TPU_WORKER_HOSTNAMES", "TPU_WORKER_ID"];
+/// How many variables a misspelt name is compared with, which bounds the work on a huge spec.
+const SUGGESTIONS: usize = 200;
 const SHELLS: [&str; 7] = ["sh", "bash", "dash", "ash", "zsh", "ksh", "fish"];
 
 /// What the controller of this kind of workload adds to a container's environment.
@@ -35,7 +37,7 @@ pub fn injected_variables(kind: &str, container: Node) -> Vec<&'static str> {
 
 /// The variables that a container has so far.
 struct Scope<'a> {
-    names: HashSet<&'a str>,
+    names: IndexSet<&'a str>,
     /// With `envFrom`, any name may exist.
     is_open: bool,
     has_tpus: bool,
@@ -126,12 +128,10 @@ fn check_text(node: Node, overhead: usize, scope: &Scope, sink: &mut Sink) {
         (node.report(sink, codes::UNPASSABLE_TEXT, message))
             .help("put it in a file, in the image or a ConfigMap");
     }
-    for name in
-        references(text).filter(|name| is_upper_case(name) && !scope.is_open && !scope.has(name))
-    {
-        let mut known: Vec<&str> = scope.names.iter().copied().collect();
-        known.sort_unstable();
-        let help = match nearest(name, known) {
+    let unknown =
+        references(text).filter(|name| is_upper_case(name) && !scope.is_open && !scope.has(name));
+    for name in unknown.collect::<IndexSet<_>>() {
+        let help = match nearest(name, scope.names.iter().copied().take(SUGGESTIONS)) {
             Some(nearest) => format!("did you mean `$({nearest})`?"),
             None => {
                 format!("define it in `env`; a script reads the image's variables as `${name}`")

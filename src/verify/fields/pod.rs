@@ -148,6 +148,7 @@ pub fn rules(table: Node) -> &'static [Rule] {
             Text("nameservers", syntax::ip_address),
             Most("searches", 32),
             Name("searches", syntax::search_domain),
+            Check(check_search_length),
         ],
         ("dnsConfig", "options") => &[Required(&["name"])],
         (_, "hostAliases") => &[
@@ -279,5 +280,13 @@ fn check_profile(profile: Node, sink: &mut Sink) {
             sink,
             "must be a profile's name, with no white space around it",
         );
+    }
+}
+
+fn check_search_length(dns: Node, sink: &mut Sink) {
+    let searches = dns.get("searches");
+    let with_spaces: usize = searches.items().map(|name| name.text().len() + 1).sum();
+    if with_spaces > 2049 {
+        searches.refuse(sink, "can hold at most 2048 characters in all");
     }
 }

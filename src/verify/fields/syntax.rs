@@ -57,6 +57,23 @@ pub fn ip_address(text: &str) -> Result<(), Invalid> {
     )
 }
 
+pub fn external_address(text: &str) -> Result<(), Invalid> {
+    ip_address(text)?;
+    let is_local = text.parse().is_ok_and(|address: IpAddr| {
+        let is_link_local = match address {
+            IpAddr::V4(address) => address.is_link_local(),
+            IpAddr::V6(address) => address.is_unicast_link_local(),
+        };
+        is_link_local || address.is_loopback() || address.is_unspecified()
+    });
+    expect(
+        !is_local,
+        text,
+        "an address that other machines can reach",
+        "give one of a node's own addresses",
+    )
+}
+
 pub fn cluster_ip(text: &str) -> Result<(), Invalid> {
     if text == "None" {
         Ok(())

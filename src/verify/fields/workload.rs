@@ -174,7 +174,7 @@ const SERVICE: &[Rule] = &[
     Most("ipFamilies", 2),
     Text("clusterIP", syntax::cluster_ip),
     Text("clusterIPs", syntax::cluster_ip),
-    Text("externalIPs", syntax::ip_address),
+    Text("externalIPs", syntax::external_address),
     Text("loadBalancerSourceRanges", syntax::ip_range),
     Name("loadBalancerClass", label_key),
     Name("externalName", syntax::domain),
