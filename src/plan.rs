@@ -132,7 +132,7 @@ fn summary(name: &str, workloads: &[Workload]) -> Tree {
         "requests",
         totals
             .iter()
-            .map(|(resource, amount)| format!("{resource} {amount}")),
+            .map(|(resource, amount)| format!("{resource} {}", readable(*amount))),
     );
     summary.list(
         "namespace",
@@ -179,4 +179,15 @@ fn service(object: &Object) -> Option<Tree> {
     );
     service.list("selects", spec.get("selector").entries().map(pods::label));
     Some(service)
+}
+
+/// A sum of decimal and binary amounts has no short exact form.
+fn readable(amount: Quantity) -> String {
+    const GIBIBYTE: u64 = 1 << 30;
+    let exact = amount.to_string();
+    if exact.len() > 8 && amount.units() > GIBIBYTE {
+        format!("about {}Gi", amount.units().div_ceil(GIBIBYTE))
+    } else {
+        exact
+    }
 }

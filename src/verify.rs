@@ -48,6 +48,9 @@ pub fn verify(objects: &[Object], context: &Context, sink: &mut Sink) {
     let names_are_valid = !found.has_errors();
     for object in objects {
         let root = Node::root(object);
+        if !metadata::check_type(root, &mut found) {
+            continue;
+        }
         metadata::check_object(root.get("metadata"), &mut found);
         match object.kind() {
             k8s::jobset::KIND => jobset::check(root, &mut found),

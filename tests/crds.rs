@@ -7,7 +7,7 @@ use support::*;
 
 const ORDERED: &str = r#"name = "a"
 image = "busybox:1.36"
-max_restarts = 9
+patch.jobset.spec.ttlSecondsAfterFinished = 9
 [groups.prepare]
 [groups.train]
 depends_on = { prepare = "complete" }
@@ -77,11 +77,14 @@ fn a_value_that_the_schema_refuses_is_an_error_at_its_key() {
         (json!({"enum": [1, 2]}), "`1` or `2`"),
         (json!({"type": "string"}), "type"),
     ] {
-        let strict = crd(open(
-            json!({"failurePolicy": open(json!({"maxRestarts": schema}))}),
-        ));
-        let error = only_diagnostic(ORDERED, &strict, "crd-mismatch", &["maxRestarts", words]);
-        assert!(error.line_of(ORDERED).contains("max_restarts"));
+        let strict = crd(open(json!({"ttlSecondsAfterFinished": schema})));
+        let error = only_diagnostic(
+            ORDERED,
+            &strict,
+            "crd-mismatch",
+            &["ttlSecondsAfterFinished", words],
+        );
+        assert!(error.line_of(ORDERED).contains("ttl"));
     }
 }
 

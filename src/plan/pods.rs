@@ -264,10 +264,10 @@ fn container(container: Node, pods: &PodSet) -> Tree {
     tree
 }
 
-/// A variable's name, with its value if that is written out and short.
+/// A variable's name, with its value if that is short and made of no other variable.
 fn variable(variable: Node) -> String {
     let (name, value) = (variable.get("name").text(), variable.get("value").text());
-    if (1..=72).contains(&value.len()) {
+    if (1..=48).contains(&value.len()) && !value.contains("$(") {
         format!("{name}={value}")
     } else {
         name.to_owned()

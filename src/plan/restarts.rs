@@ -180,6 +180,11 @@ fn of_job(pods: &PodSet, policy: Node) -> Vec<String> {
     events.push(format!(
         "a container fails{otherwise}{eviction}: {counted_failure}"
     ));
+    if pods.spec().get("containers").count() > 1
+        && pods.spec().get("restartPolicy").text() == "Never"
+    {
+        events.push("one container ends and another runs on: nothing yet; the pod lasts as long as any does".into());
+    }
     if pods
         .containers()
         .any(|container| container.name == "initContainers" && verify::keeps_running(container))

@@ -1,10 +1,33 @@
-//! Namespaces, labels and annotations.
+//! Types, namespaces, labels and annotations.
 
 use super::node::{Node, report_name};
 use crate::diagnostic::{Sink, codes};
+use crate::k8s::{jobset, lws};
 use crate::units::names::{dns_label, label_key, label_value};
 
 const ANNOTATION_BYTES: usize = 256 << 10;
+
+/// Whether this is still a type that pwc emits. A patch could make it one that no rule here covers.
+pub fn check_type(object: Node, sink: &mut Sink) -> bool {
+    let (kind, version) = (object.get("kind"), object.get("apiVersion"));
+    let expected = match kind.text() {
+        jobset::KIND => jobset::API_VERSION,
+        lws::KIND => lws::API_VERSION,
+        "Service" => "v1",
+        "HorizontalPodAutoscaler" => "autoscaling/v2",
+        "PriorityClass" => "scheduling.k8s.io/v1",
+        _ if version.text().starts_with("kueue.x-k8s.io/") => return true,
+        _ => {
+            kind.refuse(sink, "cannot be changed by a patch")
+                .help("`target` chooses the kind of workload");
+            return false;
+        }
+    };
+    if version.text() != expected {
+        version.refuse(sink, &format!("of a {} must be `{expected}`", kind.text()));
+    }
+    version.text() == expected
+}
 
 /// The metadata of a whole object, apart from its name.
 pub fn check_object(metadata: Node, sink: &mut Sink) {

@@ -26,7 +26,7 @@ pub fn check(workload: Node, pod_sets: &[PodSet], versions: &Versions, sink: &mu
     for pods in pod_sets {
         check_pod_labels(pods, queue, sink);
     }
-    if !queue.is_set() {
+    if !queue.exists() {
         let misplaced = workload.at(&["metadata", "annotations", QUEUE]);
         if misplaced.exists() {
             (sink.report(

@@ -41,6 +41,8 @@ struct Scope<'a> {
     /// With `envFrom`, any name may exist.
     is_open: bool,
     has_tpus: bool,
+    /// What the controller adds after the container's own variables, which so cannot refer to it.
+    late: Vec<&'a str>,
 }
 
 impl Scope<'_> {
@@ -49,13 +51,25 @@ impl Scope<'_> {
         let of_service = name.ends_with("_SERVICE_HOST") || name.contains("_SERVICE_PORT");
         let of_slice =
             self.has_tpus && (name.starts_with("TPU_") || name.starts_with("MEGASCALE_"));
-        self.names.contains(name) || of_service || of_slice
+        self.names.contains(name) || (of_service || of_slice) && !self.late.contains(&name)
     }
 }
 
 pub fn check(container: Node, kind: &str, sink: &mut Sink) {
+    // In a JobSet the TPU variables come from GKE's webhook, whose order is unknown.
+    let is_late = |name: &&str| {
+        if kind == lws::KIND {
+            !name.starts_with("LWS_")
+        } else {
+            !name.starts_with("TPU_")
+        }
+    };
+    let (late, early): (Vec<_>, Vec<_>) = injected_variables(kind, container)
+        .into_iter()
+        .partition(is_late);
     let mut scope = Scope {
-        names: injected_variables(kind, container).into_iter().collect(),
+        names: early.into_iter().collect(),
+        late,
         is_open: container.get("envFrom").is_set(),
         has_tpus: uses_tpus(container),
     };
@@ -80,6 +94,7 @@ pub fn check(container: Node, kind: &str, sink: &mut Sink) {
         ))
         .help("leave it out, or set both `TPU_WORKER_HOSTNAMES` and `TPU_WORKER_ID`");
     }
+    scope.names.extend(std::mem::take(&mut scope.late));
     let (command, args) = (container.get("command"), container.get("args"));
     let words: Vec<Node> = command.items().chain(args.items()).collect();
     let script = script_position(&words, command.is_set());
@@ -132,7 +147,8 @@ fn check_text(node: Node, overhead: usize, scope: &Scope, sink: &mut Sink) {
         references(text).filter(|name| is_upper_case(name) && !scope.is_open && !scope.has(name));
     for name in unknown.collect::<IndexSet<_>>() {
         let help = match nearest(name, scope.names.iter().copied().take(SUGGESTIONS)) {
-            Some(nearest) => format!("did you mean `$({nearest})`?"),
+            _ if scope.late.contains(&name) => "the controller adds it after those in `env`, so only `command` and `args` can use it".into(),
+Some(nearest) => format!("did you mean `$({nearest})`?"),
             None => {
                 format!("define it in `env`; a script reads the image's variables as `${name}`")
             }
