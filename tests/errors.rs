@@ -1,8 +1,8 @@
 //! What users read: each `tests/errors/CODE[.variant].toml` draws that code, and its input and
 //! rendered diagnostics are a snapshot beside it.
 //!
-//! A first line of `# args: ...` adds arguments to `pwc check`. Files that cases refer to are in
-//! `tests/errors/parts/`.
+//! A first line of `# args: ...` adds arguments to `pwc check`, and one of `# build` runs
+//! `pwc build` instead. Files that cases refer to are in `tests/errors/parts/`.
 
 mod support;
 
@@ -77,10 +77,14 @@ fn check(case: &Path) -> Result<(), String> {
         )
     };
 
-    let human = pwc(&["check"]);
-    let json = pwc(&["check", "--format", "json"]);
-    let drawn = json.code <= 1 && json.diagnostics().iter().any(|it| it.code == code_of(case));
-    if !drawn || !human.stdout.is_empty() || human.code != json.code {
+    let builds = input.starts_with("# build\n");
+    let human = pwc(&[if builds { "build" } else { "check" }]);
+    let in_json = || {
+        let json = pwc(&["check", "--format", "json"]);
+        json.code == human.code && json.diagnostics().iter().any(|it| it.code == code_of(case))
+    };
+    let drawn = human.stderr.contains(&format!("[{}]", code_of(case))) && (builds || in_json());
+    if !drawn || !human.stdout.is_empty() {
         return Err(format!(
             "{name} did not draw its code on stderr:\n{}",
             human.stderr

@@ -33,7 +33,10 @@ fn patch_disagreements(cluster: &Cluster, target: &str) -> Vec<String> {
         _ => "/spec/leaderWorkerTemplate/workerTemplate/spec",
     };
 
+    cluster.admit(std::slice::from_ref(&plain)).unwrap();
+
     let mut failures = Vec::new();
+    let (mut accepted, mut turned_down) = (0, 0);
     for Patch { site, fields } in patches::all() {
         let pointer = match (site, target) {
             ("container", _) => &format!("{pod}/containers/0"),
@@ -46,6 +49,7 @@ fn patch_disagreements(cluster: &Cluster, target: &str) -> Vec<String> {
         spec["patch"][site] = fields.clone();
         let label = format!("{target}: patch.{site} = {fields}");
         if let Some(objects) = compile(&spec, target) {
+            accepted += 1;
             failures.extend(
                 cluster
                     .admit(&objects)
@@ -54,6 +58,7 @@ fn patch_disagreements(cluster: &Cluster, target: &str) -> Vec<String> {
             );
             continue;
         }
+        turned_down += 1;
         let mut object = plain.clone();
         merge(object.pointer_mut(pointer).unwrap(), &fields);
         if cluster.admit(&[object]).is_ok() {
@@ -61,6 +66,7 @@ fn patch_disagreements(cluster: &Cluster, target: &str) -> Vec<String> {
             failures.push(format!("{label}\n  too strict: {}", errors[0].message));
         }
     }
+    println!("{target}: pwc accepted {accepted} patches and refused {turned_down}");
     failures
 }
 

@@ -75,12 +75,12 @@ impl Cluster {
             "{}?fieldManager=tests&fieldValidation=Strict",
             address(object)
         );
-        self.request(
-            "PATCH",
-            &path,
-            "application/apply-patch+yaml",
-            &object.to_string(),
-        )
+        // The server reads this JSON as YAML, which takes these two only as escapes.
+        let body = object
+            .to_string()
+            .replace('\u{7f}', "\\u007f")
+            .replace('\u{85}', "\\u0085");
+        self.request("PATCH", &path, "application/apply-patch+yaml", &body)
     }
 
     pub fn delete(&self, object: &Value) -> Verdict {
