@@ -168,9 +168,8 @@ fn hardware(pods: &PodSet, workload: &Workload) -> String {
 }
 
 fn is_indexed(pods: &PodSet) -> bool {
-    !pods
-        .job
-        .is_some_and(|job| job.at(&["template", "spec", "completionMode"]).text() == "NonIndexed")
+    pods.job
+        .is_none_or(|job| job.at(&["template", "spec", "completionMode"]).text() != "NonIndexed")
 }
 
 fn host_names(pods: &PodSet, workload: &Workload) -> Vec<String> {

@@ -201,12 +201,12 @@ impl<'a> Node<'a> {
     }
 
     /// Reports that this field and `other` cannot both hold. If the user wrote out only `other`, that is the cause.
-    pub fn conflict<'s>(
+    pub fn conflict(
         self,
         other: Self,
-        sink: &'s mut Sink,
+        sink: &mut Sink,
         message: impl Into<String>,
-    ) -> &'s mut Diagnostic {
+    ) -> &mut Diagnostic {
         if other.is_named_by_user() && !self.is_named_by_user() {
             return other.conflict(self, sink, message);
         }

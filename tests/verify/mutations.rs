@@ -109,6 +109,9 @@ fn damage(patch: &Value) -> Vec<(String, Value)> {
 
 /// As pwc merges these patches, none of which names a list item that exists. An empty list clears its field.
 fn merge(base: &mut Value, patch: &Value) {
+    if base.is_null() && patch.is_object() {
+        *base = json!({});
+    }
     match (base, patch) {
         (Value::Object(base), Value::Object(fields)) => {
             for (name, value) in fields {
