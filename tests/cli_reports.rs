@@ -50,6 +50,15 @@ fn a_mistake_in_a_flag_is_shown_in_the_flag() {
 }
 
 #[test]
+fn a_mistake_of_the_whole_file_marks_no_line() {
+    let stderr = check("# A comment.\nimage = 'app:1'", &[]).stderr;
+    assert!(
+        stderr.contains("\n --> spec.pwc.toml\n  |\n  = help: "),
+        "{stderr}"
+    );
+}
+
+#[test]
 fn control_characters_do_not_reach_the_terminal() {
     let scratch = Scratch::with(&[
         ("\x1b[2J.pwc.toml", "\"\\u001b[31m\\u202e\" = 1"),

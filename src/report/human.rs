@@ -102,7 +102,10 @@ fn render(diagnostic: &Diagnostic, sources: &SourceMap, colour: Colour) -> Strin
     let bar = colour.paint(FRAME, &format!("{gutter} |"));
     for (index, snippet) in snippets.iter().enumerate() {
         let arrow = colour.paint(FRAME, if index == 0 { "-->" } else { ":::" });
-        text += &format!("{gutter}{arrow} {}\n{bar}\n", snippet.place);
+        text += &format!("{gutter}{arrow} {}\n", snippet.place);
+        if !snippet.lines.is_empty() {
+            text += &format!("{bar}\n");
+        }
         let mut previous = None;
         for (&number, marks) in &snippet.lines {
             if previous
@@ -152,6 +155,16 @@ fn snippets(diagnostic: &Diagnostic, sources: &SourceMap) -> Vec<Snippet> {
         let (line, column) = source.position(range.start);
         let before = source.text.get(..range.start).unwrap_or(&source.text);
         let start = before.rsplit('\n').next().unwrap_or_default().len();
+        // The file as a whole is to blame, and no line of it would help.
+        if range == (0..0) && label.text.is_empty() {
+            let (place, lines) = (printable(&source.name), BTreeMap::new());
+            snippets.push(Snippet {
+                source,
+                place,
+                lines,
+            });
+            continue;
+        }
         let mark = Mark {
             range: start..start + range.len(),
             text: printable(&label.text),

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
+use super::guard::{refuse_redefined_anchors, refuse_runaway, too_deep};
 use super::scalar;
 use crate::limits::{YAML_BYTES, YAML_NESTING, YAML_VALUES};
 use crate::units::quoted;
@@ -33,6 +34,7 @@ pub fn read(text: &str) -> Result<Vec<Value>, ReadError> {
     if let Some(document) = json(text) {
         return Ok(vec![document]);
     }
+    refuse_redefined_anchors(text)?;
     let state = State::new(text);
     let mut documents = Vec::new();
     for document in serde_yaml::Deserializer::from_str(text) {
@@ -71,39 +73,6 @@ fn json(text: &str) -> Option<Value> {
     let mut reader = serde_json::Deserializer::from_str(text);
     let value = State::new(text).root().deserialize(&mut reader).ok()?;
     reader.end().ok().map(|()| value)
-}
-
-/// serde_yaml parses a whole document before the budget sees any of it, in time that grows with the square of
-/// its depth. These rough counts leave room for commas and brackets within strings.
-fn refuse_runaway(text: &str) -> Result<(), ReadError> {
-    let refuse = |position, message| Err(ReadError { position, message });
-    if text.len() > YAML_BYTES {
-        return refuse(None, format!("it is larger than {} MiB", YAML_BYTES >> 20));
-    }
-    let (mut separators, mut depth) = (0_usize, 0_usize);
-    for (index, line) in text.lines().enumerate() {
-        separators += 1;
-        for (column, byte) in line.bytes().enumerate() {
-            match byte {
-                b',' => separators += 1,
-                b'[' | b'{' => depth += 1,
-                b']' | b'}' => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            if depth > 10 * YAML_NESTING {
-                return refuse(Some((index + 1, column + 1)), too_deep());
-            }
-        }
-        if separators > YAML_VALUES {
-            let message = format!("it holds more than {YAML_VALUES} lines and items");
-            return refuse(Some((index + 1, 1)), message);
-        }
-    }
-    Ok(())
-}
-
-fn too_deep() -> String {
-    format!("values are nested more than {YAML_NESTING} deep")
 }
 
 /// The cause behind the parser's own wording.

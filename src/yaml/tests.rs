@@ -233,6 +233,10 @@ fn pwc_reads_what_kubectl_reads() {
 
 #[test]
 fn documents_lists_and_json() {
+    assert_eq!(
+        read("[&a 1, *a]\n---\n[&a 2, *a]").unwrap(),
+        [json!([1, 1]), json!([2, 2])]
+    );
     assert_eq!(read("").unwrap(), Vec::<Value>::new());
     assert_eq!(
         read("---\n# nothing\n---\na: 1\n---\nb: 2").unwrap(),
@@ -269,6 +273,7 @@ fn refusals_give_the_line_and_the_cause() {
         ("a: [1, 2\nb: 3", 2, "lacks a comma"),
         ("a: \"x\n", 2, "never closed"),
         ("a: &a [*a]", 1, "nested more than"),
+        ("a: &a 1\nb: &a 2\nc: *a\nd: &d 3", 3, "defined twice"),
         (&wide, 1, "aliases expanded"),
         (&deep, 2, "nested more than"),
         (&endless, 1, "nested more than"),
