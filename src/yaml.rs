@@ -3,6 +3,7 @@
 //! serde_yaml reads but must not write: it leaves `on`, `y` and `1_000` unquoted, and kubectl then reads a
 //! boolean or a number. serde-saphyr quotes for YAML 1.1 readers too.
 
+mod cause;
 mod guard;
 mod read;
 mod scalar;

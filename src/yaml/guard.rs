@@ -78,4 +78,3 @@ pub fn refuse_redefined_anchors(text: &str) -> Result<(), ReadError> {
 pub fn too_deep() -> String {
     format!("values are nested more than {YAML_NESTING} deep")
 }
-

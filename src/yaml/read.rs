@@ -6,6 +6,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
+use super::cause::{NO_BREAK_SPACE, explain};
 use super::guard::{refuse_redefined_anchors, refuse_runaway, too_deep};
 use super::scalar;
 use crate::limits::{YAML_BYTES, YAML_NESTING, YAML_VALUES};
@@ -42,10 +43,10 @@ pub fn read(text: &str) -> Result<Vec<Value>, ReadError> {
             Ok(Value::Null) => {}
             Ok(value) => documents.push(value),
             Err(error) => {
-                return Err(ReadError {
-                    position: error.location().map(|at| (at.line(), at.column())),
-                    message: (state.refusal.take())
-                        .unwrap_or_else(|| explain(&error.to_string()).to_owned()),
+                let position = error.location().map(|at| (at.line(), at.column()));
+                return Err(match state.refusal.take() {
+                    Some(message) => ReadError { position, message },
+                    None => explain(&error.to_string(), position, text),
                 });
             }
         }
@@ -73,65 +74,6 @@ fn json(text: &str) -> Option<Value> {
     let mut reader = serde_json::Deserializer::from_str(text);
     let value = State::new(text).root().deserialize(&mut reader).ok()?;
     reader.end().ok().map(|()| value)
-}
-
-/// The cause behind the parser's own wording.
-fn explain(raw: &str) -> &'static str {
-    const CAUSES: &[(&str, &str)] = &[
-        (
-            "repetition limit",
-            "aliases repeat too often; write the values out",
-        ),
-        (
-            "unknown anchor",
-            "this alias has no anchor above it; quote text that starts with `*`",
-        ),
-        (
-            "tab character",
-            "a tab indents this line; YAML takes only spaces",
-        ),
-        (
-            "cannot start any token",
-            "a value cannot start here; indent with spaces, and quote text that starts with `@`, `%` or a backtick",
-        ),
-        (
-            "control characters",
-            "it holds a control character, so it may not be text",
-        ),
-        (
-            "mapping values are not allowed",
-            "a `:` is out of place; check the indentation, and quote text that holds `: `",
-        ),
-        (
-            "sequence entries are not allowed",
-            "a `-` is out of place; start each list item on its own line",
-        ),
-        (
-            "escape",
-            "this `\\` escape does not exist; use single quotes or `\\\\`",
-        ),
-        ("quoted scalar", "a quote above is never closed"),
-        (
-            "expected ':'",
-            "a line above has no `:` after its key; check the indentation",
-        ),
-        ("expected ',' or ']'", "a `[` list lacks a comma or its `]`"),
-        (
-            "expected ',' or '}'",
-            "a `{` mapping lacks a comma or its `}`",
-        ),
-        (
-            "expected key",
-            "this does not line up with the keys above it; check indentation and quotes",
-        ),
-        (
-            "expected '-'",
-            "this does not line up with the list above it",
-        ),
-        ("expected node content", "a value is missing here"),
-    ];
-    let cause = CAUSES.iter().find(|(sign, _)| raw.contains(sign));
-    cause.map_or("this is not valid YAML", |(_, cause)| cause)
 }
 
 struct State<'a> {
@@ -285,7 +227,13 @@ impl<'de> Visitor<'de> for Node<'_> {
     }
 
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Value, E> {
-        let plain = self.state.is_plain(text).then(|| scalar::plain(text));
+        let is_plain = self.state.is_plain(text);
+        if is_plain && self.siblings.is_some() && text.starts_with(NO_BREAK_SPACE) {
+            return Err(self
+                .state
+                .refuse("a non-breaking space indents this key; replace it with a space"));
+        }
+        let plain = is_plain.then(|| scalar::plain(text));
         self.scalar(plain.flatten().unwrap_or_else(|| text.into()))
     }
 

@@ -147,7 +147,14 @@ fn kubectl_reads(text: &str) -> Value {
 
 #[test]
 fn every_string_reads_back_as_written() {
-    let document = corpus_document();
+    let mut document = corpus_document();
+    // pwc takes such a key for pasted indentation, and no Kubernetes key is like that.
+    for entry in document["data"].as_array_mut().unwrap() {
+        entry["keys"]
+            .as_object_mut()
+            .unwrap()
+            .retain(|key, _| !key.starts_with('\u{a0}'));
+    }
     assert_same_data(&read(&write(&document)).unwrap()[0], &document);
 }
 
@@ -274,6 +281,9 @@ fn refusals_give_the_line_and_the_cause() {
         ("a: \"x\n", 2, "never closed"),
         ("a: &a [*a]", 1, "nested more than"),
         ("a: &a 1\nb: &a 2\nc: *a\nd: &d 3", 3, "defined twice"),
+        ("a:\n  b:\u{a0}1\n  c: 2", 2, "non-breaking space"),
+        ("a:\n\u{a0}\u{a0}b: 1", 2, "non-breaking space"),
+        ("a: 1\nb: “c: d”", 2, "curly quote"),
         (&wide, 1, "aliases expanded"),
         (&deep, 2, "nested more than"),
         (&endless, 1, "nested more than"),
