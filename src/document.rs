@@ -1,5 +1,6 @@
 //! The tree of a spec's keys, in which every value remembers where it was written.
 
+mod engine;
 mod flag;
 mod interpolate;
 mod layer;

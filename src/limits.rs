@@ -11,7 +11,9 @@ pub const LAYERS: usize = 128;
 pub const VALUES: usize = 20_000;
 pub const EXPRESSION_BYTES: usize = 1_000;
 /// Instructions that one expression may run.
-pub const EXPRESSION_FUEL: u64 = 10_000;
+pub const EXPRESSION_FUEL: u64 = 2_000;
+/// What running an expression takes from [`EXPANDED_BYTES`], which so bounds their number.
+pub const EXPRESSION_WEIGHT: usize = 4 << 10;
 /// The weight of a spec once it is layered, its expressions are filled in and each pod template has its copy.
 pub const EXPANDED_BYTES: usize = 8 << 20;
 /// Wrong values, and unknown keys, that pwc looks for in one spec.

@@ -146,19 +146,33 @@ fn input_past_a_limit_is_refused_in_little_memory() {
             "accelerator = 'v6e-4'\nslices = 4000\nreplicas = 2\npathways = {{ scratch = 'gs://b', version = 'v' }}"
         ),
         expression("'a' * 9000000000"),
-        expression("[1] * 9000000000"),
-        expression("[vars.wide] * 9000"),
-        expression("([1] * 9000000000) | max"),
-        expression("2 in [1] * 9000000000"),
+        expression("'a' * 90000000"),
+        expression(&format!("[{}] ~ ''", "vars, ".repeat(150))),
+        lines(3000, &|n| format!("env.V{n} = '${{{{ 1 + 1 }}}}'")),
         expression("vars.wide | replace('x', vars.wide)"),
-        expression("([vars.wide] * 9000) | join"),
-        expression("([vars.wide] * 9000) ~ ''"),
-        expression("([[vars.wide] * 900] * 900) | upper"),
     ] {
         let scratch = Scratch::with(&[("spec.toml", &format!("{JOB}{keys}"))]);
         assert_past_a_limit(
             &check_capped(&scratch, "spec.toml"),
             &keys[..keys.len().min(70)],
+        );
+    }
+}
+
+#[test]
+fn lists_cannot_be_multiplied() {
+    for expression in [
+        "2 in[1] * 99999999",
+        "((1,) * 99999999) ~ ''",
+        "2 in vars.list * 99999999",
+        "2 in vars['li' ~ 'st'] * 99999999",
+        "(vars.list | default(1)) * 2",
+    ] {
+        let spec = format!("{JOB}env.A = \"${{{{ {expression} }}}}\"\nvars.list = [1]");
+        assert_eq!(
+            refused(&spec, &[])[0].code,
+            "bad-expression",
+            "{expression}"
         );
     }
 }

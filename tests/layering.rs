@@ -97,7 +97,7 @@ fn the_back_end_knows_nothing_of_what_users_write() {
 fn each_awkward_crate_and_the_outside_world_have_one_home() {
     let homes = [
         ("toml::", "document/parse"),
-        ("minijinja", "document/interpolate"),
+        ("minijinja", "document/engine"),
         ("jsonschema::", "crds"),
         ("serde_yaml::", "yaml"),
         ("serde_saphyr::", "yaml"),

@@ -1,26 +1,18 @@
-//! `${{ expr }}` in string values. The only home of minijinja.
+//! `${{ expr }}` in string values.
 //!
-//! pwc finds the expressions itself and hands over only those, so that no shell syntax is ever read as a template.
+//! pwc finds the expressions itself and hands only those to the engine, so that no shell syntax is ever read as a template.
 
-use std::cell::OnceCell;
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-use minijinja::value::ValueKind;
-use minijinja::{Environment, ErrorKind, UndefinedBehavior, filters};
-
+use super::engine::{self, Failure};
 use super::{Node, Table, Value};
 use crate::diagnostic::{Sink, codes};
 use crate::limits;
 use crate::source::{SourceMap, Span};
-use crate::units::{Invalid, list, nearest, quoted};
+use crate::units::{Invalid, nearest, quoted};
 
 const OPEN: &str = "${{";
 const CLOSE: &str = "}}";
-const FILTERS: [&str; 12] = [
-    "abs", "default", "int", "join", "length", "lower", "max", "min", "replace", "string", "trim",
-    "upper",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Completeness {
@@ -46,7 +38,6 @@ pub fn interpolate(
     scope.insert("vars".to_owned(), vars);
     let mut evaluator = Evaluator {
         scope,
-        engine: OnceCell::new(),
         budget: limits::EXPANDED_BYTES,
         completeness,
         sources,
@@ -55,7 +46,6 @@ pub fn interpolate(
     if let Some(name) = table.get_mut("name") {
         evaluator.fill(name);
         evaluator.scope.insert("name".to_owned(), name.clone());
-        evaluator.engine.take();
     }
     for (key, node) in table {
         if key != "vars" && key != "name" {
@@ -87,21 +77,10 @@ fn warn_of_expressions(node: &Node, sink: &mut Sink) {
 
 struct Evaluator<'a> {
     scope: Table,
-    /// The environment and the scope in minijinja's terms. Most specs only look values up, and never need it.
-    engine: OnceCell<(Environment<'static>, minijinja::Value)>,
     budget: usize,
     completeness: Completeness,
     sources: &'a SourceMap,
     sink: &'a mut Sink,
-}
-
-enum Failure {
-    /// It names something that a child of this file could define.
-    Undefined(Invalid),
-    Invalid(Invalid),
-    TooLarge,
-    /// It uses a value that has been reported already.
-    Echo,
 }
 
 impl Evaluator<'_> {
@@ -175,14 +154,16 @@ impl Evaluator<'_> {
 
     fn charge(&mut self, value: Value) -> Result<Value, Failure> {
         let node = Node::new(value, Span::default());
-        self.budget = self
-            .budget
-            .checked_sub(node.weight())
-            .ok_or(Failure::TooLarge)?;
+        self.spend(node.weight())?;
         Ok(node.value)
     }
 
-    fn evaluate(&self, expression: &str) -> Result<Value, Failure> {
+    fn spend(&mut self, weight: usize) -> Result<(), Failure> {
+        self.budget = self.budget.checked_sub(weight).ok_or(Failure::TooLarge)?;
+        Ok(())
+    }
+
+    fn evaluate(&mut self, expression: &str) -> Result<Value, Failure> {
         if self.budget == 0 {
             return Err(Failure::Echo);
         }
@@ -192,31 +173,14 @@ impl Evaluator<'_> {
             Ok(node) => return Ok(node.value.clone()),
             Err(_) => {}
         }
-        let (environment, scope) = self
-            .engine
-            .get_or_init(|| (environment(), table_to_engine(&self.scope)));
-        let compiled = environment
-            .compile_expression(expression)
-            .map_err(|error| explain(&error))?;
-        let result = compiled.eval(scope.clone());
-        if let Ok(value) = &result
-            && !value.is_undefined()
-        {
-            return from_engine(value, &mut { limits::VALUES }, 0);
-        }
-        let mut used = Vec::from_iter(compiled.undeclared_variables(true));
-        // `vars.max-len` uses `len` too, but the first half explains it.
-        used.sort_by(|a, b| {
-            b.starts_with("vars.")
-                .cmp(&a.starts_with("vars."))
-                .then(a.cmp(b))
-        });
-        for path in &used {
-            if self.look_up(path).map_err(Failure::Undefined)?.is_broken() {
-                return Err(Failure::Echo);
-            }
-        }
-        Err(result.map_or_else(|error| explain(&error), |_| undefined()))
+        // An expression can copy the variables once for each time that it names them.
+        let copies = 1 + expression.matches("vars").count();
+        let scope: usize = self.scope.values().map(Node::weight).sum();
+        self.spend(limits::EXPRESSION_WEIGHT + copies * scope)?;
+        engine::evaluate(expression, &self.scope, &|path| match self.look_up(path) {
+            Ok(node) => node.is_broken().then_some(Failure::Echo),
+            Err(invalid) => Some(Failure::Undefined(invalid)),
+        })
     }
 
     fn look_up(&self, path: &str) -> Result<&Node, Invalid> {
@@ -323,145 +287,4 @@ fn blame(node: &mut Node, span: Span) {
         (child.span, child.key) = (span, span);
         blame(child, span);
     }
-}
-
-/// Only filters whose results stay small: fuel counts instructions, not what a filter allocates.
-fn environment() -> Environment<'static> {
-    let mut environment = Environment::empty();
-    environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    environment.set_fuel(Some(limits::EXPRESSION_FUEL));
-    environment.add_filter("abs", filters::abs);
-    environment.add_filter("default", filters::default);
-    environment.add_filter("int", filters::int);
-    environment.add_filter("length", filters::length);
-    environment.add_filter("lower", filters::lower);
-    environment.add_filter("max", filters::max);
-    environment.add_filter("min", filters::min);
-    environment.add_filter("trim", filters::trim);
-    environment.add_filter("upper", filters::upper);
-    environment.add_filter("string", |value: minijinja::Value| scalar(&value));
-    environment.add_filter("replace", |text: String, from: String, to: String| {
-        within_limit(
-            text.len()
-                .saturating_add(text.matches(&from).count().saturating_mul(to.len())),
-        )?;
-        Ok(text.replace(&from, &to))
-    });
-    environment.add_filter(
-        "join",
-        |items: minijinja::Value, separator: Option<String>| {
-            let mut joined = String::new();
-            for (index, item) in items.try_iter()?.enumerate() {
-                joined.extend(separator.as_deref().filter(|_| index > 0));
-                joined += &scalar(&item)?;
-                within_limit(joined.len() + index)?;
-            }
-            Ok(joined)
-        },
-    );
-    environment.add_test("defined", minijinja::tests::is_defined);
-    environment.add_test("undefined", minijinja::tests::is_undefined);
-    environment
-}
-
-fn within_limit(bytes: usize) -> Result<(), minijinja::Error> {
-    (bytes <= limits::FILE_BYTES)
-        .then_some(())
-        .ok_or_else(|| ErrorKind::OutOfFuel.into())
-}
-
-/// A scalar as TOML spells it, where minijinja would write Python's `True` and `4.0`.
-fn scalar(value: &minijinja::Value) -> Result<String, minijinja::Error> {
-    let text = from_engine(value, &mut 1, 0)
-        .ok()
-        .and_then(|value| value.scalar_text());
-    text.ok_or_else(|| ErrorKind::InvalidOperation.into())
-}
-
-fn undefined() -> Failure {
-    let help = "check the names and indexes in it, or give a fallback: `vars.x | default(1)`";
-    Failure::Undefined(Invalid::new(
-        "this expression uses something that is not defined",
-        help,
-    ))
-}
-
-fn explain(error: &minijinja::Error) -> Failure {
-    let (message, help) = match error.kind() {
-        ErrorKind::OutOfFuel => return Failure::TooLarge,
-        ErrorKind::UndefinedError => return undefined(),
-        ErrorKind::SyntaxError | ErrorKind::BadEscape => (
-            "this is not a valid expression",
-            "expressions look like `${{ vars.size * 2 }}`; write `${{ '${{' }}` for the characters themselves".to_owned(),
-        ),
-        ErrorKind::UnknownFilter | ErrorKind::UnknownFunction | ErrorKind::UnknownMethod | ErrorKind::UnknownTest => (
-            "this expression calls something that does not exist",
-            format!("the filters are {}, as in `name | upper`", list(FILTERS, "and")),
-        ),
-        _ => (
-            "this expression cannot be worked out for these values",
-            "arithmetic needs numbers that fit 64 bits and no division by zero; `~` joins text, and `| int` makes a number"
-                .to_owned(),
-        ),
-    };
-    Failure::Invalid(Invalid::new(message, help))
-}
-
-fn table_to_engine(table: &Table) -> minijinja::Value {
-    let entries = table
-        .iter()
-        .map(|(key, node)| (key.clone(), to_engine(node)));
-    entries.collect::<BTreeMap<_, _>>().into()
-}
-
-fn to_engine(node: &Node) -> minijinja::Value {
-    match &node.value {
-        Value::Text(text) => text.as_str().into(),
-        Value::Integer(number) => (*number).into(),
-        Value::Float(text) => text.parse().unwrap_or(f64::NAN).into(),
-        Value::Boolean(truth) => (*truth).into(),
-        Value::List(items) => items.iter().map(to_engine).collect::<Vec<_>>().into(),
-        Value::Table(table) => table_to_engine(table),
-        Value::Broken => minijinja::Value::UNDEFINED,
-    }
-}
-
-/// `room` counts down the values that may still be made, since a repeated list is lazy and has no size yet.
-fn from_engine(value: &minijinja::Value, room: &mut usize, depth: usize) -> Result<Value, Failure> {
-    let cost = 1 + value.as_str().map_or(0, |text| text.len() >> 10) * usize::from(depth > 0);
-    *room = room
-        .checked_sub(cost)
-        .filter(|_| depth <= limits::NESTING)
-        .ok_or(Failure::TooLarge)?;
-    let mut node = |item: &minijinja::Value| {
-        Ok(Node::new(
-            from_engine(item, room, depth + 1)?,
-            Span::default(),
-        ))
-    };
-    let items = || value.try_iter().map_err(|error| explain(&error));
-    Ok(match value.kind() {
-        ValueKind::String => Value::Text(value.to_string()),
-        ValueKind::Bool => Value::Boolean(value.is_true()),
-        ValueKind::Number => match (i64::try_from(value.clone()), f64::try_from(value.clone())) {
-            (Ok(number), _) => Value::Integer(number),
-            (_, Ok(number)) if number.is_finite() && !value.is_integer() => {
-                Value::Float(number.to_string())
-            }
-            _ => return Err(explain(&ErrorKind::InvalidOperation.into())),
-        },
-        ValueKind::Seq | ValueKind::Iterable => {
-            Value::List(items()?.map(|item| node(&item)).collect::<Result<_, _>>()?)
-        }
-        ValueKind::Map => {
-            let entry = |key: minijinja::Value| {
-                Ok((
-                    key.to_string(),
-                    node(&value.get_item(&key).unwrap_or_default())?,
-                ))
-            };
-            Value::Table(items()?.map(entry).collect::<Result<_, _>>()?)
-        }
-        _ => return Err(undefined()),
-    })
 }
