@@ -14,8 +14,8 @@ use std::fmt;
 pub use cpu::CpuMachine;
 pub use gpu::GpuMachine;
 pub use listing::{Row, catalogue};
-pub use network::{Daemon, GpuNetwork, Stack, StackVolume};
-pub use select::{Blame, Refusal, Selected, select};
+pub use network::{Daemon, GpuNetwork};
+pub use select::{Blame, Selected, select};
 pub use tpu::{CUBE, Slice, TpuFamily};
 
 use crate::units::{Quantity, Topology};
@@ -182,10 +182,6 @@ impl Hardware {
             Self::Gpu(machine) => machine.is_superchip(),
             _ => false,
         }
-    }
-
-    pub fn is_gke(&self) -> bool {
-        !matches!(self, Self::AnyCpu | Self::AnyGpu { .. })
     }
 }
 

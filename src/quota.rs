@@ -18,8 +18,10 @@ pub use derive::{derive, namespaces};
 
 use crate::diagnostic::{Sink, codes};
 use crate::ir::{Cluster, Queue};
+use crate::k8s::labels::gke;
 use crate::k8s::{Object, lws};
 use crate::units::{Version, list, nearest, quoted};
+use demand::Pods;
 use supply::Supply;
 
 /// Kueue gives this LocalQueue the workloads that name none. It is also the namespace of those that name none.
@@ -31,6 +33,14 @@ pub fn check(demands: &[Demand], cluster: &Cluster, objects: &[Object], sink: &m
     for demand in demands {
         let queue = queue_of(demand, cluster);
         check_integration(demand, cluster, sink);
+        for pods in &demand.pods {
+            check_features(
+                pods,
+                demand.queue.is_some() || queue.is_some(),
+                cluster,
+                sink,
+            );
+        }
         if cluster.pools.is_empty() {
             demand
                 .pods
@@ -113,6 +123,36 @@ fn check_queue(demand: &Demand, queue: Option<&Queue>, cluster: &Cluster, sink: 
         format!("it serves {}", list(&queue.namespaces.value, "and")),
     );
     demand.namespace.is_none()
+}
+
+/// What only Kueue can do, and some of it only from a certain release on.
+fn check_features(pods: &Pods, is_queued: bool, cluster: &Cluster, sink: &mut Sink) {
+    let kueue = cluster.versions.kueue;
+    let slicing = pods
+        .slicing
+        .map(|slicing| (slicing.span, slicing.kueue_needed()));
+    if let Some((span, (needed, feature))) = slicing.filter(|(_, (needed, _))| *kueue < *needed) {
+        sink.report(
+            codes::VERSION_TOO_OLD,
+            span,
+            format!("{feature} needs Kueue {needed} or later"),
+        )
+        .also(kueue.span, format!("the cluster has {kueue}"))
+        .help("upgrade Kueue and `cluster.kueue`, or use whole node pools");
+    }
+    let level = pods.levels.first().map(|level| (level.span, "`place`"));
+    let placed = slicing
+        .map(|(span, (_, feature))| (span, feature))
+        .or(level);
+    let flex = pods
+        .selector
+        .get(gke::QUEUED)
+        .map(|flex| (flex.span, "flex capacity"));
+    for (span, feature) in placed.into_iter().chain(flex).filter(|_| !is_queued) {
+        let message = format!("{feature} works only through Kueue, and this spec has no `queue`");
+        sink.report(codes::NEEDS_QUEUE, span, message)
+            .help("set `queue` to a LocalQueue that has these nodes");
+    }
 }
 
 fn check_integration(demand: &Demand, cluster: &Cluster, sink: &mut Sink) {

@@ -606,6 +606,41 @@ fn pools_without_queues_are_all_given_to_the_queue_named() {
 }
 
 #[test]
+fn what_only_kueue_can_do_needs_a_queue_and_a_release_that_can() {
+    let (sub, cubes) = (
+        "accelerator = 'v6e-16'; slicing = 'sub'",
+        "accelerator = 'tpu7x-4x4x8'; slicing = 'super'; placement_policy = 'p'",
+    );
+    for keys in [
+        sub,
+        cubes,
+        "accelerator = 'v6e-16'; capacity = 'flex'",
+        "accelerator = 'l4-1'; place.preferred = 'rack'",
+    ] {
+        let needs_queue = |spec: &str| {
+            warnings(spec)
+                .iter()
+                .filter(|it| it.code == "needs-queue")
+                .count()
+        };
+        assert_eq!(
+            needs_queue(&job(keys, "").replace("queue = 'main'\n", "")),
+            1,
+            "{keys}"
+        );
+        assert_eq!(needs_queue(&job(keys, "")), 0, "{keys}");
+    }
+    assert_mentions(
+        &refused(&job(sub, "cluster.kueue = '0.12'"), &[]),
+        &["sub-slicing", "0.13"],
+    );
+    assert_mentions(
+        &refused(&job(cubes, "cluster.kueue = '0.14'"), &[]),
+        &["super-slicing", "0.15"],
+    );
+}
+
+#[test]
 fn the_kueue_target_needs_a_queue() {
     let outcome = try_build("name = 'job'\nimage = 'busybox:1.36'", KUEUE);
     assert!(outcome.code == 1 && outcome.stderr.contains("`queue` or `[cluster.queues]`"));

@@ -324,6 +324,19 @@ fn suggestions(name: &str) -> Option<String> {
     if name == "tpu" {
         return Some(list(FAMILIES.iter().map(|family| family.name), "or"));
     }
+    // A generation without its letter, such as `v6-16` or `v5`.
+    let short = name.strip_prefix("tpu-").unwrap_or(name);
+    let (stem, size) = short.split_at(short.find('-').unwrap_or(short.len()));
+    let begun = FAMILIES
+        .iter()
+        .filter(|family| stem.len() > 1 && family.name.starts_with(stem));
+    let completed = begun.map(|family| format!("{}{size}", family.name));
+    let completed: Vec<String> = completed
+        .filter(|name| matches!(TpuName::parse(name), Some(Ok(_))))
+        .collect();
+    if !completed.is_empty() {
+        return Some(list(completed, "or"));
+    }
     // A kind of GPU without its count, such as `h100` or `nvidia-l4`.
     let kind = format!(
         "{}-",

@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 
+use super::select::Refusal;
 use super::*;
 
 fn pick(name: &str, topology: &str, chips: Option<u32>) -> Result<Hardware, Refusal> {
@@ -87,6 +88,8 @@ fn refusals_blame_a_key_and_name_the_cure() {
             Blame::Accelerator,
             "`v5litepod-16`",
         ),
+        ("v6-16", "", None, Blame::Accelerator, "`v6e-16`"),
+        ("tpu-v5", "", None, Blame::Accelerator, "`v5e` or `v5p`"),
         ("h200", "", None, Blame::Accelerator, "`h200-141gb-8`"),
         (
             "n2-standard-30",
