@@ -252,6 +252,11 @@ spec:
             nodeSelector:
               cloud.google.com/gke-spot: "true"
               node.kubernetes.io/instance-type: n2-standard-32
+            tolerations:
+            - key: cloud.google.com/gke-spot
+              operator: Equal
+              value: "true"
+              effect: NoSchedule
             containers:
             - name: main
               image: us-docker.pkg.dev/acme/data/prep:4.0.2

@@ -111,6 +111,7 @@ spec:
               path: /health
               port: 8000
             periodSeconds: 10
+            timeoutSeconds: 5
           resources:
             requests:
               cpu: "120"
@@ -127,6 +128,7 @@ spec:
               path: /health
               port: 8000
             periodSeconds: 10
+            timeoutSeconds: 5
           volumeMounts:
           - name: dshm
             mountPath: /dev/shm

@@ -136,6 +136,7 @@ spec:
               path: /v1/health
               port: 8080
             periodSeconds: 10
+            timeoutSeconds: 5
           resources:
             requests:
               cpu: "8"
@@ -149,6 +150,7 @@ spec:
               path: /v1/health
               port: 8080
             periodSeconds: 10
+            timeoutSeconds: 5
     workerTemplate:
       spec:
         affinity:

@@ -90,6 +90,7 @@ spec:
               path: /health
               port: 30000
             periodSeconds: 10
+            timeoutSeconds: 5
           resources:
             requests:
               nvidia.com/gpu: "8"
@@ -105,6 +106,7 @@ spec:
               path: /health
               port: 30000
             periodSeconds: 10
+            timeoutSeconds: 5
           volumeMounts:
           - name: library-dir-host
             mountPath: /usr/local/nvidia
@@ -244,6 +246,7 @@ spec:
               path: /health
               port: 30000
             periodSeconds: 10
+            timeoutSeconds: 5
           resources:
             requests:
               nvidia.com/gpu: "8"
@@ -259,6 +262,7 @@ spec:
               path: /health
               port: 30000
             periodSeconds: 10
+            timeoutSeconds: 5
           volumeMounts:
           - name: library-dir-host
             mountPath: /usr/local/nvidia

@@ -39,6 +39,10 @@ spec:
             - key: google.com/tpu
               operator: Exists
               effect: NoSchedule
+            - key: cloud.google.com/gke-spot
+              operator: Equal
+              value: "true"
+              effect: NoSchedule
             initContainers:
             - name: stack-traces
               image: busybox:1.37

@@ -347,13 +347,19 @@ fn a_changed_pathways_port_reaches_its_peers() {
 fn a_variable_replaces_pwcs_or_includes_it_and_references_resolve() {
     let objects = job(
         "accelerator = 'l4-1'\nnodes = 2
-        env = { FIRST = '$(SECOND)!', SECOND = '$(MASTER_PORT)', MASTER_PORT = 1, LD_LIBRARY_PATH = '/x:$(LD_LIBRARY_PATH)', NODE_RANK = 'r$(NODE_RANK)' }",
+        env = { FIRST = '$(SECOND)!', SECOND = '$(MASTER_PORT)', MASTER_PORT = 1, LD_LIBRARY_PATH = '/x:$(LD_LIBRARY_PATH)', NODE_RANK = 'r$(NODE_RANK)', SHARD = '$(JOB_COMPLETION_INDEX)' }",
     );
     let pod = jobset_pod(&objects[0], "worker", 0, 1);
     let seen = environment(&pod, container(&pod, "main"));
-    let values = ["FIRST", "PET_MASTER_PORT", "LD_LIBRARY_PATH", "NODE_RANK"]
-        .map(|name| seen[name].as_str());
-    assert_eq!(values, ["1!", "1", "/x:/usr/local/nvidia/lib64", "r1"]);
+    let values = [
+        "FIRST",
+        "PET_MASTER_PORT",
+        "LD_LIBRARY_PATH",
+        "NODE_RANK",
+        "SHARD",
+    ]
+    .map(|name| seen[name].as_str());
+    assert_eq!(values, ["1!", "1", "/x:/usr/local/nvidia/lib64", "r1", "1"]);
 }
 
 #[test]

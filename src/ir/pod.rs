@@ -5,7 +5,7 @@ use k8s_openapi::api::core::v1::Toleration;
 
 use super::{Entries, IntOrString};
 use crate::choices::{Checkpoint, Medium, PullPolicy, Shell};
-use crate::k8s::Patch;
+use crate::k8s::{Patch, labels};
 use crate::source::{At, Span};
 use crate::units::{Duration, Quantity};
 
@@ -163,6 +163,14 @@ pub enum VariableValue {
 impl VariableValue {
     pub fn text(text: impl ToString) -> Self {
         Self::Text(text.to_string())
+    }
+
+    /// The pod's index in its Job.
+    pub fn completion_index() -> Self {
+        Self::Field(format!(
+            "metadata.annotations['{}']",
+            labels::COMPLETION_INDEX
+        ))
     }
 
     /// One of the pod's own labels, read when it starts.

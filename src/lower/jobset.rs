@@ -55,7 +55,12 @@ pub fn lower(workload: &Workload, name: &At<String>) -> Vec<Draft> {
         }),
         success_policy: success_policy(lifecycle, &mut trace),
         failure_policy: Some(failure_policy(workload, &mut trace)),
-        ttl_seconds_after_finished: lifecycle.ttl.map(|ttl| int(ttl.seconds())),
+        ttl_seconds_after_finished: traced(
+            lifecycle.ttl.as_ref(),
+            &["spec", "ttlSecondsAfterFinished"],
+            &mut trace,
+        )
+        .map(|ttl| int(ttl.seconds())),
         ..JobSetSpec::default()
     };
     trace.patch(&workload.jobset_patch);
@@ -356,7 +361,12 @@ fn failure_policy(workload: &Workload, trace: &mut Trace) -> FailurePolicy {
         .flatten()
         .enumerate();
     FailurePolicy {
-        max_restarts: Some(int(*lifecycle.max_restarts)),
+        max_restarts: traced(
+            Some(&lifecycle.max_restarts),
+            &["spec", "failurePolicy", "maxRestarts"],
+            trace,
+        )
+        .map(int),
         // New workers must never meet an old head.
         restart_strategy: workload
             .pathways

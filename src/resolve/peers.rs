@@ -6,7 +6,7 @@ use super::context::Context;
 use crate::choices::Target;
 use crate::hardware::GPU_RESOURCE;
 use crate::ir::{Command, Container, Hosts, VariableValue};
-use crate::k8s::labels::{self, jobset, lws};
+use crate::k8s::labels::{jobset, lws};
 use crate::source::Span;
 
 const TORCH_PORT: u32 = 29_500;
@@ -124,10 +124,7 @@ fn first_host(
 fn define_ranks(main: &mut Container, group: &str, hosts: &Hosts, first: FirstPod, target: Target) {
     let (nodes, cause) = (*hosts.units, hosts.units.span);
     let rank = match (target, first) {
-        (Target::JobSet, _) => Some(VariableValue::Field(format!(
-            "metadata.annotations['{}']",
-            labels::COMPLETION_INDEX
-        ))),
+        (Target::JobSet, _) => Some(VariableValue::completion_index()),
         (Target::Lws, FirstPod::Host) => Some(VariableValue::label(lws::WORKER_INDEX)),
         // Behind an extra leader no label counts the hosts from 0; see `rank_in_script`.
         (Target::Lws, FirstPod::ExtraLeader) => (nodes == 1).then(|| VariableValue::text(0)),

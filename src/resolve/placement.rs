@@ -95,7 +95,11 @@ fn select_capacity(pod: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) {
         .capacity
         .map(|capacity| (*capacity, capacity.with("true".to_owned())));
     match capacity {
-        Some((Capacity::Spot, yes)) => select(pod, gke::SPOT, yes, cx),
+        Some((Capacity::Spot, yes)) => {
+            // GKE taints the spot nodes that it provisions itself.
+            tolerate(pod, gke::SPOT, Some("true"), yes.span);
+            select(pod, gke::SPOT, yes, cx);
+        }
         Some((Capacity::Flex, yes)) => {
             tolerate(pod, gke::QUEUED, Some("true"), yes.span);
             select(pod, gke::QUEUED, yes, cx);

@@ -16,6 +16,8 @@ use crate::units::Duration;
 
 const STARTUP_TIMEOUT: Duration = Duration::from_seconds(30 * 60);
 const PROBE_SECONDS: u32 = 10;
+/// A busy model server often misses Kubernetes' default of one second.
+const PROBE_TIMEOUT: Duration = Duration::from_seconds(5);
 
 /// `front` is the pod that takes requests: a leader, a head, or all the hosts of a JobSet's group.
 pub fn resolve(keys: &RoleKeys, front: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) -> Serving {
@@ -123,7 +125,10 @@ fn add_probes(probes: &mut Probes, keys: &At<ServeKeys>, port: At<u32>) {
         }),
         None => port.with(Check::Tcp(number)),
     };
-    let ready = Probe::every(PROBE_SECONDS, check.value.clone());
+    let ready = Probe {
+        timeout: Some(PROBE_TIMEOUT),
+        ..Probe::every(PROBE_SECONDS, check.value.clone())
+    };
     let timeout = keys
         .startup_timeout
         .map_or(STARTUP_TIMEOUT, |timeout| *timeout);

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use super::container::store;
 use super::context::{Context, key_of};
 use super::order;
+use crate::choices::Target;
 use crate::diagnostic::codes;
 use crate::document::Either;
 use crate::ir::{Container, Variable, VariableValue, text};
@@ -26,7 +27,25 @@ pub fn apply(container: &mut Container, written: &Variables, cx: &mut Context<'_
         }
     }
     if !written.is_empty() {
+        if cx.target == Target::JobSet {
+            define_completion_index(container);
+        }
         sort(&mut container.env, cx);
+    }
+}
+
+/// The Job controller adds this variable last, where no other can refer to it.
+fn define_completion_index(container: &mut Container) {
+    const NAME: &str = "JOB_COMPLETION_INDEX";
+    let refers = |variable: &&Variable| matches!(&*variable.value, VariableValue::Text(text) if text::references(text).any(|name| name == NAME));
+    if let Some(cause) = container
+        .env
+        .values()
+        .find(refers)
+        .map(|variable| variable.value.span)
+        && !container.env.contains_key(NAME)
+    {
+        container.define(NAME, VariableValue::completion_index(), cause);
     }
 }
 
