@@ -3,10 +3,12 @@
 mod accelerators;
 mod build;
 mod check;
+mod cluster;
 mod diff;
 mod explain;
 mod failure;
 mod files;
+mod import;
 mod init;
 mod krm;
 mod output;
@@ -28,7 +30,11 @@ pub fn main() -> ExitCode {
         Ok(cli) => cli.command.run(),
         Err(usage) if usage.use_stderr() => {
             usage.print().ok();
-            return ExitCode::from(2);
+            // `wait` has xpk's statuses, among which there is no 2.
+            let is_wait = std::env::args_os()
+                .nth(1)
+                .is_some_and(|word| word == "wait");
+            return ExitCode::from(if is_wait { 1 } else { 2 });
         }
         Err(help) => streams::written(help.print()),
     };
@@ -60,6 +66,11 @@ enum Command {
     Accelerators(accelerators::Accelerators),
     Explain(explain::Explain),
     Krm(krm::Krm),
+    Import(import::Import),
+    Apply(cluster::Apply),
+    List(cluster::List),
+    Wait(cluster::Wait),
+    Delete(cluster::Delete),
     /// Print the JSON Schema of a spec, for editors
     #[command(after_help = "\
 Examples:
@@ -87,6 +98,11 @@ impl Command {
             Self::Accelerators(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::Krm(command) => command.run(),
+            Self::Import(command) => command.run(),
+            Self::Apply(command) => command.run(),
+            Self::List(command) => command.run(),
+            Self::Wait(command) => command.run(),
+            Self::Delete(command) => command.run(),
             Self::Schema => streams::print(&format!("{:#}\n", schema::editor_schema())),
             Self::Completions { shell } => {
                 // clap_complete panics if a write fails, so it writes to memory.

@@ -9,6 +9,8 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
+pub use compare::compare;
+
 use crate::k8s::{jobset, lws};
 
 /// Either side may be rendered manifests or objects read back from a cluster.

@@ -49,6 +49,8 @@ mod plan;
 
 mod emit;
 
+mod import;
+
 mod report;
 
 mod cli;

@@ -6,7 +6,7 @@ use crate::diagnostic::codes;
 use crate::document::Either;
 use crate::ir::{Bounds, Check, Command, Container, IntOrString, Port, Probe, Store};
 use crate::source::At;
-use crate::spec::{BulkSourceKeys, ContainerKeys, NumberOrText, ProbeKeys, Resources};
+use crate::spec::{self, BulkSourceKeys, ContainerKeys, NumberOrText, ProbeKeys, Resources};
 use crate::units::quoted;
 
 pub fn apply(container: &mut Container, keys: &ContainerKeys, cx: &mut Context<'_>) {
@@ -21,15 +21,7 @@ pub fn apply(container: &mut Container, keys: &ContainerKeys, cx: &mut Context<'
         .filter_map(|source| bulk_source(source, cx))
         .collect();
     container.privileged = keys.privileged;
-    for (name, number) in keys.ports.iter() {
-        container
-            .ports
-            .retain(|port| port.name.is_some() || *port.number != number.0);
-        container.ports.push(Port {
-            name: Some(name.clone()),
-            number: number.with(number.0),
-        });
-    }
+    apply_ports(container, &keys.ports);
     container
         .capabilities
         .retain(|capability| !keys.capabilities.contains(capability));
@@ -96,6 +88,18 @@ fn apply_command(container: &mut Container, keys: &ContainerKeys, cx: &mut Conte
         }
     };
     container.command = Some(command.with(resolved));
+}
+
+pub fn apply_ports(container: &mut Container, ports: &spec::Named<At<spec::Port>>) {
+    for (name, number) in ports.iter() {
+        container
+            .ports
+            .retain(|port| port.name.is_some() || *port.number != number.0);
+        container.ports.push(Port {
+            name: Some(name.clone()),
+            number: number.with(number.0),
+        });
+    }
 }
 
 pub fn apply_resources(container: &mut Container, resources: &Resources, cx: &mut Context<'_>) {

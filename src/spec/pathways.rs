@@ -1,6 +1,8 @@
 //! Keys of a Pathways cluster.
 
-use super::{Arguments, ContainerKeys, Named, PatchKeys, PodKeys, Resources, Variables, Words};
+use super::{
+    Arguments, ContainerKeys, Named, PatchKeys, PodKeys, Port, Resources, Variables, Words,
+};
 use crate::choices::PathwaysMode;
 use crate::document::Scalar;
 use crate::source::At;
@@ -59,6 +61,8 @@ keys! {
         pub env: Variables,
         /// Each replaces pwc's figure for that resource.
         pub resources: Resources,
+        /// TCP ports by name, besides pwc's own.
+        pub ports: Named<At<Port>>,
         /// Runs with the host's privileges. Default: false.
         pub privileged: Option<At<bool>>,
         /// Raw Kubernetes fields: `container` and `remove`.

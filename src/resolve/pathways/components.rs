@@ -330,6 +330,7 @@ fn adjust(
         override_flags(&mut container, keys.args.iter().map(text).collect(), cx);
         variables::apply(&mut container, &keys.env, cx);
         container::apply_resources(&mut container, &keys.resources, cx);
+        container::apply_ports(&mut container, &keys.ports);
         container.privileged = keys.privileged;
         container.patch = patch::part(&keys.patch, Part::Container);
     }

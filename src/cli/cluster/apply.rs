@@ -1,0 +1,270 @@
+//! `pwc apply`: everything is judged before anything changes.
+
+use std::time::{Duration, Instant};
+use std::{slice, thread};
+
+use serde_json::{Value, json};
+
+use super::kubectl::{Kubectl, Trouble};
+use super::status::{Kind, items, pod_templates, text};
+use super::{FIELD_MANAGER, connect, say};
+use crate::cli::files::Disk;
+use crate::cli::specs::Specs;
+use crate::cli::{Failure, Result, streams};
+use crate::diff::{self, Effect};
+use crate::k8s::labels::kueue;
+
+/// How long `--recreate` waits for the old pods, beyond their grace period.
+const LINGERING: Duration = Duration::from_secs(600);
+
+/// Compile specs and apply them to a cluster, server-side
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pwc apply train.pwc.toml
+  pwc apply train.pwc.toml --set slices=8 --recreate
+  pwc apply cluster.pwc.toml --context prod")]
+pub struct Apply {
+    #[command(flatten)]
+    specs: Specs,
+    /// Validate, delete the workloads that exist, wait for their pods to go, and create them anew
+    #[arg(long)]
+    recreate: bool,
+    #[command(flatten)]
+    kubectl: Kubectl,
+}
+
+impl Apply {
+    pub fn run(self) -> Result {
+        let compilation = self.specs.build(&Disk::default())?;
+        let mut objects: Vec<_> = compilation
+            .objects()
+            .map(|object| object.value.clone())
+            .collect();
+        self.settle_namespaces(&mut objects)?;
+        // Kueue's objects may span namespaces, which kubectl refuses beside `--namespace`.
+        let kubectl = Kubectl {
+            namespace: None,
+            ..self.kubectl.clone()
+        };
+
+        let live = kubectl.get(&["--show-managed-fields"], &objects)?;
+        let (mut kept, mut replaced, mut frozen) = (Vec::new(), Vec::new(), Vec::new());
+        for object in &mut objects {
+            let old = live.iter().find(|it| is_same(it, object));
+            let changes = old.map(|live| frozen_changes(live, object));
+            match changes {
+                Some(changes)
+                    if !changes.is_empty() || (self.recreate && Kind::of(object).is_some()) =>
+                {
+                    replaced.push(object.clone());
+                    frozen.extend(
+                        changes
+                            .iter()
+                            .map(|change| format!("\n  {}: {change}", title(object))),
+                    );
+                }
+                _ => {
+                    old.into_iter().for_each(|old| keep_admission(old, object));
+                    kept.push(object.clone());
+                }
+            }
+        }
+        if !self.recreate && !replaced.is_empty() {
+            let message = format!(
+                "nothing was applied, as these fields cannot change in place:{}",
+                frozen.concat()
+            );
+            let help = "pass `--recreate` to delete it and start again, or give it a new `name`";
+            return Err(Failure::input(message).help(help));
+        }
+
+        let manager = format!("--field-manager={FIELD_MANAGER}");
+        let apply = ["apply", "--server-side", &manager];
+        if !kept.is_empty() {
+            kubectl
+                .run(&[&apply[..], &["--dry-run=server"]].concat(), &kept)
+                .map_err(refused)?;
+        }
+        for object in &replaced {
+            validate_anew(&kubectl, object).map_err(refused)?;
+        }
+        if !replaced.is_empty() {
+            streams::print(&kubectl.run(&["delete", "--ignore-not-found", "--wait"], &replaced)?)?;
+            for old in live
+                .iter()
+                .filter(|old| replaced.iter().any(|object| is_same(old, object)))
+            {
+                outlast_pods(&kubectl, old)?;
+            }
+        }
+        streams::print(&kubectl.run(&apply, &objects)?)?;
+        let steps = objects
+            .iter()
+            .filter_map(|it| Some(connect::next_steps(Kind::of(it)?, it, &kubectl)));
+        streams::print(&steps.collect::<String>())
+    }
+
+    /// Writes `--namespace` into the objects of each workload.
+    fn settle_namespaces(&self, objects: &mut [Value]) -> Result {
+        let Some(flag) = &self.kubectl.namespace else {
+            return Ok(());
+        };
+        for object in objects {
+            if Kind::of(object).is_none()
+                && !["Service", "HorizontalPodAutoscaler"].contains(&text(&object["kind"]))
+            {
+                continue;
+            }
+            if let Some(own) = object["metadata"]["namespace"]
+                .as_str()
+                .filter(|own| own != flag)
+            {
+                let message = format!(
+                    "{} is in namespace `{own}`, but `--namespace` says `{flag}`",
+                    title(object)
+                );
+                return Err(Failure::usage(message)
+                    .help(format!("drop the flag, or pass `--set namespace={flag}`")));
+            }
+            object["metadata"]["namespace"] = flag.as_str().into();
+        }
+        Ok(())
+    }
+}
+
+fn title(object: &Value) -> String {
+    format!(
+        "{} {}",
+        text(&object["kind"]),
+        text(&object["metadata"]["name"])
+    )
+}
+
+fn is_same(live: &Value, object: &Value) -> bool {
+    let namespace = &object["metadata"]["namespace"];
+    title(live) == title(object)
+        && (namespace.is_null() || *namespace == live["metadata"]["namespace"])
+}
+
+fn refused(trouble: Trouble) -> Failure {
+    match &trouble {
+        Trouble::Refused(lines) => match lines
+            .iter()
+            .position(|line| line.starts_with("Please review the fields"))
+        {
+            Some(end) => {
+                let conflicts: Vec<_> = lines.iter().take(end).map(String::as_str).collect();
+                Failure::input(format!(
+                    "nothing was applied, as others have set these fields: {}",
+                    conflicts.join(" ")
+                ))
+                .help("give the spec their values, or pass `--recreate`")
+            }
+            None => Failure::input(format!("nothing was applied; {trouble}")),
+        },
+        _ => trouble.into(),
+    }
+}
+
+/// Kueue adds a flavor's labels and tolerations to the pods of a JobSet that it admits. The server treats each
+/// of those two fields as one value, so leaving the additions out would be a conflict.
+fn keep_admission(live: &Value, object: &mut Value) {
+    if live["metadata"]["labels"][kueue::QUEUE].is_null() {
+        return;
+    }
+    let others = || {
+        items(&live["metadata"]["managedFields"])
+            .iter()
+            .filter(|it| it["manager"] != FIELD_MANAGER)
+    };
+    let jobs = object
+        .pointer_mut("/spec/replicatedJobs")
+        .and_then(Value::as_array_mut);
+    for (job, old) in jobs
+        .into_iter()
+        .flatten()
+        .zip(items(&live["spec"]["replicatedJobs"]))
+    {
+        let item = format!("k:{}", json!({"name": old["name"]}));
+        for field in ["nodeSelector", "tolerations"] {
+            let is_taken = others().any(|manager| {
+                let job = &manager["fieldsV1"]["f:spec"]["f:replicatedJobs"][&item];
+                !job["f:template"]["f:spec"]["f:template"]["f:spec"][format!("f:{field}")].is_null()
+            });
+            let path = format!("/template/spec/template/spec/{field}");
+            if let (true, Some(ours), Some(theirs)) =
+                (is_taken, job.pointer_mut(&path), old.pointer(&path))
+            {
+                ours.clone_from(theirs);
+            }
+        }
+    }
+}
+
+/// The server finds that a name is taken only after every other check has passed.
+fn validate_anew(kubectl: &Kubectl, object: &Value) -> Result<(), Trouble> {
+    match kubectl.run(&["create", "--dry-run=server"], slice::from_ref(object)) {
+        Err(Trouble::Refused(lines))
+            if lines.iter().all(|line| line.contains("(AlreadyExists)")) && !lines.is_empty() =>
+        {
+            Ok(())
+        }
+        other => other.map(drop),
+    }
+}
+
+/// New Jobs and pods take the old ones' names and nodes, so those must be gone first.
+fn outlast_pods(kubectl: &Kubectl, old: &Value) -> Result {
+    let Some(kind) = Kind::of(old) else {
+        return Ok(());
+    };
+    let selector = format!(
+        "--selector={}={}",
+        kind.name_label(),
+        text(&old["metadata"]["name"])
+    );
+    let children = if kind == Kind::JobSet {
+        "jobs,pods"
+    } else {
+        "statefulsets,pods"
+    };
+    let pods = pod_templates(old).into_iter();
+    let grace = pods
+        .filter_map(|pod| pod["spec"]["terminationGracePeriodSeconds"].as_u64())
+        .max();
+    let (start, limit) = (
+        Instant::now(),
+        LINGERING.saturating_add(Duration::from_secs(grace.unwrap_or(0))),
+    );
+    let mut has_said = false;
+    while !kubectl
+        .beside(old)
+        .run(&["get", children, &selector, "--output=name"], &[])?
+        .trim()
+        .is_empty()
+    {
+        if start.elapsed() > limit {
+            let message = format!("{} is deleted, but its pods will not go", title(old));
+            return Err(Failure::input(message).help(format!(
+                "see `kubectl get {children} {selector}`, then apply again"
+            )));
+        }
+        if !std::mem::replace(&mut has_said, true) {
+            say(&format!(
+                "Waiting for the pods of {} to stop...",
+                title(old)
+            ));
+        }
+        thread::sleep(Duration::from_secs(1));
+    }
+    Ok(())
+}
+
+fn frozen_changes(live: &Value, object: &Value) -> Vec<String> {
+    let found = diff::diff(slice::from_ref(live), slice::from_ref(object));
+    let changes = found.objects.iter().flat_map(|object| &object.changes);
+    changes
+        .filter(|change| change.effect == Effect::Recreate)
+        .map(|change| change.path.to_string())
+        .collect()
+}

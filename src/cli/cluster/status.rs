@@ -1,0 +1,264 @@
+//! What a workload is doing, read from its object and from Kueue's Workloads. Nothing here runs a process.
+
+use std::fmt;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::k8s::labels::kueue;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Kind {
+    JobSet,
+    LeaderWorkerSet,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Status {
+    /// Waiting for Kueue.
+    Queued,
+    /// Held by someone else.
+    Suspended,
+    /// Free to run, with no slice or replica ready yet.
+    Starting,
+    Running,
+    Succeeded,
+    Failed,
+}
+
+/// One row of `pwc list`. The fields are those of its JSON.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    pub name: String,
+    pub namespace: String,
+    pub kind: Kind,
+    pub created: String,
+    pub priority: Option<String>,
+    pub queue: Option<String>,
+    pub hosts_needed: u64,
+    pub hosts_running: u64,
+    pub hosts_done: u64,
+    pub status: Status,
+    /// Why it waits, or why it failed.
+    pub reason: Option<String>,
+    /// Whether a LeaderWorkerSet serves its current spec.
+    #[serde(skip)]
+    pub available: bool,
+}
+
+impl Kind {
+    pub const ALL: [Self; 2] = [Self::JobSet, Self::LeaderWorkerSet];
+
+    pub fn of(object: &Value) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|kind| object["kind"] == kind.to_string())
+    }
+
+    pub fn resource(self) -> &'static str {
+        match self {
+            Self::JobSet => "jobsets.jobset.x-k8s.io",
+            Self::LeaderWorkerSet => "leaderworkersets.leaderworkerset.x-k8s.io",
+        }
+    }
+
+    /// As in `--target`, and before the `/` of a name.
+    pub fn short(self) -> &'static str {
+        match self {
+            Self::JobSet => "jobset",
+            Self::LeaderWorkerSet => "lws",
+        }
+    }
+
+    /// The label that its pods carry, with its name as the value.
+    pub fn name_label(self) -> &'static str {
+        match self {
+            Self::JobSet => crate::k8s::labels::jobset::NAME,
+            Self::LeaderWorkerSet => crate::k8s::labels::lws::NAME,
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+impl Summary {
+    /// `admissions` are the Kueue Workloads of the object's namespace.
+    pub fn new(kind: Kind, object: &Value, admissions: &[Value]) -> Self {
+        let (metadata, spec) = (&object["metadata"], &object["spec"]);
+        let owned = |value: &Value| value.as_str().map(str::to_owned);
+        let class = (pod_templates(object).into_iter())
+            .find_map(|pod| owned(&pod["spec"]["priorityClassName"]));
+        let mut summary = Self {
+            name: text(&metadata["name"]).into(),
+            namespace: text(&metadata["namespace"]).into(),
+            kind,
+            created: text(&metadata["creationTimestamp"]).into(),
+            priority: owned(&metadata["labels"]["kueue.x-k8s.io/priority-class"]).or(class),
+            queue: owned(&metadata["labels"][kueue::QUEUE]),
+            hosts_needed: 0,
+            hosts_running: 0,
+            hosts_done: 0,
+            status: Status::Starting,
+            reason: None,
+            available: false,
+        };
+        match kind {
+            Kind::JobSet => summary.count_jobs(object),
+            Kind::LeaderWorkerSet => summary.count_groups(object),
+        }
+
+        let ended = |how| {
+            condition(object, how, "True")
+                .or((object["status"]["terminalState"] == how).then_some(""))
+        };
+        let waiting = admissions
+            .iter()
+            .filter(|it| belongs_to(it, object))
+            .find_map(why_waiting);
+        let suspended = spec["suspend"] == true || condition(object, "Suspended", "True").is_some();
+        let (status, reason) = if ended("Completed").is_some() {
+            (summary.hosts_running, summary.hosts_done) = (0, summary.hosts_needed);
+            (Status::Succeeded, None)
+        } else if let Some(message) = ended("Failed") {
+            summary.hosts_running = 0;
+            (Status::Failed, Some(message.to_owned()))
+        } else if (summary.hosts_running > 0 || summary.available) && !suspended {
+            (Status::Running, waiting)
+        } else if waiting.is_some() || (suspended && summary.queue.is_some()) {
+            (Status::Queued, waiting)
+        } else if suspended {
+            (Status::Suspended, None)
+        } else {
+            (Status::Starting, None)
+        };
+        summary.status = status;
+        summary.reason = reason.filter(|reason| !reason.is_empty());
+        summary
+    }
+
+    /// Whether `wanted`, a name with or without `jobset/` or `lws/`, is this workload's.
+    pub fn is_called(&self, wanted: &str) -> bool {
+        wanted == self.name || wanted.split_once('/') == Some((self.kind.short(), &self.name))
+    }
+
+    /// A JobSet counts whole Jobs, so hosts come a slice at a time.
+    fn count_jobs(&mut self, jobset: &Value) {
+        for job in items(&jobset["spec"]["replicatedJobs"]) {
+            let hosts = job["template"]["spec"]["parallelism"].as_u64().unwrap_or(1);
+            let counts = items(&jobset["status"]["replicatedJobsStatus"])
+                .iter()
+                .find(|it| it["name"] == job["name"]);
+            let jobs = |state| {
+                counts
+                    .and_then(|counts: &Value| counts[state].as_u64())
+                    .unwrap_or(0)
+            };
+            let add = |total: &mut u64, jobs: u64| {
+                *total = total.saturating_add(jobs.saturating_mul(hosts))
+            };
+            add(
+                &mut self.hosts_needed,
+                job["replicas"].as_u64().unwrap_or(1),
+            );
+            add(&mut self.hosts_running, jobs("ready"));
+            add(&mut self.hosts_done, jobs("succeeded"));
+        }
+    }
+
+    fn count_groups(&mut self, lws: &Value) {
+        let size = lws["spec"]["leaderWorkerTemplate"]["size"]
+            .as_u64()
+            .unwrap_or(1);
+        self.hosts_needed = lws["spec"]["replicas"]
+            .as_u64()
+            .unwrap_or(1)
+            .saturating_mul(size);
+        self.hosts_running = lws["status"]["readyReplicas"]
+            .as_u64()
+            .unwrap_or(0)
+            .saturating_mul(size);
+        let stale = (lws["status"]["observedGeneration"].as_u64())
+            .is_some_and(|seen| Some(seen) < lws["metadata"]["generation"].as_u64());
+        let rolling = condition(lws, "UpdateInProgress", "True").is_some();
+        self.available = condition(lws, "Available", "True").is_some() && !stale && !rolling;
+    }
+}
+
+fn belongs_to(admission: &Value, object: &Value) -> bool {
+    let is_owner = |owner: &Value| {
+        owner["kind"] == object["kind"] && owner["name"] == object["metadata"]["name"]
+    };
+    items(&admission["metadata"]["ownerReferences"])
+        .iter()
+        .any(is_owner)
+}
+
+/// Kueue's reason for holding a Workload back, if it does.
+fn why_waiting(admission: &Value) -> Option<String> {
+    if ["Admitted", "Finished"]
+        .iter()
+        .any(|state| condition(admission, state, "True").is_some())
+    {
+        return None;
+    }
+    let pending = items(&admission["status"]["admissionChecks"])
+        .iter()
+        .find(|check| check["state"] != "Ready");
+    let pending = pending.map(|check| {
+        let said = format!(
+            "admission check {}: {}",
+            text(&check["name"]),
+            text(&check["message"])
+        );
+        said.trim_end_matches([':', ' ']).to_owned()
+    });
+    let said = |kind, status| {
+        condition(admission, kind, status)
+            .filter(|it| !it.is_empty())
+            .map(str::to_owned)
+    };
+    let reason = said("QuotaReserved", "False")
+        .or_else(|| said("Evicted", "True"))
+        .or(pending);
+    Some(
+        reason
+            .or_else(|| said("Admitted", "False"))
+            .unwrap_or_default(),
+    )
+}
+
+/// The message of the condition that has this type and status.
+fn condition<'a>(object: &'a Value, kind: &str, status: &str) -> Option<&'a str> {
+    let mut conditions = items(&object["status"]["conditions"]).iter();
+    conditions
+        .find(|it| it["type"] == kind && it["status"] == status)
+        .map(|it| text(&it["message"]))
+}
+
+/// A JobSet's pod templates in order, or a LeaderWorkerSet's with the leader's first.
+pub fn pod_templates(object: &Value) -> Vec<&Value> {
+    let jobs = items(&object["spec"]["replicatedJobs"])
+        .iter()
+        .map(|job| &job["template"]["spec"]["template"]);
+    let group = ["leaderTemplate", "workerTemplate"]
+        .map(|role| &object["spec"]["leaderWorkerTemplate"][role]);
+    jobs.chain(group).filter(|pod| !pod.is_null()).collect()
+}
+
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

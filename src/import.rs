@@ -1,0 +1,88 @@
+//! Writes a spec for a manifest or an xpk command line, and compiles it to see what it says.
+
+mod manifest;
+mod script;
+mod tree;
+mod write;
+mod xpk;
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::compile::{Compilation, Input, Request, Root, compile};
+use crate::source::Loader;
+use crate::units::{Duration, Invalid};
+use write::Written;
+
+pub use manifest::import as from_manifests;
+
+pub struct Imported {
+    pub spec: String,
+    /// What was mended, skipped or changed, for the user to read. A note may have several lines.
+    pub notes: Vec<String>,
+    /// Of `spec`. If it has errors, so has the input.
+    pub compilation: Compilation,
+}
+
+/// What `--env-file` reads.
+pub trait Surroundings {
+    fn file(&self, path: &str) -> Result<String, Invalid>;
+    fn variable(&self, name: &str) -> Option<String>;
+}
+
+pub fn from_xpk(arguments: &[String], outside: &dyn Surroundings) -> Result<Imported, Invalid> {
+    let (spec, notes) = xpk::draft(arguments, outside)?;
+    let (written, compilation) = build(&spec);
+    Ok(Imported {
+        spec: written.text,
+        notes,
+        compilation,
+    })
+}
+
+fn build(spec: &Value) -> (Written, Compilation) {
+    let written = write::write(spec);
+    let root = Root::Bytes {
+        name: "<imported spec>".into(),
+        bytes: written.text.clone().into_bytes(),
+    };
+    let request = Request {
+        inputs: vec![Input {
+            root,
+            is_discovered: false,
+        }],
+        ..Request::default()
+    };
+    (written, compile(&NoFiles, &request))
+}
+
+/// An imported spec extends nothing.
+struct NoFiles;
+
+impl Loader for NoFiles {
+    fn read(&self, _: &Path, _: usize) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    fn identity(&self, _: &Path) -> io::Result<PathBuf> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+}
+
+fn duration(seconds: u32) -> Value {
+    Duration::from_seconds(seconds).to_string().into()
+}
+
+/// The value of `restart_on_exit_codes`, with runs written as ranges.
+fn exit_codes(codes: &BTreeSet<u32>) -> Value {
+    let codes: Vec<_> = codes.iter().copied().collect();
+    let runs = codes.chunk_by(|a, b| a.checked_add(1) == Some(*b));
+    let spelled = runs.flat_map(|run| match run {
+        [first, _, .., last] => vec![format!("{first}-{last}").into()],
+        short => short.iter().map(|&code| Value::from(code)).collect(),
+    });
+    spelled.collect()
+}

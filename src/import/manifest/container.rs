@@ -1,0 +1,158 @@
+//! Container keys, for whatever the manifest's container has and pwc's own does not.
+
+use serde_json::{Value, json};
+
+use super::program::{self, unescape};
+use crate::import::duration;
+use crate::import::tree::{entries, has_only, items, name, named, put, text};
+use crate::ir::text::references;
+
+pub fn absorb(wanted: &Value, built: &Value, keys: &mut Value) {
+    for (field, key) in [
+        ("image", "image"),
+        ("imagePullPolicy", "pull_policy"),
+        ("workingDir", "workdir"),
+    ] {
+        if wanted[field] != built[field] {
+            put(keys, &[key], wanted[field].clone());
+        }
+    }
+    let runs = program::keys(wanted);
+    if runs != program::keys(built) && program::is_well_formed(wanted) {
+        entries(&runs).for_each(|(key, value)| put(keys, &[key], value.clone()));
+    }
+    env(wanted, built, keys);
+    resources(wanted, built, keys);
+
+    let sources: Option<Vec<_>> = items(&wanted["envFrom"]).iter().map(bulk_source).collect();
+    put(
+        keys,
+        &["env_from"],
+        sources.filter(|sources| !sources.is_empty()),
+    );
+    ports(wanted, built, keys);
+    for kind in ["startup", "readiness", "liveness"] {
+        let field = format!("{kind}Probe");
+        if wanted[&field] != built[&field] {
+            put(keys, &["probes", kind], probe(&wanted[&field]));
+        }
+    }
+
+    let (security, given) = (&wanted["securityContext"], &built["securityContext"]);
+    if security["privileged"] != given["privileged"] {
+        put(keys, &["privileged"], security["privileged"] == true);
+    }
+    let added = items(&security["capabilities"]["add"]).iter();
+    let added: Vec<_> = added
+        .filter(|it| !items(&given["capabilities"]["add"]).contains(it))
+        .cloned()
+        .collect();
+    put(
+        keys,
+        &["capabilities"],
+        (!added.is_empty()).then_some(added),
+    );
+}
+
+pub fn env(wanted: &Value, built: &Value, keys: &mut Value) {
+    let variables = items(&wanted["env"]);
+    let names: Vec<_> = variables.iter().map(name).collect();
+    // What only a patch can say comes last in the list, and so must whatever refers to it.
+    let mut patched = Vec::new();
+    for (index, variable) in variables.iter().enumerate() {
+        if named(&built["env"], name(variable)) == Some(variable) {
+            continue;
+        }
+        let follows_patch =
+            references(text(&variable["value"])).any(|other| patched.contains(&other));
+        match value(variable, names.get(index..).unwrap_or_default()).filter(|_| !follows_patch) {
+            Some(value) => put(keys, &["env", name(variable)], value),
+            None => patched.push(name(variable)),
+        }
+    }
+}
+
+/// A variable as a spec writes it. Kubernetes does not resolve references to the `later` ones.
+pub fn value(variable: &Value, later: &[&str]) -> Option<Value> {
+    if let Some(text) = variable["value"].as_str() {
+        return Some(unescape(text, later).into());
+    }
+    let (kind, source) = entries(&variable["valueFrom"]).next()?;
+    match kind.as_str() {
+        _ if !has_only(source, &["fieldPath", "name", "key"]) => None,
+        "fieldRef" => Some(json!({"field": source["fieldPath"]})),
+        "secretKeyRef" => Some(json!({"secret": source["name"], "key": source["key"]})),
+        "configMapKeyRef" => Some(json!({"config_map": source["name"], "key": source["key"]})),
+        _ => None,
+    }
+}
+
+fn bulk_source(source: &Value) -> Option<Value> {
+    let (kind, reference) = entries(source).next()?;
+    let key = match kind.as_str() {
+        "secretRef" => "secret",
+        "configMapRef" => "config_map",
+        _ => return None,
+    };
+    (has_only(source, &[kind]) && has_only(reference, &["name"]))
+        .then(|| json!({key: reference["name"]}))
+}
+
+pub fn resources(wanted: &Value, built: &Value, keys: &mut Value) {
+    let bounds = |container: &Value, resource: &str| {
+        ["requests", "limits"].map(|bound| container["resources"][bound][resource].clone())
+    };
+    let plain = |amount: Value| text(&amount).parse::<u32>().map_or(amount, Value::from);
+    for (resource, _) in entries(&wanted["resources"]["requests"]) {
+        if bounds(wanted, resource) == bounds(built, resource) {
+            continue;
+        }
+        let [request, limit] = bounds(wanted, resource).map(plain);
+        if request == limit {
+            put(keys, &["resources", resource], request);
+        } else {
+            put(keys, &["resources", resource, "request"], request);
+            put(keys, &["resources", resource, "limit"], limit);
+        }
+    }
+}
+
+pub fn ports(wanted: &Value, built: &Value, keys: &mut Value) {
+    for port in items(&wanted["ports"]) {
+        let number = &port["containerPort"];
+        if !items(&built["ports"])
+            .iter()
+            .any(|it| it["containerPort"] == *number)
+        {
+            let name = port["name"]
+                .as_str()
+                .map_or_else(|| format!("port-{number}"), str::to_owned);
+            put(keys, &["ports", &name], number.clone());
+        }
+    }
+}
+
+fn probe(probe: &Value) -> Option<Value> {
+    let mut keys = if let Some(http) = probe.get("httpGet") {
+        json!({"http": http["path"].as_str().unwrap_or("/"), "port": http["port"]})
+    } else if let Some(tcp) = probe.get("tcpSocket") {
+        json!({"tcp": tcp["port"]})
+    } else if let Some(grpc) = probe.get("grpc") {
+        json!({"grpc": grpc["port"]})
+    } else {
+        json!({"exec": probe.get("exec")?["command"]})
+    };
+    for (field, key) in [
+        ("initialDelaySeconds", "delay"),
+        ("periodSeconds", "period"),
+        ("timeoutSeconds", "timeout"),
+    ] {
+        put(&mut keys, &[key], seconds(&probe[field]));
+    }
+    put(&mut keys, &["failures"], probe["failureThreshold"].clone());
+    Some(keys)
+}
+
+pub fn seconds(number: &Value) -> Option<Value> {
+    Some(duration(number.as_u64()?.try_into().ok()?))
+}

@@ -1,0 +1,220 @@
+//! Hardware keys, from a pod's selectors and requests.
+
+use serde_json::Value;
+
+use super::draft::{Reading, Role, Set};
+use super::parts::{LEADER, Template};
+use crate::hardware::{self, GPU_RESOURCE, GpuNetwork, Hardware, TPU_RESOURCE, TPU_TOPOLOGY_LABEL};
+use crate::import::tree::{items, put, take, text};
+use crate::k8s::labels::gke;
+use crate::units::quoted;
+
+pub fn recognise(set: &mut Set, is_pathways: bool, reading: Reading) {
+    let count = |value: &Value| value.as_u64().unwrap_or(1);
+    if set.is_lws() {
+        let spec = &set.object["spec"];
+        let group = &spec["leaderWorkerTemplate"];
+        let Some((workers, leader)) = set.roles.split_last_mut() else {
+            return;
+        };
+        let leader = leader.iter_mut().find(|role| role.wanted.name == LEADER);
+        let is_extra = group["subGroupPolicy"]["subGroupPolicyType"] == "LeaderExcluded"
+            || (workers.wanted.has_accelerators()
+                && leader
+                    .as_ref()
+                    .is_some_and(|it| !it.wanted.has_accelerators()));
+        if let Some(leader) = leader.filter(|_| is_extra && !is_pathways) {
+            put(&mut leader.keys, &["accelerator"], "cpu");
+        }
+        let hosts = count(&group["size"]).saturating_sub(is_extra.into()).max(1);
+        let per_slice = hardware(&workers.wanted, reading).hosts_per_slice().max(1);
+        describe(
+            workers,
+            (hosts / u64::from(per_slice)).max(1),
+            hosts,
+            reading,
+        );
+        put(
+            &mut set.keys,
+            &["replicas"],
+            spec["replicas"].as_u64().filter(|replicas| *replicas != 1),
+        );
+        return;
+    }
+    let heads = set
+        .roles
+        .first()
+        .filter(|_| is_pathways)
+        .map_or(1, |head| count(&head.wanted.replicated["replicas"]));
+    put(&mut set.keys, &["replicas"], (heads != 1).then_some(heads));
+    for role in set.roles.iter_mut().skip(is_pathways.into()) {
+        let jobs = role
+            .copies
+            .iter()
+            .chain([&role.wanted])
+            .map(|job| count(&job.replicated["replicas"]));
+        let slices = jobs.fold(0, u64::saturating_add) / heads.max(1);
+        describe(
+            role,
+            slices,
+            count(&role.wanted.job["parallelism"]),
+            reading,
+        );
+    }
+}
+
+/// Names what is wrong with the hosts, where the compiler would take it from a patch without a word.
+pub fn check(set: &mut Set, notes: &mut Vec<String>) {
+    for pod in set.roles.iter_mut().map(|role| &mut role.wanted) {
+        let (title, chips) = (quoted(&pod.name), pod.amount(TPU_RESOURCE));
+        match (hardware(pod, Reading::Literal).slice(), pod.job["parallelism"].as_u64()) {
+            (None, _) if chips > 0 => notes.push(format!(
+                "{title} asks for {chips} TPU chips a host, but its selectors name no TPU slice with such hosts; \
+                 set `accelerator` in place of `nodes` and the chips in `resources`"
+            )),
+            (Some(slice), Some(pods)) if pods != u64::from(slice.hosts()) => notes.push(format!(
+                "{title} has {pods} pods for a {slice} slice of {} hosts, and would wait for the others; \
+                 correct `accelerator`, set `slicing` if it is a sub-slice, and delete `patch.job`",
+                slice.hosts()
+            )),
+            _ => {}
+        }
+        if text(&pod.spec["nodeSelector"][gke::RESERVATION_NAME]).contains('/') {
+            take(&mut pod.spec, &["nodeSelector", gke::RESERVATION_NAME]);
+            notes.push(format!("{title} has a reservation's path in one selector, which Kubernetes refuses; `reservation` splits it"));
+        }
+    }
+}
+
+/// What the pod runs on. TPUs that the catalogue lacks stay selectors and resources.
+pub fn hardware(pod: &Template, reading: Reading) -> Hardware {
+    let label = |key: &str| match key {
+        TPU_TOPOLOGY_LABEL => sliced(pod).or(pod.spec["nodeSelector"][key].as_str()),
+        _ => pod.spec["nodeSelector"][key].as_str(),
+    };
+    let found = Hardware::from_labels(label, pod.amount(TPU_RESOURCE), pod.amount(GPU_RESOURCE));
+    // xpk leaves the selector to Kueue, but each of these two stacks has one machine.
+    let implied = match (found, stack(pod).filter(|_| reading == Reading::Idiomatic)) {
+        (Some(Hardware::AnyGpu { gpus: 8 }), Some(GpuNetwork::Tcpx)) => {
+            hardware::select("a3-highgpu-8g", None, None).ok()
+        }
+        (Some(Hardware::AnyGpu { gpus: 8 }), Some(GpuNetwork::Tcpxo)) => {
+            hardware::select("a3-megagpu-8g", None, None).ok()
+        }
+        _ => None,
+    };
+    implied
+        .map(|it| it.hardware)
+        .or(found)
+        .unwrap_or(Hardware::AnyCpu)
+}
+
+/// The shape of a sub-slice or super-slice.
+fn sliced(pod: &Template) -> Option<&str> {
+    let shape = pod.metadata["annotations"][gke::SLICE_TOPOLOGY].as_str();
+    shape.filter(|shape| pod.spec["nodeSelector"][TPU_TOPOLOGY_LABEL] != *shape)
+}
+
+fn stack(pod: &Template) -> Option<GpuNetwork> {
+    [GpuNetwork::Tcpx, GpuNetwork::Tcpxo, GpuNetwork::Rdma]
+        .into_iter()
+        .find(|network| match &network.stack().sidecar {
+            Some(daemon) => items(&pod.spec["initContainers"])
+                .iter()
+                .any(|it| it["name"] == daemon.name),
+            None => network.stack().volumes.iter().all(|needed| {
+                items(&pod.spec["volumes"])
+                    .iter()
+                    .any(|volume| volume["hostPath"]["path"].as_str() == needed.host_path)
+            }),
+        })
+}
+
+fn describe(role: &mut Role, slices: u64, nodes: u64, reading: Reading) {
+    let (pod, keys) = (&role.wanted, &mut role.keys);
+    let hardware = hardware(pod, reading);
+    let spelling = hardware.spelling();
+    put(
+        keys,
+        &["accelerator"],
+        (hardware != Hardware::AnyCpu).then_some(spelling.accelerator),
+    );
+    put(
+        keys,
+        &["topology"],
+        spelling.topology.map(|topology| topology.to_string()),
+    );
+    put(keys, &["chips_per_host"], spelling.chips_per_host);
+    if let Some(slice) = hardware.slice() {
+        put(keys, &["slices"], (slices != 1).then_some(slices));
+        put(
+            keys,
+            &["slicing"],
+            sliced(pod).map(|_| {
+                if slice.topology.axes().len() == 2 {
+                    "sub"
+                } else {
+                    "super"
+                }
+            }),
+        );
+    } else {
+        put(keys, &["nodes"], (nodes != 1).then_some(nodes));
+    }
+    if let Hardware::Gpu(machine) = hardware {
+        let seen = stack(pod)
+            .filter(|seen| reading == Reading::Idiomatic && machine.network == Some(*seen));
+        if seen != machine.network.filter(|_| nodes > 1) {
+            put(
+                keys,
+                &["gpu_network"],
+                seen.map_or("none".to_owned(), |network| network.to_string()),
+            );
+        }
+        put(keys, &["networks"], seen.map(|_| networks(pod)));
+    }
+
+    let selector = |key: &str| pod.spec["nodeSelector"][key].as_str();
+    let terms =
+        &pod.spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
+    let shuns_spot = items(&terms["nodeSelectorTerms"][0]["matchExpressions"])
+        .iter()
+        .any(|it| it["key"] == gke::SPOT && it["operator"] == "DoesNotExist");
+    let capacity = match (selector(gke::SPOT), selector(gke::QUEUED)) {
+        (Some("true"), _) => Some("spot"),
+        (_, Some("true")) => Some("flex"),
+        _ => shuns_spot.then_some("on-demand"),
+    };
+    put(keys, &["capacity"], capacity);
+    put(keys, &["placement_policy"], selector(gke::PLACEMENT_POLICY));
+    put(
+        keys,
+        &["reservation"],
+        selector(gke::RESERVATION_NAME).map(|name| {
+            let part = |key, before: &str, after: &str| {
+                selector(key)
+                    .map(|it| format!("{before}{it}{after}"))
+                    .unwrap_or_default()
+            };
+            let project = part(gke::RESERVATION_PROJECT, "projects/", "/reservations/");
+            let block = part(gke::RESERVATION_BLOCK, "/reservationBlocks/", "");
+            format!(
+                "{project}{name}{block}{}",
+                part(gke::RESERVATION_SUB_BLOCK, "/reservationSubBlocks/", "")
+            )
+        }),
+    );
+}
+
+fn networks(pod: &Template) -> Vec<String> {
+    let interfaces: Value =
+        serde_json::from_str(text(&pod.metadata["annotations"][gke::INTERFACES]))
+            .unwrap_or_default();
+    let names = items(&interfaces)
+        .iter()
+        .map(|interface| text(&interface["network"]));
+    names
+        .filter(|name| *name != "default")
+        .map(str::to_owned)
+        .collect()
+}

@@ -1,0 +1,162 @@
+//! Takes a JobSet or LWS apart, so that the manifest and what pwc builds can be compared piece by piece.
+
+use serde_json::{Value, json};
+
+use crate::hardware::{GPU_RESOURCE, TPU_RESOURCE};
+use crate::import::tree::{entry, get, is_empty, items, items_mut, name, named, put, take, text};
+use crate::k8s::labels::jobset::EXCLUSIVE_TOPOLOGY;
+
+pub const JOBSET: &str = "JobSet";
+pub const LWS: &str = "LeaderWorkerSet";
+pub const LEADER: &str = "leader";
+pub const WORKER: &str = "worker";
+/// Where a replicated job asks for a node pool, or another domain, to itself.
+pub const EXCLUSIVE: [&str; 4] = ["template", "metadata", "annotations", EXCLUSIVE_TOPOLOGY];
+
+/// One pod template, with what a JobSet wraps around it.
+#[derive(Clone, Default)]
+pub struct Template {
+    /// The replicated job's name, or `leader` or `worker`.
+    pub name: String,
+    /// The item of `replicatedJobs`, without its name and JobSpec.
+    pub replicated: Value,
+    /// The JobSpec, without its pod template.
+    pub job: Value,
+    pub metadata: Value,
+    pub spec: Value,
+}
+
+/// Moves the pod templates out of a workload, and writes out the defaults in which pwc differs.
+pub fn split(object: &mut Value) -> Vec<Template> {
+    let or = |value: &mut Value, path: &[&str], default: Value| {
+        if get(value, path).is_null() {
+            put(value, path, default);
+        }
+    };
+    if object["kind"] == LWS {
+        or(object, &["spec", "replicas"], 1.into());
+        or(object, &["spec", "leaderWorkerTemplate", "size"], 1.into());
+        let template = |name: &str| {
+            let mut pod = take(
+                object,
+                &["spec", "leaderWorkerTemplate", &format!("{name}Template")],
+            );
+            let (metadata, spec) = (take(&mut pod, &["metadata"]), take(&mut pod, &["spec"]));
+            (!spec.is_null()).then(|| Template {
+                name: name.into(),
+                metadata,
+                spec,
+                ..Template::default()
+            })
+        };
+        return [LEADER, WORKER].into_iter().filter_map(template).collect();
+    }
+
+    let for_all = take(object, &["metadata", "annotations", EXCLUSIVE_TOPOLOGY]);
+    if let Some(policy) = object.pointer_mut("/spec/failurePolicy") {
+        // JobSet's webhook gives these names, and server-side apply needs them.
+        for (index, rule) in items_mut(policy, "rules").enumerate() {
+            or(rule, &["name"], format!("failurePolicyRule{index}").into());
+        }
+    }
+    let template = |replicated: &Value| {
+        let mut replicated = replicated.clone();
+        let mut job = take(&mut replicated, &["template", "spec"]);
+        let (mut metadata, mut spec) = (
+            take(&mut job, &["template", "metadata"]),
+            take(&mut job, &["template", "spec"]),
+        );
+        or(
+            &mut replicated,
+            &EXCLUSIVE,
+            take(&mut metadata, &["annotations", EXCLUSIVE_TOPOLOGY]),
+        );
+        or(&mut replicated, &EXCLUSIVE, for_all.clone());
+        or(&mut replicated, &["replicas"], 1.into());
+        or(&mut job, &["parallelism"], 1.into());
+        if job["backoffLimitPerIndex"].is_null() {
+            or(&mut job, &["backoffLimit"], 6.into());
+        }
+        or(&mut spec, &["restartPolicy"], json!("OnFailure"));
+        let name = text(&take(&mut replicated, &["name"])).to_owned();
+        let metadata = if is_empty(&metadata) {
+            Value::Null
+        } else {
+            metadata
+        };
+        Template {
+            name,
+            replicated,
+            job,
+            metadata,
+            spec,
+        }
+    };
+    items(&take(object, &["spec", "replicatedJobs"]))
+        .iter()
+        .map(template)
+        .collect()
+}
+
+impl Template {
+    pub fn containers(&self) -> impl Iterator<Item = &Value> {
+        items(&self.spec["containers"])
+            .iter()
+            .chain(items(&self.spec["initContainers"]))
+    }
+
+    pub fn containers_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let fields = entry(&mut self.spec, &[])
+            .as_object_mut()
+            .into_iter()
+            .flatten();
+        let lists =
+            fields.filter(|(field, _)| matches!(field.as_str(), "containers" | "initContainers"));
+        lists.filter_map(|(_, list)| list.as_array_mut()).flatten()
+    }
+
+    /// Null if there is none of that name.
+    pub fn container(&self, wanted: &str) -> &Value {
+        self.containers()
+            .find(|container| name(container) == wanted)
+            .unwrap_or(&Value::Null)
+    }
+
+    /// How much of a resource its containers hold together.
+    pub fn amount(&self, resource: &str) -> u32 {
+        let amounts = items(&self.spec["containers"])
+            .iter()
+            .map(|container| amount(container, resource));
+        amounts.fold(0, u32::saturating_add)
+    }
+
+    pub fn has_accelerators(&self) -> bool {
+        items(&self.spec["containers"]).iter().any(has_accelerators)
+    }
+}
+
+pub fn has_accelerators(container: &Value) -> bool {
+    amount(container, TPU_RESOURCE) > 0 || amount(container, GPU_RESOURCE) > 0
+}
+
+fn amount(container: &Value, resource: &str) -> u32 {
+    text(&container["resources"]["requests"][resource])
+        .parse()
+        .unwrap_or(0)
+}
+
+/// The text of a container's variable.
+pub fn variable<'a>(container: &'a Value, wanted: &str) -> Option<&'a str> {
+    named(&container["env"], wanted)?["value"].as_str()
+}
+
+/// The value of `--FLAG=VALUE` among a container's arguments.
+pub fn flag<'a>(container: &'a Value, wanted: &str) -> Option<&'a str> {
+    let mut flags = items(&container["args"])
+        .iter()
+        .rev()
+        .filter_map(|argument| text(argument).split_once('='));
+    flags
+        .find(|(flag, _)| flag.strip_prefix("--") == Some(wanted))
+        .map(|(_, value)| value)
+}

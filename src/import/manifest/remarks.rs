@@ -1,0 +1,213 @@
+//! What the user is told: faults that were mended, objects that were skipped, and all that still differs.
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::{Value, json};
+
+use super::draft::{Built, Draft};
+use super::normal::Faults;
+use super::parts::{EXCLUSIVE, JOBSET, LWS, Template};
+use super::pathways;
+use crate::diff::{self, Change, Path, Step};
+use crate::import::tree::{entries, items_mut, name, put, take, text, texts};
+use crate::units::quoted;
+
+pub fn faults(faults: &Faults) -> impl Iterator<Item = String> {
+    let kinds = [
+        (
+            &faults.nulls,
+            "these fields are null, and are read as absent",
+        ),
+        (
+            &faults.unquoted,
+            "Kubernetes refuses a number or a boolean in these fields, so they are read as text",
+        ),
+        (
+            &faults.repeated,
+            "these variables are defined twice, and the last one counts",
+        ),
+    ];
+    let found = kinds.into_iter().filter(|(paths, _)| !paths.is_empty());
+    found.map(|(paths, what)| {
+        format!(
+            "{what}: {}",
+            fold(paths.iter().map(String::as_str)).join(", ")
+        )
+    })
+}
+
+pub fn skipped(objects: &[&Value]) -> Vec<String> {
+    let note = |object: &&Value| {
+        let why = match text(&object["kind"]) {
+            JOBSET | LWS => "a spec holds one workload, so import it from a file of its own",
+            "" => return "skipped a document that is not a Kubernetes object".to_owned(),
+            _ => "keep applying it beside pwc's output",
+        };
+        format!("skipped {}: {why}", title(object))
+    };
+    objects.iter().map(note).collect()
+}
+
+fn title(object: &Value) -> String {
+    format!(
+        "{} {}",
+        text(&object["kind"]).escape_debug(),
+        quoted(name(&object["metadata"]))
+    )
+}
+
+pub fn compare(draft: &mut Draft, built: &Built) {
+    let (mut notes, is_pathways) = (Vec::new(), draft.is_pathways());
+    for (set, object, twins) in built.pair(draft) {
+        notes.extend(note(
+            &title(&set.object),
+            &diff::compare(&set.object, object),
+        ));
+        let what = if set.is_lws() {
+            "pod template"
+        } else {
+            "replicated job"
+        };
+        for (role, twin) in set.roles.iter().zip(twins) {
+            for wanted in [&role.wanted].into_iter().chain(&role.copies) {
+                let changes = diff::compare(&flat(wanted, is_pathways), &flat(twin, is_pathways));
+                notes.extend(note(&format!("{what} {}", quoted(&wanted.name)), &changes));
+            }
+        }
+    }
+    for (companion, twin) in built.companions(draft) {
+        notes.extend(note(
+            &title(&companion.object),
+            &diff::compare(&companion.object, twin),
+        ));
+    }
+    draft.notes.extend(notes);
+}
+
+/// A template as one table, which makes for short paths.
+fn flat(template: &Template, is_pathways: bool) -> Value {
+    let mut template = template.clone();
+    for container in template.containers_mut() {
+        if is_pathways && pathways::is_component(name(container)) {
+            let flags = texts(&container["args"])
+                .into_iter()
+                .map(|flag| flag.split_once('=').unwrap_or((flag, "")));
+            let flags: Value = flags.collect();
+            put(container, &["args"], flags);
+        }
+        // A variable is one value, whatever its source.
+        for variable in items_mut(container, "env") {
+            let source = take(variable, &["valueFrom"]);
+            let field = source["fieldRef"]["fieldPath"]
+                .as_str()
+                .map(|path| format!("<{path}>"));
+            put(
+                variable,
+                &["value"],
+                field.or((!source.is_null()).then(|| source.to_string())),
+            );
+        }
+    }
+    let mut flat = json!({"name": template.name});
+    put(&mut flat, &["metadata"], template.metadata.clone());
+    put(
+        &mut flat,
+        &["exclusive-topology"],
+        take(&mut template.replicated, &EXCLUSIVE),
+    );
+    for part in [&template.replicated, &template.job, &template.spec] {
+        entries(part).for_each(|(field, value)| put(&mut flat, &[field], value.clone()));
+    }
+    flat
+}
+
+fn note(subject: &str, changes: &[Change]) -> Option<String> {
+    let mut lines = vec![format!(
+        "the spec rebuilds {subject} with these differences:"
+    )];
+    let mut added = IndexMap::<_, IndexSet<_>>::new();
+    for Change {
+        path,
+        old,
+        new,
+        is_order,
+        ..
+    } in changes
+    {
+        let is_item = matches!(path.0.last(), Some(Step::Item(_)));
+        match (old, new) {
+            (Some(old), Some(new)) => {
+                let order = if *is_order { "the order of " } else { "" };
+                lines.push(format!(
+                    "  changed {order}{path}: {} -> {}",
+                    brief(old),
+                    brief(new)
+                ));
+            }
+            (Some(_), None) if is_item => lines.push(format!("  dropped {path}")),
+            (Some(old), None) => lines.push(format!("  dropped {path}: {}", brief(old))),
+            (None, _) => {
+                // Two steps name an addition well enough, below the container if it is in one.
+                let within = matches!(path.0.first(), Some(Step::Field(list)) if list.ends_with("ontainers"));
+                let (owner, rest) = path
+                    .0
+                    .split_at(if within && path.0.len() > 2 { 2 } else { 0 });
+                let depth = if matches!(rest.first(), Some(Step::Field(it)) if it == "metadata" || it == "spec")
+                {
+                    3
+                } else {
+                    2
+                };
+                let is_in_item = matches!(rest.get(depth - 1), Some(Step::Item(_)));
+                let short = Path(
+                    rest.iter()
+                        .take(depth + usize::from(is_in_item))
+                        .cloned()
+                        .collect(),
+                );
+                added
+                    .entry(Path(owner.to_vec()).to_string())
+                    .or_default()
+                    .insert(short.to_string());
+            }
+        }
+    }
+    for (owner, paths) in added {
+        let paths = fold(paths.iter().map(String::as_str)).join(", ");
+        lines.push(if owner.is_empty() {
+            format!("  added   {paths}")
+        } else {
+            format!("  added   to {owner}: {paths}")
+        });
+    }
+    (lines.len() > 1).then(|| lines.join("\n"))
+}
+
+/// Joins the paths of items of one list: `env[A, B]`.
+fn fold<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut lists = IndexMap::<_, IndexSet<_>>::new();
+    for path in paths {
+        match path
+            .strip_suffix(']')
+            .and_then(|path| path.rsplit_once('['))
+        {
+            Some((list, item)) => drop(lists.entry(list).or_default().insert(item)),
+            None => drop(lists.entry(path).or_default()),
+        }
+    }
+    let joined = lists
+        .into_iter()
+        .map(|(list, items)| match items.is_empty() {
+            true => list.to_owned(),
+            false => format!("{list}[{}]", Vec::from_iter(items).join(", ")),
+        });
+    joined.collect()
+}
+
+fn brief(value: &Value) -> String {
+    const LONGEST: usize = 100;
+    let whole = value.to_string();
+    match whole.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{}...", whole.get(..end).unwrap_or_default()),
+        None => whole,
+    }
+}

@@ -1,0 +1,115 @@
+//! Small tools for the JSON trees that hold a manifest and the spec being drafted.
+
+use serde_json::{Map, Value};
+
+pub type Table = Map<String, Value>;
+
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    table.as_object().into_iter().flatten()
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub fn texts(list: &Value) -> Vec<&str> {
+    items(list).iter().map(text).collect()
+}
+
+pub fn name(item: &Value) -> &str {
+    text(&item["name"])
+}
+
+pub fn named<'a>(list: &'a Value, wanted: &str) -> Option<&'a Value> {
+    items(list).iter().find(|item| name(item) == wanted)
+}
+
+pub fn items_mut<'a>(
+    value: &'a mut Value,
+    field: &str,
+) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+    (value.get_mut(field).and_then(Value::as_array_mut))
+        .into_iter()
+        .flatten()
+}
+
+pub fn get<'a>(value: &'a Value, path: &[&str]) -> &'a Value {
+    path.iter().fold(value, |value, step| &value[*step])
+}
+
+/// The place at `path`, after making tables of whatever lies on the way.
+pub fn entry<'a>(value: &'a mut Value, path: &[&str]) -> &'a mut Value {
+    path.iter().fold(value, |value, step| {
+        if !value.is_object() {
+            *value = Table::new().into();
+        }
+        &mut value[*step]
+    })
+}
+
+/// Sets the value at `path`, unless it is null.
+pub fn put(value: &mut Value, path: &[&str], new: impl Into<Value>) {
+    let new = new.into();
+    if !new.is_null() {
+        *entry(value, path) = new;
+    }
+}
+
+pub fn push(value: &mut Value, path: &[&str], item: impl Into<Value>) {
+    match entry(value, path) {
+        Value::Array(list) => list.push(item.into()),
+        other => *other = vec![item.into()].into(),
+    }
+}
+
+/// Removes the value at `path`, and the tables that this empties. Null if there is none.
+pub fn take(value: &mut Value, path: &[&str]) -> Value {
+    let (Some(table), Some((&step, rest))) = (value.as_object_mut(), path.split_first()) else {
+        return Value::Null;
+    };
+    let Some(child) = table.get_mut(step) else {
+        return Value::Null;
+    };
+    if rest.is_empty() {
+        return table.shift_remove(step).unwrap_or_default();
+    }
+    let taken = take(child, rest);
+    if !taken.is_null() && is_empty(child) {
+        table.shift_remove(step);
+    }
+    taken
+}
+
+/// Removes the items of the list at `path` that `unwanted` picks, and returns them.
+pub fn take_items(
+    value: &mut Value,
+    path: &[&str],
+    mut unwanted: impl FnMut(&Value) -> bool,
+) -> Vec<Value> {
+    let list = items(get(value, path)).iter().cloned();
+    let (taken, kept): (Vec<_>, Vec<_>) = list.partition(|item| unwanted(item));
+    if kept.is_empty() {
+        take(value, path);
+    } else {
+        put(value, path, kept);
+    }
+    taken
+}
+
+pub fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::Array(list) => list.is_empty(),
+        Value::Object(table) => table.is_empty(),
+        _ => false,
+    }
+}
+
+/// Whether a table holds nothing but these fields.
+pub fn has_only(table: &Value, fields: &[&str]) -> bool {
+    entries(table).all(|(field, _)| fields.contains(&field.as_str()))
+}

@@ -1,0 +1,491 @@
+//! An xpk command line as a spec, with xpk's defaults written out.
+
+mod env;
+mod flags;
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::script::keep_meaning;
+use super::tree::{put, take};
+use super::{Surroundings, duration, exit_codes};
+use crate::hardware::{self, GpuMachine, GpuNetwork, Hardware};
+use crate::k8s::labels::gke;
+use crate::units::{Invalid, quoted, whole_number};
+use flags::Flags;
+
+const IMAGES: &str = "us-docker.pkg.dev/cloud-tpu-v2-images/pathways";
+
+/// The spec, and what the user should know about it.
+pub fn draft(
+    arguments: &[String],
+    outside: &dyn Surroundings,
+) -> Result<(Value, Vec<String>), Invalid> {
+    let flags = Flags::parse(arguments)?;
+    let mut draft = Draft {
+        flags,
+        spec: json!({}),
+        notes: Vec::new(),
+    };
+    let name = draft.required("--workload")?;
+    draft.set("name", name.as_str());
+    let hardware = draft.hardware()?;
+    draft.capacity()?;
+    draft.policy()?;
+    draft.pod(hardware)?;
+    if draft.flags.pathways {
+        draft.pathways()?;
+    }
+    if draft.spec["pathways"]["mode"].is_null() {
+        draft.program(hardware)?;
+        env::read(&mut draft.flags, outside, &mut draft.spec, &mut draft.notes)?;
+        draft.observability(&name, hardware)?;
+    }
+    draft.storage();
+    let unused = draft
+        .flags
+        .unused()
+        .map(|flag| format!("`{flag}` is left out: {}", instead(flag)));
+    draft.notes.extend(unused);
+    Ok((draft.spec, draft.notes))
+}
+
+struct Draft {
+    flags: Flags,
+    spec: Value,
+    notes: Vec<String>,
+}
+
+impl Draft {
+    fn set(&mut self, key: &str, value: impl Into<Value>) {
+        put(&mut self.spec, &key.split('.').collect::<Vec<_>>(), value);
+    }
+
+    fn copy(&mut self, flag: &str, key: &str) {
+        let value = self.flags.text(flag).filter(|value| !value.is_empty());
+        self.set(key, value);
+    }
+
+    fn copy_or(&mut self, flag: &str, key: &str, default: &str) {
+        self.set(key, default);
+        self.copy(flag, key);
+    }
+
+    fn required(&mut self, flag: &str) -> Result<String, Invalid> {
+        let missing = || {
+            Invalid::new(
+                format!("`{flag}` is missing"),
+                "xpk requires it too; add it",
+            )
+        };
+        self.flags.text(flag).ok_or_else(missing)
+    }
+
+    fn hardware(&mut self) -> Result<Hardware, Invalid> {
+        let name = match (
+            self.flags.text("--tpu-type"),
+            self.flags.text("--device-type"),
+        ) {
+            (Some(name), None) | (None, Some(name)) => name,
+            (None, None) => {
+                let help =
+                    "add one, such as `--tpu-type=v6e-16`; `pwc accelerators` lists the names";
+                return Err(Invalid::new(
+                    "`--tpu-type` or `--device-type` is missing",
+                    help,
+                ));
+            }
+            _ => {
+                return Err(Invalid::new(
+                    "`--tpu-type` and `--device-type` exclude each other",
+                    "keep one",
+                ));
+            }
+        };
+        let selected =
+            hardware::select(&name, None, None).map_err(|it| Invalid::new(it.message, it.help))?;
+        self.set("accelerator", name);
+        match selected.hardware {
+            Hardware::Tpu(slice) => {
+                let slices = self.flags.number("--num-slices")?;
+                self.set("slices", slices.filter(|slices| *slices != 1));
+                if selected.hardware.needs_placement_policy() {
+                    // xpk names the policy after the canonical name, which counts two cores a chip.
+                    let (family, cores) =
+                        (slice.family.name, slice.topology.chips().saturating_mul(2));
+                    self.placement_policy(&format!("{family}-{cores}-{}", slice.topology));
+                }
+                if !self.flags.pathways
+                    && slice.can_split_host()
+                    && self.flags.switch("--use-parallel-containers")
+                {
+                    self.set("containers_per_host", 2);
+                }
+            }
+            Hardware::Gpu(machine) => {
+                let nodes = self
+                    .flags
+                    .number("--num-nodes")?
+                    .filter(|nodes| *nodes != 1);
+                self.set("nodes", nodes);
+                if selected.hardware.needs_placement_policy() {
+                    self.placement_policy(&format!(
+                        "{}-1x72",
+                        machine.alias.unwrap_or(machine.machine_type)
+                    ));
+                }
+                if nodes.is_some() {
+                    self.networks(machine)?;
+                }
+            }
+            Hardware::Cpu(machine) => {
+                let slices = self.flags.number("--num-slices")?.unwrap_or(1);
+                let nodes = selected.nodes.unwrap_or(1).saturating_mul(slices);
+                self.set("accelerator", machine.to_string());
+                self.set("nodes", (nodes != 1).then_some(nodes));
+                self.set(
+                    "resources.cpu",
+                    (machine.cpus().saturating_mul(95) / 100).max(1),
+                );
+            }
+            Hardware::AnyCpu | Hardware::AnyGpu { .. } => {}
+        }
+        Ok(selected.hardware)
+    }
+
+    fn placement_policy(&mut self, hardware: &str) {
+        self.set("placement_policy", format!("{hardware}-placement-policy"));
+        let note = "`placement_policy` has xpk's name for the policy, which pwc does not create; \
+                    `gcloud compute resource-policies list` shows whether it exists";
+        self.notes.push(note.into());
+    }
+
+    /// The names that `xpk cluster create` gives to a cluster's additional networks.
+    fn networks(&mut self, machine: &GpuMachine) -> Result<(), Invalid> {
+        let names: Vec<_> = match machine.network {
+            None => return Ok(()),
+            Some(GpuNetwork::Tcpx) => (1..=machine.networks).map(|n| format!("vpc{n}")).collect(),
+            Some(GpuNetwork::Tcpxo) => {
+                let cluster = self.required("--cluster")?;
+                (0..machine.networks)
+                    .map(|n| format!("{cluster}-gpunet-{n}-subnet"))
+                    .collect()
+            }
+            Some(GpuNetwork::Rdma) => {
+                let cluster = self.required("--cluster")?;
+                let rdma = (1..machine.networks).map(|n| format!("{cluster}-rdma-sub-{}", n - 1));
+                [format!("{cluster}-sub-1")]
+                    .into_iter()
+                    .chain(rdma)
+                    .collect()
+            }
+        };
+        self.set("networks", names);
+        let note =
+            "`networks` has the names that xpk gives them; compare with `kubectl get networks`";
+        self.notes.push(note.into());
+        Ok(())
+    }
+
+    fn capacity(&mut self) -> Result<(), Invalid> {
+        let kinds = ["on-demand", "spot", "flex"].into_iter();
+        let kinds: Vec<_> = kinds
+            .filter(|kind| self.flags.switch(&format!("--{kind}")))
+            .collect();
+        if let [first, second, ..] = kinds.as_slice() {
+            return Err(Invalid::new(
+                format!("`--{first}` and `--{second}` exclude each other"),
+                "keep one",
+            ));
+        }
+        self.set("capacity", kinds.first().copied());
+        self.copy("--reservation", "reservation");
+        Ok(())
+    }
+
+    fn policy(&mut self) -> Result<(), Invalid> {
+        self.copy("--namespace", "namespace");
+        self.set("queue", "multislice-queue");
+        self.copy_or("--priority", "priority", "medium");
+        let restarts = self
+            .flags
+            .number("--max-restarts")?
+            .filter(|restarts| *restarts > 0);
+        self.set("max_restarts", restarts);
+        if restarts.is_some() {
+            let mut codes: BTreeSet<u32> = (127..=255).chain([42]).collect();
+            for part in self
+                .flags
+                .text("--restart-on-exit-codes")
+                .unwrap_or_default()
+                .split(',')
+            {
+                codes.extend(code_range(part.trim())?);
+            }
+            self.set("restart_on_exit_codes", exit_codes(&codes));
+        }
+        // xpk never deletes a finished Pathways workload, so there only an explicit flag counts.
+        let default = (!self.flags.pathways).then_some(43_200);
+        let ttl = self
+            .flags
+            .number("--ttl-seconds-after-finished")?
+            .or(default);
+        self.set("ttl", ttl.map(duration));
+        Ok(())
+    }
+
+    fn pod(&mut self, hardware: Hardware) -> Result<(), Invalid> {
+        if matches!(hardware, Hardware::Gpu(machine) if machine.network.is_some()) {
+            self.set("service_account", "xpk-sa");
+            let toleration = json!({"key": "user-workload", "operator": "Equal", "value": "true", "effect": "NoSchedule"});
+            self.set("tolerations", vec![toleration]);
+        } else {
+            self.set("host_network", true);
+        }
+        let grace = self.flags.number("--termination-grace-period-seconds")?;
+        self.set(
+            "grace_period",
+            grace.filter(|seconds| *seconds != 30).map(duration),
+        );
+        let secret = self.flags.text("--docker-image-pull-secret");
+        self.set("pull_secrets", secret.map(|secret| vec![secret]));
+        match self.flags.text("--scheduler").as_deref() {
+            None | Some("default-scheduler") => {}
+            // Not a scheduler's name, but the gate that GKE's topology daemon lifts.
+            Some(gate @ "gke.io/topology-aware-auto") => {
+                let gate = format!("{gate}-{}", super::tree::name(&self.spec));
+                self.set("patch.pod.schedulingGates", json!([{ "name": gate }]));
+            }
+            Some(scheduler) => self.set("scheduler", scheduler),
+        }
+        Ok(())
+    }
+
+    fn pathways(&mut self) -> Result<(), Invalid> {
+        self.copy_or(
+            "--pathways-gcs-location",
+            "pathways.scratch",
+            "gs://cloud-pathways-staging/tmp",
+        );
+        self.copy_or(
+            "--server-image",
+            "pathways.server_image",
+            &format!("{IMAGES}/server"),
+        );
+        self.copy_or(
+            "--proxy-server-image",
+            "pathways.proxy_image",
+            &format!("{IMAGES}/proxy_server"),
+        );
+        self.copy(
+            "--colocated-python-sidecar-image",
+            "pathways.colocated_python.image",
+        );
+        if self.flags.switch("--headless") {
+            self.set("pathways.mode", "headless");
+        }
+        for (part, component) in [
+            ("server", "rm"),
+            ("proxy-server", "proxy"),
+            ("worker", "worker"),
+        ] {
+            let flag = format!("--custom-pathways-{part}-args");
+            let arguments =
+                shlex::split(&self.flags.text(&flag).unwrap_or_default()).ok_or_else(|| {
+                    Invalid::new(
+                        format!("`{flag}` has a quote that is never closed"),
+                        "close it",
+                    )
+                })?;
+            self.set(
+                &format!("pathways.{component}.args"),
+                Some(arguments).filter(|it| !it.is_empty()),
+            );
+        }
+        put(
+            &mut self.spec,
+            &["head", "node_selector", gke::NODE_POOL],
+            "cpu-np",
+        );
+        let elastic = self
+            .flags
+            .number("--elastic-slices")?
+            .filter(|slices| *slices > 0);
+        self.set("elastic_slices", elastic);
+        let restarts = self.flags.number("--max-slice-restarts")?;
+        self.set(
+            "max_slice_restarts",
+            restarts.or(Some(if elastic.is_some() { 1 } else { 4 })),
+        );
+        if self.spec["max_slice_restarts"] == 4
+            && elastic.is_none()
+            && self.spec["pathways"]["mode"].is_null()
+        {
+            take(&mut self.spec, &["max_slice_restarts"]);
+        }
+        Ok(())
+    }
+
+    fn program(&mut self, hardware: Hardware) -> Result<(), Invalid> {
+        let command = self.required("--command")?;
+        self.set(
+            "command",
+            keep_meaning(&command.replace("\r\n", "\n"), true),
+        );
+        self.copy("--docker-image", "image");
+        if self.spec["image"].is_null() {
+            self.copy_or("--base-docker-image", "image", "python:3.10");
+            let folder = self
+                .flags
+                .text("--script-dir")
+                .unwrap_or_else(|| ".".into());
+            self.notes.push(format!(
+                "pwc builds no images, so `image` is only the `--base-docker-image`: copy the `--script-dir` ({}) \
+                 to /app in an image of your own, push it, and put its name in `image`",
+                quoted(&folder)
+            ));
+            self.set("workdir", "/app");
+        }
+        let gpu = matches!(hardware, Hardware::Gpu(_));
+        self.copy_or(
+            "--docker-name",
+            "container_name",
+            if gpu { "gpu-image" } else { "jax-tpu" },
+        );
+        self.set(
+            "pull_policy",
+            (gpu || self.flags.pathways).then_some("Always"),
+        );
+        self.set("privileged", true);
+        if self.flags.pathways {
+            self.set("resources", json!({"cpu": 24, "memory": "100G"}));
+        }
+        // Peers are addressed through the replicated job's name.
+        if self.spec.to_string().contains("-slice-job-") && !self.flags.pathways {
+            self.set("groups.slice-job", json!({}));
+        }
+        Ok(())
+    }
+
+    fn observability(&mut self, name: &str, hardware: Hardware) -> Result<(), Invalid> {
+        let logs = self.flags.switch("--enable-debug-logs");
+        self.set("debug.logs", logs.then_some(true));
+        let traces = hardware.slice().is_some() && self.flags.switch("--deploy-stacktrace-sidecar");
+        self.set("debug.stack_traces", traces.then_some(true));
+        self.copy("--debug-dump-gcs", "debug.xla_dump");
+        if self.flags.switch("--use-vertex-tensorboard") {
+            let mut needed = |flag| {
+                let message = format!("`--use-vertex-tensorboard` needs `{flag}` here");
+                (self.flags.text(flag)).ok_or_else(|| {
+                    Invalid::new(message, "add it: pwc does not read gcloud's settings")
+                })
+            };
+            let (project, zone, cluster) = (
+                needed("--project")?,
+                needed("--zone")?,
+                needed("--cluster")?,
+            );
+            self.set("tensorboard.project", project);
+            self.set(
+                "tensorboard.region",
+                zone.split('-').take(2).collect::<Vec<_>>().join("-"),
+            );
+            self.set("tensorboard.name", format!("{cluster}-tb-instance"));
+            self.copy_or(
+                "--experiment-name",
+                "tensorboard.experiment",
+                &format!("{cluster}-{name}"),
+            );
+            let note = "`--use-vertex-tensorboard`: pwc creates no Vertex experiment; create it with Vertex AI's \
+                        tools, and check `[tensorboard]`, which has xpk's default instance in the cluster's region";
+            self.notes.push(note.into());
+        }
+        Ok(())
+    }
+
+    fn storage(&mut self) {
+        let on = (!self.spec["pathways"]["mode"].is_null()).then_some("worker");
+        for storage in self.flags.all("--storage") {
+            let mut mount =
+                json!({"path": format!("/mnt/{storage}"), "pvc": format!("{storage}-pvc")});
+            put(&mut mount, &["on"], on);
+            put(&mut self.spec, &["mounts", &storage], mount);
+            self.set("service_account", "xpk-sa");
+            self.notes.push(format!(
+                "`--storage` {}: its `path` and `pvc` are guesses, since xpk reads them from the cluster; \
+                 see `xpk storage list`, and add `driver` for gcsfuse or parallelstore",
+                quoted(&storage)
+            ));
+        }
+        if let Some(folder) = self
+            .flags
+            .text("--ramdisk-directory")
+            .filter(|folder| !folder.is_empty())
+        {
+            let driver = if self.flags.switch("--mtc-enabled") {
+                "multi-tier"
+            } else {
+                "ramdisk"
+            };
+            self.set(
+                "mounts.cache.path",
+                format!("/{}", folder.trim_start_matches('/')),
+            );
+            self.set("mounts.cache.checkpoint", driver);
+            self.set("mounts.cache.on", on);
+        }
+    }
+}
+
+fn code_range(part: &str) -> Result<Vec<u32>, Invalid> {
+    let (low, high) = part.split_once('-').unwrap_or((part, part));
+    match (whole_number(low.trim()), whole_number(high.trim())) {
+        (Some(low @ 1..), Some(high @ ..=255)) if low <= high => Ok((low..=high).collect()),
+        _ if part.is_empty() => Ok(Vec::new()),
+        _ => Err(Invalid::new(
+            format!(
+                "{} in `--restart-on-exit-codes` is not an exit code or a range of them",
+                quoted(part)
+            ),
+            "codes go from 1 to 255, as in `1,10-12`",
+        )),
+    }
+}
+
+/// Why a flag left no mark on the spec, and what to do instead.
+fn instead(flag: &str) -> &'static str {
+    match flag {
+        "--cluster" | "--project" | "--project-number" | "--zone" => {
+            "kubectl's context picks the cluster; see `gcloud container clusters get-credentials` and `pwc apply --context`"
+        }
+        "--dry-run" => "`pwc build` prints the manifest and submits nothing",
+        "--output-manifest-file" => "use `pwc build -o FILE`",
+        "--sandbox-kubeconfig" => "set KUBECONFIG for `pwc apply`",
+        "--skip-validation" | "--dependency-auto-download" => {
+            "pwc needs and fetches no tool but your own kubectl"
+        }
+        "--quiet" => "only `pwc delete` asks a question, and `--yes` answers it",
+        "--base-docker-image" | "--script-dir" => {
+            "pwc builds no images; put your code in the one that `image` names"
+        }
+        "--num-slices" => "GPU workloads count `--num-nodes`",
+        "--num-nodes" => "only GPU workloads count nodes; use `--num-slices`",
+        "--restart-on-exit-codes" => "nothing restarts without `--max-restarts`",
+        "--mtc-enabled" => "it needs `--ramdisk-directory`",
+        "--experiment-name" => "it needs `--use-vertex-tensorboard`",
+        "--use-parallel-containers" => "it needs 4-chip tpu7 or tpu7x hosts, without Pathways",
+        "--deploy-stacktrace-sidecar" => "it needs a program that runs on TPUs",
+        "--colocated-python-sidecar-image"
+        | "--custom-pathways-proxy-server-args"
+        | "--custom-pathways-server-args"
+        | "--custom-pathways-worker-args"
+        | "--elastic-slices"
+        | "--headless"
+        | "--max-slice-restarts"
+        | "--pathways-gcs-location"
+        | "--proxy-server-image"
+        | "--server-image" => "it needs `workload create-pathways`",
+        _ => "a headless workload runs no program of yours; drop `--headless` to run one",
+    }
+}
