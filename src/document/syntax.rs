@@ -26,6 +26,12 @@ pub fn report(
             .help("write `key = \"value\"`; `pwc import FILE` turns a JobSet or LeaderWorkerSet manifest into a spec");
         return;
     }
+    // The parser takes such a file for one line, and a leading comment for all of it.
+    if let Some(at) = text.find('\r') {
+        sink.report(codes::SYNTAX, Span::new(source, at..at + 1), "a lone carriage return is not TOML")
+            .help("save the file with LF or CRLF line endings");
+        return;
+    }
     errors.sort_by_key(|(range, _)| range.start);
     let mut unreported = 0;
     for _ in 0..MOST {
@@ -256,6 +262,9 @@ impl Place<'_> {
     /// A fault in the shape of a `key = value` line.
     fn statement(&self, is_toml: Judge<'_>) -> Option<Mistake> {
         let written = self.slice(&self.line);
+        if written.trim_start().starts_with("```") {
+            return Some(Mistake::new(self.line.clone(), "a Markdown fence is not TOML", "delete this line"));
+        }
         if written.trim_start().starts_with('[') {
             let help = "write `[table.NAME]`, with quotes around a name that has odd characters";
             return Some(Mistake::new(
@@ -315,10 +324,6 @@ fn lookalike(line: &str) -> Option<(usize, char, &'static str, &'static str)> {
                 ("a non-breaking space", "retype it as an ordinary space")
             }
             '\u{200b}' | '\u{feff}' => ("an invisible character", "delete it"),
-            '\r' => (
-                "a lone carriage return",
-                "save the file with LF or CRLF line endings",
-            ),
             '\0' => return Some((at, character, "a NUL byte", "save the file as UTF-8")),
             '#' if quote.is_none() => break,
             '"' | '\'' if quote.is_none_or(|open| open == character) => {
