@@ -11,63 +11,110 @@ use crate::support::*;
 #[ignore = "needs kube-apiserver and ../shared"]
 fn pwc_and_the_server_agree_at_every_boundary() {
     let cluster = Cluster::start(NEW_CRDS);
-    let mut failures = Vec::new();
+    let mut failures = object_disagreements(&cluster);
     for target in ["jobset", "lws"] {
-        failures.extend(patch_disagreements(&cluster, target));
+        failures.extend(workload_disagreements(&cluster, target));
         failures.extend(name_disagreements(&cluster, target));
     }
     assert_none(&failures);
 }
 
-fn patch_disagreements(cluster: &Cluster, target: &str) -> Vec<String> {
+fn workload_disagreements(cluster: &Cluster, target: &str) -> Vec<String> {
     let spec = json!({
         "name": "edge",
         "image": "app:1",
         "nodes": 2,
         "mounts": {"data": {"path": "/data", "empty": "disk"}},
     });
-    let plain = compile(&spec, target).unwrap().remove(0);
     let job = "/spec/replicatedJobs/0/template/spec";
     let pod = match target {
         "jobset" => &format!("{job}/template/spec"),
         _ => "/spec/leaderWorkerTemplate/workerTemplate/spec",
     };
-
-    cluster.admit(std::slice::from_ref(&plain)).unwrap();
-
-    let mut failures = Vec::new();
-    let (mut accepted, mut turned_down) = (0, 0);
-    for Patch { site, fields } in patches::all() {
+    let base = Base::new(cluster, spec, target);
+    let judge = |Patch { site, fields }| {
         let pointer = match (site, target) {
             ("container", _) => &format!("{pod}/containers/0"),
             ("pod", _) => pod,
             ("job", "jobset") => job,
             _ if site == target => "",
-            _ => continue,
+            _ => return None,
         };
-        let mut spec = spec.clone();
-        spec["patch"][site] = fields.clone();
-        let label = format!("{target}: patch.{site} = {fields}");
-        if let Some(objects) = compile(&spec, target) {
-            accepted += 1;
-            failures.extend(
-                cluster
-                    .admit(&objects)
-                    .err()
-                    .map(|it| format!("{label}\n  too lenient: {it}")),
-            );
-            continue;
-        }
-        turned_down += 1;
-        let mut object = plain.clone();
-        merge(object.pointer_mut(pointer).unwrap(), &fields);
-        if cluster.admit(&[object]).is_ok() {
-            let errors = refused(&to_toml(&spec), &["--target", target]);
-            failures.push(format!("{label}\n  too strict: {}", errors[0].message));
+        base.disagreement(&["patch", site], &fields, &base.objects[0], pointer)
+    };
+    patches::all().into_iter().filter_map(judge).collect()
+}
+
+fn object_disagreements(cluster: &Cluster) -> Vec<String> {
+    let serving = json!({
+        "name": "edge",
+        "image": "app:1",
+        "serve": {"port": 80},
+        "autoscale": {"min": 1, "max": 3, "metric": "load", "target": 1},
+    });
+    let queues = json!({"cluster": {"pools": {"cpu": {"accelerator": "n2-standard-32"}}, "queues": {"main": {}}}});
+    let (serving, queues) = (
+        Base::new(cluster, serving, "lws"),
+        Base::new(cluster, queues, "kueue"),
+    );
+    let judge = |Patch { site, fields }| {
+        let (base, table): (_, &[_]) = match site {
+            "Service" => (&serving, &["serve"]),
+            "HorizontalPodAutoscaler" => (&serving, &["autoscale"]),
+            "ResourceFlavor" => (&queues, &["cluster", "pools", "cpu"]),
+            _ => (&queues, &["cluster", "queues", "main"]),
+        };
+        let key = [table, &["patch", "object"]].concat();
+        base.disagreement(&key, &fields, only(&base.objects, site), "")
+    };
+    patches::of_objects()
+        .into_iter()
+        .filter_map(judge)
+        .collect()
+}
+
+/// A spec that both judges accept.
+struct Base<'a> {
+    cluster: &'a Cluster,
+    spec: Value,
+    target: &'a str,
+    objects: Vec<Value>,
+}
+
+impl<'a> Base<'a> {
+    fn new(cluster: &'a Cluster, spec: Value, target: &'a str) -> Self {
+        let objects = compile(&spec, target).unwrap();
+        cluster.admit(&objects).unwrap();
+        Self {
+            cluster,
+            spec,
+            target,
+            objects,
         }
     }
-    println!("{target}: pwc accepted {accepted} patches and refused {turned_down}");
-    failures
+
+    /// Puts `fields` at `key` of the spec, which stands for `pointer` of `object`.
+    fn disagreement(
+        &self,
+        key: &[&str],
+        fields: &Value,
+        object: &Value,
+        pointer: &str,
+    ) -> Option<String> {
+        let mut spec = self.spec.clone();
+        *key.iter().fold(&mut spec, |table, key| &mut table[key]) = fields.clone();
+        let label = format!("{}: {} = {fields}", self.target, key.join("."));
+        if let Some(mut objects) = compile(&spec, self.target) {
+            objects.retain(|it| it["kind"] == object["kind"]);
+            let reason = self.cluster.admit(&objects).err()?;
+            return Some(format!("{label}\n  too lenient: {reason}"));
+        }
+        let mut object = object.clone();
+        merge(object.pointer_mut(pointer).unwrap(), fields);
+        self.cluster.admit(&[object]).ok()?;
+        let errors = refused(&to_toml(&spec), &["--target", self.target]);
+        Some(format!("{label}\n  too strict: {}", errors[0].message))
+    }
 }
 
 /// The longest name that pwc takes runs, and one character more does not.

@@ -381,7 +381,7 @@ impl Draw<'_> {
         pool.as_object_mut()
             .unwrap()
             .retain(|key, _| pool_keys.contains(&key.as_str()));
-        pool[count] = 5000.into();
+        pool[count] = 4000.into();
         match pool["slicing"].as_str() {
             Some("sub") => pool["accelerator"] = "v6e-16x16".into(),
             Some(_) => pool["accelerator"] = "tpu7x-4x4x4".into(),

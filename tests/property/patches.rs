@@ -8,14 +8,28 @@ pub struct Patch {
     pub fields: Value,
 }
 
+/// Patches of a workload.
 pub fn all() -> Vec<Patch> {
-    let sites = [
+    fill(vec![
         ("container", container()),
         ("pod", pod()),
         ("job", job()),
         ("jobset", [metadata(), jobset()].concat()),
         ("lws", [metadata(), lws()].concat()),
-    ];
+    ])
+}
+
+/// Values for `patch.object`, with the kind that it patches as their site.
+pub fn of_objects() -> Vec<Patch> {
+    fill(vec![
+        ("Service", service()),
+        ("HorizontalPodAutoscaler", autoscaler()),
+        ("ResourceFlavor", flavor()),
+        ("ClusterQueue", queue()),
+    ])
+}
+
+fn fill(sites: Vec<(&'static str, Rules)>) -> Vec<Patch> {
     let mut patches = Vec::new();
     for (site, rules) in sites {
         for (template, values) in rules {
@@ -162,6 +176,18 @@ fn container() -> Rules {
             {"seccompProfile": {"type": "Localhost"}}, {"appArmorProfile": {"type": "Strict"}},
         ])),
         (json!({"resizePolicy": [{"resourceName": "?", "restartPolicy": "NotRequired"}]}), json!(["cpu", "disk"])),
+        (json!({"resizePolicy": [{"resourceName": "cpu", "restartPolicy": "?"}]}), json!(["RestartContainer", "Always"])),
+        (json!({"name": "?"}), json!(["renamed", "Main"])),
+        (json!({"ports": [{"containerPort": 81, "hostPort": 81, "hostIP": "?"}]}), json!(["192.0.2.1"])),
+        (json!({"lifecycle": {"postStart": "?"}}), json!([{"httpGet": {"port": 0}}, {"httpGet": {"port": "web"}}, {"exec": {"command": ["a"]}, "sleep": {"seconds": 1}}])),
+        (json!({"startupProbe": {"tcpSocket": {"port": 1}, "?": -1}}), json!(["initialDelaySeconds", "timeoutSeconds", "failureThreshold"])),
+        (variable(json!({"fieldRef": {"fieldPath": "metadata.name", "apiVersion": "?"}})), json!(["v1", "v2"])),
+        (json!({"volumeMounts": [{"name": "data", "mountPath": "/x", "subPath": "a", "subPathExpr": "?"}]}), json!(["b"])),
+        (json!({"volumeMounts": [{"name": "data", "mountPath": "/x", "readOnly": true, "recursiveReadOnly": "?"}]}), json!(["Enabled", "IfPossible"])),
+        (json!({"securityContext": {"seccompProfile": {"type": "?", "localhostProfile": "a/b"}}}), json!(["Localhost", "RuntimeDefault"])),
+        (json!({"securityContext": {"seccompProfile": {"type": "Localhost", "localhostProfile": "?"}}}), json!(["/a", "../a"])),
+        (json!({"resources": {"limits": {"?": "2Mi", "cpu": "1"}}}), json!(["hugepages-big", "ephemeral-storage", "pods"])),
+        (json!({"resources": {"limits": {"hugepages-2Mi": "4Mi", "cpu": "1"}, "requests": {"hugepages-2Mi": "?"}}}), json!(["2Mi", "4Mi"])),
     ]
 }
 
@@ -228,6 +254,33 @@ fn pod() -> Rules {
         ])),
         (spread("maxSkew"), json!([0, 1])),
         (spread("whenUnsatisfiable"), json!(["ScheduleAnyway", "Never"])),
+        (spread("minDomains"), json!([0, 1])),
+        (spread("nodeTaintsPolicy"), json!(["Honor", "Obey"])),
+        (spread("topologyKey"), json!([""])),
+        (json!({"dnsPolicy": "None", "dnsConfig": "?"}), json!([{"nameservers": ["192.0.2.1"]}, {"searches": ["a"]}])),
+        (json!({"dnsConfig": "?"}), json!([{"searches": ["a.b."]}, {"searches": ["A B"]}, {"options": [{"value": "1"}]}])),
+        (json!({"hostAliases": [{"ip": "192.0.2.1", "hostnames": ["?"]}]}), json!(["a.b", "A_b"])),
+        (json!({"hostNetwork": true, "securityContext": {"sysctls": [{"name": "?", "value": "1"}]}}), json!(["net.core.somaxconn", "kernel.shmmax"])),
+        (json!({"hostIPC": true, "hostUsers": "?"}), json!([false])),
+        (json!({"securityContext": "?"}), json!([{"runAsUser": 2_147_483_648_u32}, {"supplementalGroupsPolicy": "Strict"}, {"supplementalGroupsPolicy": "Loose"}, {"seLinuxChangePolicy": "Never"}])),
+        (json!({"schedulingGates": [{"name": "a"}, {"name": "?"}]}), json!(["b"])),
+        (json!({"nodeName": "n", "schedulingGates": [{"name": "?"}]}), json!(["a"])),
+        (json!({"overhead": {"cpu": "?"}}), json!(["1"])),
+        (json!({"resources": {"limits": {"?": "1"}}}), json!(["cpu", "example.com/a"])),
+        (json!({"imagePullSecrets": [{"name": "?"}]}), json!(["a.b"])),
+        (volume("secret"), json!([{"secretName": "s", "items": [{"key": "", "path": "a"}]}, {"secretName": "s", "items": [{"key": "k", "path": "/a"}]}, {"secretName": "s", "items": [{"key": "k", "path": "a", "mode": 512}]}])),
+        (volume("projected"), json!([{"sources": [{"secret": {"name": "s"}, "configMap": {"name": "c"}}]}, {"sources": [{"secret": {}}]}, {"sources": [{"serviceAccountToken": {"path": ""}}]}])),
+        (volume("downwardAPI"), json!([{"items": [{"path": "a"}]}, {"items": [{"path": "a", "resourceFieldRef": {"resource": "limits.cpu"}}]}])),
+        (volume("csi"), json!([{"driver": long(63)}, {"driver": long(64)}])),
+        (volume("nfs"), json!([{"server": "", "path": "/a"}])),
+        (json!({"volumes": [{"name": "v", "ephemeral": {"volumeClaimTemplate": {"spec": "?"}}}]}), json!([
+            {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}, {"accessModes": ["ReadWriteOnce"]},
+            {"resources": {"requests": {"storage": "1Gi"}}}, {"accessModes": ["RWO"], "resources": {"requests": {"storage": "1Gi"}}},
+            {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "0"}}},
+        ])),
+        (node_terms(json!({"matchFields": ["?"]})), json!([{"key": "metadata.name", "operator": "In", "values": ["n"]}, {"key": "spec.zone", "operator": "In", "values": ["n"]}, {"key": "metadata.name", "operator": "Exists"}])),
+        (json!({"affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{"weight": "?", "preference": {}}]}}}), json!([0, 100, 101])),
+        (json!({"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": "k", "namespaces": ["?"]}]}}}), json!(["a", "A"])),
     ]
 }
 
@@ -262,6 +315,11 @@ fn job() -> Rules {
         (rule(json!({"action": "Count", "onExitCodes": {"operator": "In", "values": [1], "containerName": "?"}})), json!(["main", "absent"])),
         (rule(json!({"action": "Count", "onPodConditions": [{"type": "A", "status": "?"}]})), json!(["True", "true"])),
         (json!({"template": {"metadata": {"labels": {"k": "?"}}}}), label_values()),
+        (json!({"template": {"metadata": {"annotations": {"?": "v"}}}}), json!(["a.b/c", "a b"])),
+        (json!({"template": {"metadata": {"annotations": {"controller.kubernetes.io/pod-deletion-cost": "?"}}}}), json!(["5", "high"])),
+        (json!({"completionMode": "NonIndexed", "backoffLimitPerIndex": "?"}), json!([1])),
+        (rule(json!({"action": "Count", "onExitCodes": exits, "onPodConditions": [{"type": "?", "status": "True"}]})), json!(["A"])),
+        (rule(json!({"action": "Count", "onPodConditions": [{"type": "?", "status": "True"}]})), json!(["a b"])),
     ]
 }
 
@@ -309,5 +367,69 @@ fn lws() -> Rules {
         (group(json!({"size": 4, "subGroupPolicy": {"subGroupSize": "?", "subGroupPolicyType": "LeaderExcluded"}})), json!([2, 3])),
         (rollout(json!({"maxSurge": 0, "maxUnavailable": "?"})), json!([0, 1, -1, "1", "49%", "50%", "100%", "101%"])),
         (rollout(json!({"maxSurge": "?", "maxUnavailable": 0})), json!(["0%", "1%"])),
+    ]
+}
+
+#[rustfmt::skip]
+fn service() -> Rules {
+    vec![
+        (json!({"metadata": {"name": "?"}}), json!(["front", "0a", "a.b", long(63), long(64)])),
+        (json!({"spec": {"type": "?"}}), json!(["NodePort", "ExternalName", "Internal"])),
+        (json!({"spec": {"sessionAffinity": "?"}}), json!(["ClientIP", "Cookie"])),
+        (json!({"spec": {"sessionAffinity": "ClientIP", "sessionAffinityConfig": {"clientIP": {"timeoutSeconds": "?"}}}}), json!([0, 86400, 86401])),
+        (json!({"spec": {"type": "?", "externalTrafficPolicy": "Local"}}), json!(["ClusterIP", "LoadBalancer"])),
+        (json!({"spec": {"type": "?", "clusterIP": "None"}}), json!(["ClusterIP", "LoadBalancer"])),
+        (json!({"spec": {"type": "?", "loadBalancerClass": "a.b/c"}}), json!(["ClusterIP", "LoadBalancer"])),
+        (json!({"spec": {"type": "LoadBalancer", "loadBalancerSourceRanges": ["?"]}}), json!(["192.0.2.0/24", "all"])),
+        (json!({"spec": {"internalTrafficPolicy": "?"}}), json!(["Local", "Near"])),
+        (json!({"spec": {"selector": {"k": "?"}}}), label_values()),
+        (json!({"spec": {"ports": ["?"]}}), json!([
+            {"name": "b", "port": 81}, {"port": 81}, {"name": "serve", "port": 65536}, {"name": "B", "port": 81},
+            {"name": "b", "port": 81, "nodePort": 30000}, {"name": "b", "port": 81, "protocol": "HTTP"},
+            {"name": "b", "port": 81, "targetPort": 65536}, {"name": "b", "port": 81, "targetPort": "80"},
+        ])),
+    ]
+}
+
+#[rustfmt::skip]
+fn autoscaler() -> Rules {
+    let scale_down = |rules| json!({"spec": {"behavior": {"scaleDown": rules}}});
+    let target = json!({"spec": {"metrics": [{"type": "Pods", "pods": {"metric": {"name": "m"}, "target": "?"}}]}});
+    vec![
+        (json!({"spec": {"minReplicas": "?"}}), json!([0, 3, 4])),
+        (json!({"spec": {"maxReplicas": "?"}}), json!([0, 1])),
+        (json!({"spec": {"metrics": [{"type": "?"}]}}), json!(["Pods", "Load"])),
+        (target, json!([{"type": "AverageValue", "averageValue": "1"}, {"type": "AverageValue"}, {"type": "AverageValue", "averageValue": "0"}, {"type": "Mean", "averageValue": "1"}])),
+        (scale_down(json!({"stabilizationWindowSeconds": "?"})), json!([-1, 3600, 3601])),
+        (scale_down(json!({"selectPolicy": "?"})), json!(["Disabled", "Off"])),
+        (scale_down(json!({"policies": ["?"]})), json!([
+            {"type": "Pods", "value": 1, "periodSeconds": 1800}, {"type": "Pods", "value": 1, "periodSeconds": 1801},
+            {"type": "Pods", "value": 0, "periodSeconds": 1}, {"type": "Nodes", "value": 1, "periodSeconds": 1},
+        ])),
+    ]
+}
+
+#[rustfmt::skip]
+fn flavor() -> Rules {
+    let labels = |count: u8| (0..count).map(|it| (format!("k{it}"), json!("v"))).collect::<Value>();
+    vec![
+        (json!({"spec": {"nodeLabels": "?"}}), json!([labels(7), labels(8)])),
+        (json!({"spec": {"nodeTaints": [{"key": "k", "effect": "?"}]}}), json!(["PreferNoSchedule", "Never"])),
+        (json!({"spec": {"tolerations": ["?"]}}), json!([{"key": "k", "operator": "Exists"}, {"key": "k", "operator": "Exists", "value": "v"}, {"operator": "Equal"}])),
+        (json!({"spec": {"?": "a"}}), json!(["topologyNmae"])),
+    ]
+}
+
+#[rustfmt::skip]
+fn queue() -> Rules {
+    vec![
+        (json!({"spec": {"queueingStrategy": "?"}}), json!(["StrictFIFO", "FIFO"])),
+        (json!({"spec": {"stopPolicy": "?"}}), json!(["None", "Pause"])),
+        (json!({"spec": {"cohortName": "?"}}), json!(["a.b", "A", long(253), long(254)])),
+        (json!({"spec": {"cohort": "?"}}), json!(["a"])),
+        (json!({"spec": {"preemption": {"withinClusterQueue": "?"}}}), json!(["LowerOrNewerEqualPriority", "Any"])),
+        (json!({"spec": {"cohortName": "a", "preemption": {"reclaimWithinCohort": "?", "borrowWithinCohort": {"policy": "LowerPriority"}}}}), json!(["Any", "Never"])),
+        (json!({"spec": {"flavorFungibility": {"whenCanBorrow": "?"}}}), json!(["TryNextFlavor", "MayStopSearch", "Borrow"])),
+        (json!({"spec": {"fairSharing": {"weight": "?"}}}), json!(["2", "heavy"])),
     ]
 }
