@@ -18,7 +18,7 @@ pub use interpolate::{Completeness, interpolate};
 pub use layer::{Layered, Layers, Root, Unreadable};
 pub use merge::{Level, merge, unset};
 pub use parse::dotted_key;
-pub use read::{Hints, UnknownKey, keys_of, read, read_part};
+pub use read::{UnknownKey, keys_of, read, read_part};
 pub(crate) use wrappers::inline_schema;
 pub use wrappers::{Both, Either, Scalar};
 

@@ -7,13 +7,11 @@ mod write;
 mod xpk;
 
 use std::collections::BTreeSet;
-use std::io;
-use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::compile::{Compilation, Input, Request, Root, compile};
-use crate::source::Loader;
+use crate::source::NoFiles;
 use crate::units::{Duration, Invalid};
 use write::Written;
 
@@ -57,19 +55,6 @@ fn build(spec: &Value) -> (Written, Compilation) {
         ..Request::default()
     };
     (written, compile(&NoFiles, &request))
-}
-
-/// An imported spec extends nothing.
-struct NoFiles;
-
-impl Loader for NoFiles {
-    fn read(&self, _: &Path, _: usize) -> io::Result<Vec<u8>> {
-        Err(io::ErrorKind::NotFound.into())
-    }
-
-    fn identity(&self, _: &Path) -> io::Result<PathBuf> {
-        Err(io::ErrorKind::NotFound.into())
-    }
 }
 
 fn duration(seconds: u32) -> Value {

@@ -3,8 +3,6 @@
 //! The command line is the interface. `docs/architecture.md` explains the modules, each of which uses only those
 //! listed before it.
 
-#![allow(dead_code, unused_imports)]
-
 mod limits;
 
 mod units;
@@ -54,5 +52,8 @@ mod import;
 mod report;
 
 mod cli;
+
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 
 pub use cli::main;

@@ -23,6 +23,19 @@ pub trait Loader: Sync {
     }
 }
 
+/// For sources that are all in memory.
+pub struct NoFiles;
+
+impl Loader for NoFiles {
+    fn read(&self, _: &Path, _: usize) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    fn identity(&self, _: &Path) -> io::Result<PathBuf> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+}
+
 /// A file's text, or that of one `--set` flag.
 #[derive(Debug)]
 pub struct Source {

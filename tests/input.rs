@@ -74,8 +74,14 @@ fn what_cannot_be_read_alike_is_refused_by_its_cause() {
             CLEAN.replace("name =", "name\u{a0}=").into_bytes(),
             "non-breaking space",
         ),
-        (format!("# a job\n{CLEAN}").replace('\n', "\r").into_bytes(), "carriage return"),
-        (format!("```toml\n{CLEAN}```\n").into_bytes(), "Markdown fence"),
+        (
+            format!("# a job\n{CLEAN}").replace('\n', "\r").into_bytes(),
+            "carriage return",
+        ),
+        (
+            format!("```toml\n{CLEAN}```\n").into_bytes(),
+            "Markdown fence",
+        ),
         (
             utf16(JOB, u16::to_le_bytes)[2..].to_vec(),
             "save the file as UTF-8",

@@ -130,7 +130,7 @@ fn each_awkward_crate_and_the_outside_world_have_one_home() {
 
 #[test]
 fn the_only_public_item_is_main() {
-    let lib = read(repo("src/lib.rs")).replace("#[cfg(fuzzing)]\npub mod fuzz;", "");
+    let lib = read(repo("src/lib.rs")).replace("#[cfg(any(test, fuzzing))]\npub mod fuzz;", "");
     let public: Vec<_> = lib
         .lines()
         .filter(|line| line.starts_with("pub "))

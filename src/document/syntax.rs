@@ -28,8 +28,12 @@ pub fn report(
     }
     // The parser takes such a file for one line, and a leading comment for all of it.
     if let Some(at) = text.find('\r') {
-        sink.report(codes::SYNTAX, Span::new(source, at..at + 1), "a lone carriage return is not TOML")
-            .help("save the file with LF or CRLF line endings");
+        sink.report(
+            codes::SYNTAX,
+            Span::new(source, at..at + 1),
+            "a lone carriage return is not TOML",
+        )
+        .help("save the file with LF or CRLF line endings");
         return;
     }
     errors.sort_by_key(|(range, _)| range.start);
@@ -263,7 +267,11 @@ impl Place<'_> {
     fn statement(&self, is_toml: Judge<'_>) -> Option<Mistake> {
         let written = self.slice(&self.line);
         if written.trim_start().starts_with("```") {
-            return Some(Mistake::new(self.line.clone(), "a Markdown fence is not TOML", "delete this line"));
+            return Some(Mistake::new(
+                self.line.clone(),
+                "a Markdown fence is not TOML",
+                "delete this line",
+            ));
         }
         if written.trim_start().starts_with('[') {
             let help = "write `[table.NAME]`, with quotes around a name that has odd characters";
