@@ -334,6 +334,22 @@ fn leaves(value: &Value, at: &str) -> BTreeSet<String> {
 }
 
 #[test]
+fn a_job_for_each_slice_of_several_heads_is_one_group() {
+    let spec = r#"name = "heads"
+accelerator = "v6e-16"
+slices = 2
+replicas = 3
+
+[pathways]
+scratch = "gs://scratch/a"
+mode = "headless"
+version = "jax-0.10.0"
+"#;
+    let outcome = import(json!({"kind": "List", "items": build(spec, &[])}).to_string());
+    assert_eq!((outcome.ok(), outcome.stderr.as_str()), (spec, ""));
+}
+
+#[test]
 fn each_example_imports_and_rebuilds_to_the_same_objects() {
     let (mut failures, mut compared) = (Vec::new(), 0);
     for example in files(repo("examples"), ".pwc.toml") {

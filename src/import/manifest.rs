@@ -5,6 +5,7 @@
 //! compiled too, and the rest becomes `patch`. What differs even then is reported.
 
 mod align;
+mod built;
 mod container;
 mod delta;
 mod draft;
@@ -21,6 +22,7 @@ mod pod;
 mod program;
 mod remarks;
 mod serving;
+mod set;
 
 use serde_json::Value;
 
@@ -28,7 +30,8 @@ use super::Imported;
 use super::tree::{entries, items, text};
 use crate::limits;
 use crate::units::{Invalid, list, nearest, quoted};
-use draft::{Built, Draft, Reading};
+use built::Built;
+use draft::{Draft, Reading};
 use normal::{Faults, normalise};
 use parts::{JOBSET, LWS};
 

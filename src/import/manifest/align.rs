@@ -2,8 +2,10 @@
 
 use serde_json::Value;
 
-use super::draft::{Built, Draft, Role};
+use super::built::Built;
+use super::draft::Draft;
 use super::parts::{EXCLUSIVE, Template};
+use super::set::Role;
 use super::{container, mounts, pathways, program, serving};
 use crate::import::tree::{get, items, items_mut, name, named, push, put, take, take_items, text};
 use crate::k8s::labels::gke;

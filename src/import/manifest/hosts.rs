@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::draft::{Reading, Role, Set};
+use super::draft::Reading;
 use super::parts::{LEADER, Template};
+use super::set::{Role, Set};
 use crate::hardware::{self, GPU_RESOURCE, GpuNetwork, Hardware, TPU_RESOURCE, TPU_TOPOLOGY_LABEL};
 use crate::import::tree::{items, put, take, text};
 use crate::k8s::labels::gke;

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::container::seconds;
-use super::draft::{Draft, Role, Set};
+use super::draft::Draft;
 use super::layout;
+use super::set::{Role, Set};
 use crate::import::exit_codes;
 use crate::import::tree::{is_empty, items, name, put, take, text};
 use crate::k8s::labels::kueue;

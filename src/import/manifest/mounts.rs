@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::draft::Role;
 use super::parts::Template;
+use super::set::Role;
 use crate::import::tree::{entries, items, items_mut, name, named, put, text};
 
 const SHM: &str = "/dev/shm";

@@ -3,10 +3,12 @@
 use serde_json::{Value, json};
 
 use super::align::conceded;
+use super::built::Built;
 use super::delta::missing;
-use super::draft::{Built, Companion, Draft, Role, Set};
+use super::draft::Draft;
 use super::parts::{LEADER, Template};
 use super::pathways;
+use super::set::{Companion, Role, Set};
 use crate::import::tree::{entries, is_empty, items, name, push, put, take, take_items};
 use crate::import::write::key_text;
 use crate::k8s::labels::{kueue, lws};

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::draft::{Draft, Reading, Role, Set};
+use super::draft::{Draft, Reading};
 use super::parts::{EXCLUSIVE, Template, WORKER, flag, has_accelerators, variable};
+use super::set::{Role, Set};
 use super::{container, hosts, layout, program};
 use crate::hardware::{self, Hardware};
 use crate::import::tree::{

@@ -3,10 +3,12 @@
 use serde_json::{Value, json};
 
 use super::align::conceded;
+use super::built::Built;
 use super::container::{self, seconds};
-use super::draft::{Built, Draft, Role};
+use super::draft::Draft;
 use super::lifecycle::common;
 use super::parts::{EXCLUSIVE, Template};
+use super::set::Role;
 use super::{layout, mounts, pathways, serving};
 use crate::import::tree::{entries, entry, get, is_empty, items, name, put, take, text};
 use crate::k8s::labels::{jobset, kueue};

@@ -3,7 +3,8 @@
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 
-use super::draft::{Built, Draft};
+use super::built::Built;
+use super::draft::Draft;
 use super::normal::Faults;
 use super::parts::{EXCLUSIVE, JOBSET, LWS, Template};
 use super::pathways;
@@ -68,7 +69,11 @@ pub fn compare(draft: &mut Draft, built: &Built) {
             "replicated job"
         };
         for (role, twin) in set.roles.iter().zip(twins) {
-            for wanted in [&role.wanted].into_iter().chain(&role.copies) {
+            let copies = role
+                .copies
+                .iter()
+                .map(|copy| (copy, built.job(&copy.name).unwrap_or(twin)));
+            for (wanted, twin) in [(&role.wanted, twin)].into_iter().chain(copies) {
                 let changes = diff::compare(&flat(wanted, is_pathways), &flat(twin, is_pathways));
                 notes.extend(note(&format!("{what} {}", quoted(&wanted.name)), &changes));
             }

@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::draft::{Built, Companion, Draft, Role, Set};
+use super::built::Built;
+use super::draft::Draft;
 use super::parts::{LEADER, LWS, WORKER};
+use super::set::{Companion, Role, Set};
 use crate::import::tree::{entries, items, name, put};
 use crate::k8s::labels::{COMPLETION_INDEX, jobset, lws};
 
