@@ -25,6 +25,8 @@ pub const SLICES: u32 = 4_096;
 pub const GROUPS: usize = 128;
 /// A manifest or CRD file, and again its strings once aliases are expanded.
 pub const YAML_BYTES: usize = 32 << 20;
+/// Keys and list items in one such file, counted by their punctuation before it is parsed.
+pub const YAML_ENTRIES: usize = 500_000;
 /// Keys and values in one such file, once aliases are expanded.
 pub const YAML_VALUES: usize = 1_000_000;
 pub const YAML_NESTING: usize = 100;

@@ -128,6 +128,27 @@ fn kustomize_runs_the_generator_and_references_follow_the_prefix() {
 
 #[test]
 #[ignore = "needs kustomize"]
+fn a_jobset_service_follows_the_prefix_too() {
+    let example = |name| read(repo("examples/kustomize/base").join(name));
+    let scratch = Scratch::with(&[
+        (
+            "kustomization.yaml",
+            &(example("kustomization.yaml") + "namePrefix: x-"),
+        ),
+        ("references.yaml", &example("references.yaml")),
+        ("pwc.yaml", &example("pwc.yaml")),
+        ("chat.pwc.toml", &format!("{GOOD}serve.port = 80")),
+        ("tune.pwc.toml", &example("tune.pwc.toml")),
+    ]);
+    let objects = parse_yaml(tool(scratch.path(), "kustomize", GENERATE).ok());
+    assert_eq!(
+        only(&objects, "Service")["spec"]["selector"]["jobset.sigs.k8s.io/jobset-name"],
+        "x-a"
+    );
+}
+
+#[test]
+#[ignore = "needs kustomize"]
 fn kustomize_fails_and_shows_the_diagnostic() {
     let config = read(repo("examples/kustomize/base/pwc.yaml"));
     let scratch = Scratch::with(&[
@@ -237,7 +258,6 @@ fn pre_commit_runs_the_hooks() {
         ".pre-commit-hooks.yaml",
         &read(repo(".pre-commit-hooks.yaml")),
     )]);
-    tool(hooks.path(), "pre-commit", &["--version"]).ok();
     let config = read(repo("examples/pre-commit/pre-commit-config.yaml"))
         .replace(
             "https://git.example.com/pwc.git",

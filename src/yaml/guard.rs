@@ -6,32 +6,36 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::ReadError;
-use crate::limits::{YAML_BYTES, YAML_NESTING, YAML_VALUES};
+use crate::limits::{YAML_BYTES, YAML_ENTRIES, YAML_NESTING};
 
-/// serde_yaml parses a whole document before the budget sees any of it, in time that grows with the square of
-/// its depth. These rough counts leave room for commas and brackets within strings.
+/// serde_yaml parses a whole document before the budget sees any of it, with memory for each entry and in time that
+/// grows with the square of its depth. These rough counts take in the punctuation within strings too.
 pub fn refuse_runaway(text: &str) -> Result<(), ReadError> {
     let refuse = |position, message| Err(ReadError { position, message });
     if text.len() > YAML_BYTES {
         return refuse(None, format!("it is larger than {} MiB", YAML_BYTES >> 20));
     }
-    let (mut separators, mut depth) = (0_usize, 0_usize);
+    let (mut entries, mut depth) = (0_usize, 0_usize);
     for (index, line) in text.lines().enumerate() {
-        separators += 1;
-        for (column, byte) in line.bytes().enumerate() {
+        let mut bytes = line.bytes().peekable();
+        while let Some(byte) = bytes.next() {
             match byte {
-                b',' => separators += 1,
-                b'[' | b'{' => depth += 1,
+                b'[' | b'{' => (entries, depth) = (entries + 1, depth + 1),
                 b']' | b'}' => depth = depth.saturating_sub(1),
-                _ => {}
+                b',' => entries += 1,
+                b':' | b'-' | b'?' if bytes.peek().is_none_or(u8::is_ascii_whitespace) => {
+                    entries += 1
+                }
+                _ => continue,
             }
             if depth > 10 * YAML_NESTING {
-                return refuse(Some((index + 1, column + 1)), too_deep());
+                return refuse(Some((index + 1, 1)), too_deep());
             }
-        }
-        if separators > YAML_VALUES {
-            let message = format!("it holds more than {YAML_VALUES} lines and items");
-            return refuse(Some((index + 1, 1)), message);
+            if entries > YAML_ENTRIES {
+                let message =
+                    format!("it holds more than about {YAML_ENTRIES} keys and list items");
+                return refuse(Some((index + 1, 1)), message);
+            }
         }
     }
     Ok(())
