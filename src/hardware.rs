@@ -1,6 +1,7 @@
 //! The catalogue: which machines and slice shapes exist, and the names they go by.
 
 mod cpu;
+mod cpu_types;
 mod gpu;
 mod listing;
 mod network;
@@ -45,6 +46,8 @@ pub enum Hardware {
 pub struct Host {
     pub cpus: u32,
     pub memory: Quantity,
+    /// Whether it can use its vCPUs in full only in bursts.
+    pub shares_cores: bool,
 }
 
 impl Host {
@@ -53,6 +56,7 @@ impl Host {
         Self {
             cpus,
             memory: Quantity::binary_bytes((gibibytes as u128) << 30),
+            shares_cores: false,
         }
     }
 }
@@ -140,7 +144,7 @@ impl Hardware {
         match self {
             Self::AnyCpu | Self::AnyGpu { .. } => None,
             Self::Cpu(machine) => Some(machine.to_string()),
-            Self::Gpu(machine) => Some(machine.machine_type.into()),
+            Self::Gpu(machine) => (!machine.is_attached()).then(|| machine.machine_type.into()),
             Self::Tpu(slice) => Some(slice.machine_type()),
         }
     }

@@ -1,111 +1,116 @@
-//! Compute Engine's machine types without accelerators: `SERIES-CLASS-CPUS`.
+//! Compute Engine's machine types without accelerators.
 
 use std::fmt;
 
 use super::Host;
+use super::cpu_types::{FAMILIES, Family, SHARED_CORE};
 use crate::units::{Quantity, whole_number};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CpuMachine {
-    series: &'static Series,
-    class: &'static Class,
+    stem: &'static str,
+    form: Form,
     cpus: u32,
-    /// A variant with local disks or without a hypervisor, or nothing.
-    suffix: &'static str,
+    mebibytes: u32,
 }
 
-#[derive(Debug, PartialEq)]
-struct Series {
-    name: &'static str,
-    /// Every vCPU count in the series. Not each class comes in all of them.
-    sizes: &'static [u32],
-    classes: &'static [Class],
+/// What follows the stem in a machine type's name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Form {
+    /// `c3-standard-8-lssd`
+    Predefined { suffix: &'static str },
+    /// `e2-medium`
+    SharedCore,
+    /// `n2-custom-8-32768`, with `-ext` for extended memory
+    Custom { suffix: &'static str },
+    /// `e2-custom-medium-6144`
+    CustomSharedCore,
 }
 
-/// A name, and the mebibytes per vCPU where that is the same, or no less, at every size.
-type Class = (&'static str, Option<u32>);
-
-const fn classes(standard: u32, highmem: u32, highcpu: u32) -> [Class; 3] {
-    [
-        ("standard", Some(standard)),
-        ("highmem", Some(highmem)),
-        ("highcpu", Some(highcpu)),
-    ]
-}
-
-const SECOND_GENERATION: &[Class] = &classes(4096, 8192, 1024);
-const LATER: &[Class] = &classes(4096, 8192, 2048);
-const STANDARD: &[Class] = &[("standard", Some(4096))];
-const MEMORY_OPTIMIZED: &[Class] = &[("megamem", None), ("ultramem", None), ("hypermem", None)];
-const SUFFIXES: [&str; 6] = [
-    "-lssd-metal",
-    "-highlssd-metal",
-    "-standardlssd",
-    "-highlssd",
-    "-lssd",
-    "-metal",
+/// Each stem of custom types, and the family whose largest machine bounds their vCPUs.
+const CUSTOM: [(&str, &str); 8] = [
+    ("custom", "n1-standard"),
+    ("e2-custom", "e2-standard"),
+    ("n1-custom", "n1-standard"),
+    ("n2-custom", "n2-standard"),
+    ("n2d-custom", "n2d-standard"),
+    ("n4-custom", "n4-standard"),
+    ("n4a-custom", "n4a-standard"),
+    ("n4d-custom", "n4d-standard"),
 ];
-const ARM: [&str; 3] = ["t2a", "c4a", "n4a"];
-
-const fn series(name: &'static str, sizes: &'static [u32], classes: &'static [Class]) -> Series {
-    Series {
-        name,
-        sizes,
-        classes,
-    }
-}
-
-#[rustfmt::skip]
-static SERIES: &[Series] = &[
-    series("e2", &[2, 4, 8, 16, 32], SECOND_GENERATION),
-    series("n1", &[1, 2, 4, 8, 16, 32, 64, 96], &classes(3840, 6656, 922)),
-    series("n2", &[2, 4, 8, 16, 32, 48, 64, 80, 96, 128], SECOND_GENERATION),
-    series("n2d", &[2, 4, 8, 16, 32, 48, 64, 80, 96, 128, 224], SECOND_GENERATION),
-    series("n4", &[2, 4, 8, 16, 32, 48, 64, 80], LATER),
-    series("n4a", &[1, 2, 4, 8, 16, 32, 48, 64], LATER),
-    series("n4d", &[2, 4, 8, 16, 32, 48, 64, 80, 96], LATER),
-    series("t2a", &[1, 2, 4, 8, 16, 32, 48], STANDARD),
-    series("t2d", &[1, 2, 4, 8, 16, 32, 48, 60], STANDARD),
-    series("c2", &[4, 8, 16, 30, 60], STANDARD),
-    series("c2d", &[2, 4, 8, 16, 32, 56, 112], LATER),
-    series("c3", &[4, 8, 22, 44, 88, 176, 192], LATER),
-    series("c3d", &[4, 8, 16, 30, 60, 90, 180, 360], LATER),
-    series("c4", &[2, 4, 8, 16, 24, 32, 48, 96, 144, 192, 288], &classes(3840, 7936, 2048)),
-    series("c4a", &[1, 2, 4, 8, 16, 32, 48, 64, 72, 96], LATER),
-    series("c4d", &[2, 4, 8, 16, 32, 48, 64, 96, 192, 384], &classes(4096, 8192, 2048)),
-    series("h3", &[88], STANDARD),
-    series("h4d", &[192], &[("standard", Some(3840)), ("highmem", Some(7936))]),
-    series("m1", &[40, 80, 96, 160], MEMORY_OPTIMIZED),
-    series("m2", &[208, 416], MEMORY_OPTIMIZED),
-    series("m3", &[32, 64, 128], MEMORY_OPTIMIZED),
-    series("m4", &[16, 28, 32, 56, 64, 112, 224], MEMORY_OPTIMIZED),
-    series("z3", &[8, 14, 16, 22, 32, 44, 88, 176, 192], &[("highmem", Some(8192))]),
-];
+const CUSTOM_SHARED_CORE: [&str; 3] = ["e2-custom-micro", "e2-custom-small", "e2-custom-medium"];
+const CUSTOM_MEMORY_STEP: u32 = 256;
+const ARM: [&str; 3] = ["t2a-", "c4a-", "n4a-"];
 
 impl CpuMachine {
     pub(super) fn named(name: &str) -> Option<Self> {
-        let suffix = SUFFIXES
+        Self::all()
+            .filter(|machine| name.starts_with(machine.stem))
+            .find(|machine| machine.to_string() == name)
+            .or_else(|| Self::custom(name))
+    }
+
+    fn custom(name: &str) -> Option<Self> {
+        let suffix = if name.ends_with("-ext") { "-ext" } else { "" };
+        let (rest, memory) = name.strip_suffix(suffix)?.rsplit_once('-')?;
+        let mebibytes = whole_number(memory)
+            .filter(|size| *size > 0 && size.is_multiple_of(CUSTOM_MEMORY_STEP))?;
+        if let Some(stem) = CUSTOM_SHARED_CORE.into_iter().find(|stem| *stem == rest) {
+            return suffix.is_empty().then_some(Self {
+                stem,
+                form: Form::CustomSharedCore,
+                cpus: 2,
+                mebibytes,
+            });
+        }
+        let (written, cpus) = rest.rsplit_once('-')?;
+        let (stem, family) = CUSTOM.into_iter().find(|(stem, _)| *stem == written)?;
+        let most = Self::sizes_of(family).map(|machine| machine.cpus).max()?;
+        Some(Self {
+            stem,
+            form: Form::Custom { suffix },
+            cpus: whole_number(cpus).filter(|cpus| (1..=most).contains(cpus))?,
+            mebibytes,
+        })
+    }
+
+    /// How to write a custom type, if `name` looks like an attempt at one.
+    pub(super) fn custom_help(name: &str) -> Option<String> {
+        let (stem, family) = CUSTOM
             .into_iter()
-            .filter(|suffix| name.ends_with(suffix))
-            .max_by_key(|suffix| suffix.len());
-        let suffix = suffix.unwrap_or_default();
-        let (family, cpus) = name.strip_suffix(suffix)?.rsplit_once('-')?;
-        let cpus = whole_number(cpus)?;
-        Self::sizes_of(family)
-            .find(|machine| machine.cpus == cpus)
-            .map(|machine| Self { suffix, ..machine })
+            .find(|(stem, _)| name.starts_with(stem))?;
+        let most = Self::sizes_of(family).map(|machine| machine.cpus).max()?;
+        Some(format!(
+            "a custom type gives up to {most} vCPUs, then MiB of memory in steps of \
+             {CUSTOM_MEMORY_STEP}, as in `{stem}-8-32768`"
+        ))
     }
 
     /// The machines of a family such as `n2-standard`.
     pub(super) fn sizes_of(family: &str) -> impl Iterator<Item = Self> {
-        let (series, class) = family.split_once('-').unwrap_or_default();
-        (SERIES.iter().filter(move |known| known.name == series))
-            .flat_map(Series::machines)
-            .filter(move |machine| machine.class.0 == class)
+        Self::all().filter(move |machine| machine.stem == family)
     }
 
+    /// Every type but the custom ones.
     pub(super) fn all() -> impl Iterator<Item = Self> {
-        SERIES.iter().flat_map(Series::machines)
+        let shared = SHARED_CORE.map(|(stem, cpus, mebibytes)| Self {
+            stem,
+            form: Form::SharedCore,
+            cpus,
+            mebibytes,
+        });
+        FAMILIES.iter().flat_map(Self::of_family).chain(shared)
+    }
+
+    fn of_family(family: &'static Family) -> impl Iterator<Item = Self> {
+        family.sizes.iter().map(|&(cpus, memory)| Self {
+            stem: family.stem,
+            form: Form::Predefined {
+                suffix: family.suffix,
+            },
+            cpus,
+            mebibytes: memory * family.unit,
+        })
     }
 
     pub fn cpus(&self) -> u32 {
@@ -113,39 +118,27 @@ impl CpuMachine {
     }
 
     pub(super) fn host(&self) -> Option<Host> {
-        // Bare-metal machines depart from their class's ratio.
-        let per_cpu = self.class.1.filter(|_| !self.suffix.ends_with("metal"))?;
-        let memory = Quantity::binary_bytes(u128::from(per_cpu * self.cpus) << 20);
-        Some(Host {
+        // GKE's rule for shared cores names only the predefined types.
+        (self.form != Form::CustomSharedCore).then(|| Host {
             cpus: self.cpus,
-            memory,
+            memory: Quantity::binary_bytes(u128::from(self.mebibytes) << 20),
+            shares_cores: self.form == Form::SharedCore,
         })
     }
 
     pub(super) fn is_arm(&self) -> bool {
-        ARM.contains(&self.series.name)
-    }
-}
-
-impl Series {
-    fn machines(&'static self) -> impl Iterator<Item = CpuMachine> {
-        self.classes.iter().flat_map(move |class| {
-            self.sizes.iter().map(move |&cpus| CpuMachine {
-                series: self,
-                class,
-                cpus,
-                suffix: "",
-            })
-        })
+        ARM.iter().any(|series| self.stem.starts_with(series))
     }
 }
 
 impl fmt::Display for CpuMachine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}-{}-{}{}",
-            self.series.name, self.class.0, self.cpus, self.suffix
-        )
+        let (stem, cpus, mebibytes) = (self.stem, self.cpus, self.mebibytes);
+        match self.form {
+            Form::Predefined { suffix } => write!(f, "{stem}-{cpus}{suffix}"),
+            Form::SharedCore => f.write_str(stem),
+            Form::Custom { suffix } => write!(f, "{stem}-{cpus}-{mebibytes}{suffix}"),
+            Form::CustomSharedCore => write!(f, "{stem}-{mebibytes}"),
+        }
     }
 }

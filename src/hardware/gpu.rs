@@ -5,6 +5,7 @@ use super::Host;
 
 #[derive(Debug, PartialEq)]
 pub struct GpuMachine {
+    /// For GPUs that attach to a machine of any size, their kind and count, such as `t4-2`.
     pub machine_type: &'static str,
     /// The value of the nodes' accelerator label.
     pub label: &'static str,
@@ -39,6 +40,10 @@ pub(super) static MACHINES: &[GpuMachine] = &[
     machine("g4-standard-96", RTX_PRO_6000, 2, 96, 360).or("rtx-pro-6000-2"),
     machine("g4-standard-192", RTX_PRO_6000, 4, 192, 720).or("rtx-pro-6000-4"),
     machine("g4-standard-384", RTX_PRO_6000, 8, 384, 1440).or("rtx-pro-6000-8"),
+    // An eighth, a quarter and a half of a GPU, each of which a pod requests as one.
+    machine("g4-standard-6", RTX_PRO_6000, 1, 6, 22),
+    machine("g4-standard-12", RTX_PRO_6000, 1, 12, 45),
+    machine("g4-standard-24", RTX_PRO_6000, 1, 24, 90),
     machine("a2-highgpu-1g", A100_40GB, 1, 12, 85).or("a100-40gb-1"),
     machine("a2-highgpu-2g", A100_40GB, 2, 24, 170).or("a100-40gb-2"),
     machine("a2-highgpu-4g", A100_40GB, 4, 48, 340).or("a100-40gb-4"),
@@ -60,6 +65,31 @@ pub(super) static MACHINES: &[GpuMachine] = &[
     machine("a4x-highgpu-4g-nolssd", GB200, 4, 140, 884).or("gb200-4-nolssd").on(Rdma, 5),
     // Its RDMA devices come from resource claims, not from additional networks.
     machine("a4x-maxgpu-4g-metal", "nvidia-gb300", 4, 144, 960).or("gb300-4"),
+    machine("a2-ultragpu-1g-nolssd", A100_80GB, 1, 12, 170),
+    machine("a2-ultragpu-2g-nolssd", A100_80GB, 2, 24, 340),
+    machine("a2-ultragpu-4g-nolssd", A100_80GB, 4, 48, 680),
+    machine("a2-ultragpu-8g-nolssd", A100_80GB, 8, 96, 1360),
+    machine("a3-highgpu-1g-nolssd", H100, 1, 26, 234),
+    machine("a3-highgpu-2g-nolssd", H100, 2, 52, 468),
+    machine("a3-highgpu-4g-nolssd", H100, 4, 104, 936),
+    machine("a3-highgpu-8g-nolssd", H100, 8, 208, 1872).on(Tcpx, 4),
+    machine("a3-edgegpu-8g-nolssd", H100, 8, 208, 1872).on(Tcpx, 4),
+    machine("a3-megagpu-8g-nolssd", "nvidia-h100-mega-80gb", 8, 208, 1872).on(Tcpxo, 8),
+    machine("a3-ultragpu-8g-nolssd", "nvidia-h200-141gb", 8, 224, 2952).on(Rdma, 9),
+    machine("a4-highgpu-8g-nolssd", "nvidia-b200", 8, 224, 3968).on(Rdma, 9),
+    attached("t4-1", "nvidia-tesla-t4", 1),
+    attached("t4-2", "nvidia-tesla-t4", 2),
+    attached("t4-4", "nvidia-tesla-t4", 4),
+    attached("v100-1", "nvidia-tesla-v100", 1),
+    attached("v100-2", "nvidia-tesla-v100", 2),
+    attached("v100-4", "nvidia-tesla-v100", 4),
+    attached("v100-8", "nvidia-tesla-v100", 8),
+    attached("p100-1", "nvidia-tesla-p100", 1),
+    attached("p100-2", "nvidia-tesla-p100", 2),
+    attached("p100-4", "nvidia-tesla-p100", 4),
+    attached("p4-1", "nvidia-tesla-p4", 1),
+    attached("p4-2", "nvidia-tesla-p4", 2),
+    attached("p4-4", "nvidia-tesla-p4", 4),
 ];
 
 const fn machine(
@@ -78,6 +108,14 @@ const fn machine(
         networks: 0,
         alias: None,
         host,
+    }
+}
+
+/// GPUs that attach to an N1 machine of the cluster's choosing.
+const fn attached(name: &'static str, label: &'static str, gpus: u32) -> GpuMachine {
+    GpuMachine {
+        host: None,
+        ..machine(name, label, gpus, 0, 0)
     }
 }
 
@@ -103,6 +141,10 @@ impl GpuMachine {
             .find(|machine| machine.machine_type == name || machine.alias == Some(name))
     }
 
+    pub(super) fn is_attached(&self) -> bool {
+        self.host.is_none()
+    }
+
     /// Grace Blackwell machines: Arm hosts, placed by the rack.
     pub(super) fn is_superchip(&self) -> bool {
         self.machine_type.starts_with("a4x-")
@@ -113,7 +155,9 @@ impl GpuMachine {
         let kind = MACHINES
             .iter()
             .filter(|machine| machine.label == self.label);
-        kind.max_by_key(|machine| machine.host.map(|host| host.cpus))
+        // Of equals, the first is the best known.
+        kind.rev()
+            .max_by_key(|machine| machine.host.map(|host| host.cpus))
             .unwrap_or(self)
     }
 }

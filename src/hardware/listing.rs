@@ -66,7 +66,8 @@ fn row(hardware: Hardware, name: String, aliases: Vec<String>) -> Row {
         topology: hardware.slice().map(|slice| slice.topology),
         hosts: hardware.hosts_per_slice(),
         chips: hardware.hosts_per_slice() * hardware.chips_per_host(),
-        machine_type: hardware.machine_type().unwrap_or_default(),
+        // Only attached GPUs have no machine type of their own.
+        machine_type: hardware.machine_type().unwrap_or_else(|| "any N1".into()),
         hardware,
     }
 }

@@ -313,6 +313,7 @@ fn unknown(written: &str, name: &str) -> Refusal {
         || "name a TPU such as `v6e-16`, a machine type such as `a3-megagpu-8g`, `gpu` or `cpu`; `pwc accelerators` lists them all".into(),
         |names| format!("did you mean {names}?"),
     );
+    let help = CpuMachine::custom_help(name).unwrap_or(help);
     let message = format!("unknown accelerator {}", quoted(written));
     Refusal {
         unknown_name: true,

@@ -140,6 +140,62 @@ fn names_spellings_and_labels_lead_back_to_their_hardware() {
 }
 
 #[test]
+fn hosts_have_their_published_sizes() {
+    for (name, size) in [
+        ("n2-highmem-96", Some((96, 768 << 10))),
+        ("n2-highmem-128", Some((128, 864 << 10))),
+        ("n1-standard-1", Some((1, 3840))),
+        ("c4-standard-2", Some((2, 7 << 10))),
+        ("c3d-highcpu-360", Some((360, 708 << 10))),
+        ("c4d-highmem-384-lssd", Some((384, 3024 << 10))),
+        ("c4d-highmem-384-metal", Some((384, 3072 << 10))),
+        ("m3-ultramem-32", Some((32, 976 << 10))),
+        ("e2-medium", Some((2, 4 << 10))),
+        ("custom-48-184320", Some((48, 180 << 10))),
+        ("n2-custom-8-131072-ext", Some((8, 128 << 10))),
+        ("g4-standard-6", Some((6, 22 << 10))),
+        ("tpu7x-standard-1t", Some((56, 240 << 10))),
+        ("e2-custom-medium-6144", None),
+        ("t4-2", None),
+    ] {
+        let hardware = pick(name, "", None).unwrap();
+        let host = hardware.host();
+        assert_eq!(
+            host.map(|host| (host.cpus, host.memory.units() >> 20)),
+            size,
+            "{name}"
+        );
+        assert_eq!(
+            hardware.machine_type().as_deref(),
+            (name != "t4-2").then_some(name)
+        );
+    }
+    assert_eq!(
+        select("n2-custom-8-32768-4", None, None).unwrap().nodes,
+        Some(4)
+    );
+}
+
+#[test]
+fn machine_types_that_do_not_exist_are_refused() {
+    for (name, help) in [
+        ("e2-highmem-32", "`e2-highmem-16`"),
+        ("z3-highmem-16", "`z3-highmem-16-highlssd`"),
+        ("n2-standard-8-lssd", ""),
+        ("n2-custom-8-32", "`n2-custom-8-32768`"),
+        ("e2-custom-64-65536", "up to 32 vCPUs"),
+        ("custom-0-1024", "`custom-8-32768`"),
+        ("nvidia-tesla-t4", "`t4-1`"),
+    ] {
+        let refusal = pick(name, "", None).unwrap_err();
+        assert!(
+            refusal.unknown_name && refusal.help.contains(help),
+            "{name}: {refusal:?}"
+        );
+    }
+}
+
+#[test]
 fn super_slices_are_whole_cubes_of_tpu7x() {
     let check = |name| {
         pick(name, "", None)

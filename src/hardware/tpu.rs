@@ -23,7 +23,7 @@ pub struct TpuFamily {
     /// Shapes that follow no rule, smallest first.
     listed: &'static [Topology],
     cubes: Option<Cubes>,
-    /// Machine sizes by chips per host, where Google publishes them.
+    /// Machine sizes by chips per host.
     hosts: &'static [(u32, Host)],
 }
 
@@ -140,7 +140,7 @@ pub(super) static FAMILIES: [TpuFamily; 6] = [
             compact_up_to: 4,
             compact_at: &[],
         }),
-        hosts: &[],
+        hosts: &[(1, Host::new(56, 240)), (4, Host::new(224, 960))],
     },
     TpuFamily {
         name: "tpu7x",
@@ -156,7 +156,7 @@ pub(super) static FAMILIES: [TpuFamily; 6] = [
             compact_up_to: 96,
             compact_at: &[108, 128, 140, 144],
         }),
-        hosts: &[(4, Host::new(224, 960))],
+        hosts: &[(1, Host::new(56, 240)), (4, Host::new(224, 960))],
     },
 ];
 

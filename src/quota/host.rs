@@ -28,42 +28,13 @@ impl Room {
             .or_else(|| Some(exact(hardware.with(pool.per_host(resource)?))))
     }
 
-    /// GKE reserves a falling share of each further core and gibibyte.
     fn in_machine(host: Host, resource: &str, span: Span) -> Option<Self> {
-        const GIB: u128 = 1 << 30;
-        /// The size of each band, and the ten-thousandths of it that are reserved.
-        const CPU_BANDS: &[(u128, u128)] = &[(1000, 600), (1000, 100), (2000, 50), (u128::MAX, 25)];
-        const MEMORY_BANDS: &[(u128, u128)] = &[
-            (4 * GIB, 2500),
-            (4 * GIB, 2000),
-            (8 * GIB, 1000),
-            (112 * GIB, 600),
-            (u128::MAX, 200),
-        ];
-        let left = |total: u128, bands: &[(u128, u128)]| {
-            let (_, reserved) =
-                bands
-                    .iter()
-                    .fold((total, 0), |(rest, reserved), &(size, share)| {
-                        (
-                            rest.saturating_sub(size),
-                            reserved + rest.min(size) * share / 10_000,
-                        )
-                    });
-            total - reserved
-        };
         let (total, allocatable) = match resource {
-            CPU => {
-                let total = Quantity::from_units(host.cpus.into());
-                (
-                    total,
-                    Quantity::from_millis(left(total.millis(), CPU_BANDS)),
-                )
-            }
-            MEMORY => (
-                host.memory,
-                Quantity::binary_bytes(left(host.memory.units().into(), MEMORY_BANDS)),
+            CPU => (
+                Quantity::from_units(host.cpus.into()),
+                allocatable_cpu(host),
             ),
+            MEMORY => (host.memory, allocatable_memory(host)),
             _ => return None,
         };
         Some(Self {
@@ -122,6 +93,45 @@ impl Room {
         (sink.report(code, request.span, message).also(self.span, format!("{total} on each host")))
             .help(format!("keep the pod's containers and sidecars to {about}{left} in all, or use a larger machine"));
     }
+}
+
+fn allocatable_cpu(host: Host) -> Quantity {
+    const BANDS: &[Band] = &[(1000, 600), (1000, 100), (2000, 50), (u128::MAX, 25)];
+    // A shared-core machine counts as one core, however many it shows.
+    let cores = if host.shares_cores { 1 } else { host.cpus };
+    let millis = u128::from(cores) * 1000;
+    Quantity::from_millis(millis - reserved(millis, BANDS))
+}
+
+fn allocatable_memory(host: Host) -> Quantity {
+    const MIB: u128 = 1 << 20;
+    const GIB: u128 = 1 << 30;
+    const EVICTION_THRESHOLD: u128 = 100 * MIB;
+    const BANDS: &[Band] = &[
+        (4 * GIB, 2500),
+        (4 * GIB, 2000),
+        (8 * GIB, 1000),
+        (112 * GIB, 600),
+        (u128::MAX, 200),
+    ];
+    let total = u128::from(host.memory.units());
+    // What the kernel keeps never shows in the node's capacity.
+    let kernel = total / 64;
+    let kubelet = reserved(total, BANDS).max(255 * MIB);
+    Quantity::binary_bytes(total.saturating_sub(kernel + kubelet + EVICTION_THRESHOLD))
+}
+
+/// An amount, and the ten-thousandths of it that are reserved.
+type Band = (u128, u128);
+
+/// GKE reserves a falling share of each further core and gibibyte.
+fn reserved(total: u128, bands: &[Band]) -> u128 {
+    let (mut rest, mut reserved) = (total, 0);
+    for &(size, share) in bands {
+        reserved += rest.min(size) * share / 10_000;
+        rest = rest.saturating_sub(size);
+    }
+    reserved
 }
 
 /// A resource of which a pod wants more than one of the pool's hosts has.
@@ -194,5 +204,24 @@ pub fn noun(resource: &str) -> String {
         CPU => resource.into(),
         MEMORY => format!("of {resource}"),
         _ => format!("of {}", quoted(resource)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hardware::select;
+
+    #[test]
+    fn the_system_takes_its_share_of_hardware() {
+        for (name, millis, mebibytes) in [
+            ("e2-medium", 940, 2908),
+            ("e2-standard-4", 3920, 13365),
+            ("n2-standard-64", 63770, 245_782),
+        ] {
+            let host = select(name, None, None).unwrap().hardware.host().unwrap();
+            assert_eq!(allocatable_cpu(host).millis(), millis, "{name}");
+            assert_eq!(allocatable_memory(host).units() >> 20, mebibytes, "{name}");
+        }
     }
 }
