@@ -1,7 +1,7 @@
 //! Runs the user's kubectl, and turns its complaints into one sentence each.
 
 use std::io::{self, Read, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{self, Child, Stdio};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
@@ -54,7 +54,7 @@ impl Kubectl {
 
     /// Runs kubectl for its standard output. Objects in `input` reach it as `--filename=-`.
     pub fn run(&self, arguments: &[&str], input: &[Value]) -> Result<String, Trouble> {
-        let mut command = Command::new("kubectl");
+        let mut command = process::Command::new("kubectl");
         command
             .args(arguments)
             .args(self.flags())
