@@ -350,6 +350,28 @@ version = "jax-0.10.0"
 }
 
 #[test]
+fn a_pathways_restart_strategy_is_kept_or_named() {
+    let spec = r#"name = "p"
+accelerator = "v6e-16"
+pathways = { scratch = "gs://scratch/a", mode = "headless", version = "jax-0.10.0" }
+patch.jobset.spec.failurePolicy.restartStrategy = "Recreate"
+"#;
+    let own = build(spec, &[]).remove(0).to_string();
+    assert!(
+        import(&own)
+            .ok()
+            .contains(r#"restartStrategy = "Recreate""#)
+    );
+    let foreign = import(own.replace("pwc.dev/role", "role"));
+    assert!(
+        foreign
+            .stderr
+            .contains(r#"restartStrategy: "Recreate" -> "BlockingRecreate""#),
+        "{foreign:?}"
+    );
+}
+
+#[test]
 fn each_example_imports_and_rebuilds_to_the_same_objects() {
     let (mut failures, mut compared) = (Vec::new(), 0);
     for example in files(repo("examples"), ".pwc.toml") {

@@ -52,6 +52,11 @@ pub fn split(object: &mut Value) -> Vec<Template> {
         return [LEADER, WORKER].into_iter().filter_map(template).collect();
     }
 
+    or(
+        object,
+        &["spec", "failurePolicy", "restartStrategy"],
+        "Recreate".into(),
+    );
     let for_all = take(object, &["metadata", "annotations", EXCLUSIVE_TOPOLOGY]);
     if let Some(policy) = object.pointer_mut("/spec/failurePolicy") {
         // JobSet's webhook gives these names, and server-side apply needs them.

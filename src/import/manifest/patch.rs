@@ -11,7 +11,7 @@ use super::pathways;
 use super::set::{Companion, Role, Set};
 use crate::import::tree::{entries, is_empty, items, name, push, put, take, take_items};
 use crate::import::write::key_text;
-use crate::k8s::labels::{kueue, lws};
+use crate::k8s::labels::{ROLE, kueue, lws};
 
 pub fn absorb(draft: &mut Draft, built: &Built) {
     let (is_pathways, has_restart_keys) = (draft.is_pathways(), draft.has_restart_keys);
@@ -98,7 +98,17 @@ fn conceded_object(set: &Set, is_pathways: bool, has_restart_keys: bool) -> Valu
         .companions
         .iter()
         .any(|companion| companion.table == "autoscale");
-    let conceded: [(bool, &[&str]); 5] = [
+    // Other tools leave this at a default that lets new workers meet an old head. In pwc's output it was chosen.
+    let is_foreign = set
+        .roles
+        .iter()
+        .all(|role| role.wanted.metadata["labels"][ROLE].is_null());
+    let is_default = object["spec"]["failurePolicy"]["restartStrategy"] == "Recreate";
+    let conceded: [(bool, &[&str]); 6] = [
+        (
+            is_pathways && is_foreign && is_default,
+            &["spec", "failurePolicy", "restartStrategy"],
+        ),
         (is_queued, &["spec", "suspend"]),
         (is_scaled, &["spec", "replicas"]),
         (has_restart_keys, &["spec", "failurePolicy", "rules"]),
