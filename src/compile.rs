@@ -1,6 +1,7 @@
 //! The one way through. `single` takes each spec through the phases; what concerns several specs follows here.
 
 mod queues;
+mod sharing;
 mod single;
 
 use rayon::prelude::*;
@@ -95,7 +96,9 @@ pub fn compile(loader: &dyn Loader, request: &Request) -> Compilation {
 
     let mut compilation = Compilation::default();
     let (mut claims, mut needs, mut allowed) = (Vec::new(), Vec::new(), Vec::new());
+    let mut parties = Vec::new();
     for outcome in outcomes {
+        parties.extend(outcome.party);
         sink.extend(outcome.diagnostics);
         claims.extend(outcome.claims);
         allowed.extend(
@@ -110,6 +113,7 @@ pub fn compile(loader: &dyn Loader, request: &Request) -> Compilation {
         compilation.is_unreadable |= outcome.is_unreadable;
     }
     verify::clashes(&claims, &mut sink);
+    sharing::check(&parties, &mut sink);
     if !needs.is_empty() && !sink.has_errors() {
         let mut late = Sink::default();
         compilation.shared = queues::build(needs, &mut late);

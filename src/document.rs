@@ -20,7 +20,7 @@ pub use merge::{Level, merge, unset};
 pub use parse::dotted_key;
 pub use read::{UnknownKey, keys_of, read, read_part};
 pub(crate) use wrappers::inline_schema;
-pub use wrappers::{Both, Either, Scalar};
+pub use wrappers::{Both, Either, LongForm, Scalar};
 
 use crate::source::Span;
 
@@ -83,6 +83,14 @@ impl Node {
         match &self.value {
             Value::Text(text) => Some(text),
             _ => None,
+        }
+    }
+
+    /// A list's items, or else this one value.
+    pub fn into_items(self) -> Vec<Self> {
+        match self.value {
+            Value::List(items) => items,
+            _ => vec![self],
         }
     }
 

@@ -106,7 +106,15 @@ pub struct Pathways {
     pub replicas: At<u32>,
     pub slice_restarts: At<u32>,
     pub slice_ids: SliceIds,
+    /// What a client borrows.
+    pub loan: Option<Loan>,
     pub serving: Serving,
+}
+
+#[derive(Clone, Debug)]
+pub struct Loan {
+    pub service: At<String>,
+    pub slices: Vec<Hosts>,
 }
 
 /// Where a Pathways worker learns which slice it belongs to.

@@ -8,6 +8,7 @@ mod context;
 mod debug;
 mod group;
 pub mod hosts;
+mod idle;
 mod lifecycle;
 mod location;
 mod mounts;
@@ -20,7 +21,7 @@ mod placement;
 mod pod;
 mod seat;
 mod serving;
-mod target;
+
 mod variables;
 
 use context::Context;
@@ -47,7 +48,8 @@ pub fn resolve(
 ) -> Option<Workload> {
     let keys = &spec.workload;
     let mut cx = Context::new(spec, roles, cluster, target, sink);
-    target::warn_of_idle_keys(&mut cx);
+    idle::warn_of_target(&mut cx);
+    idle::warn_of_uninherited_keys(&mut cx);
     patch::check_all(spec, cx.sink);
 
     let hosts: Vec<Hosts> = roles

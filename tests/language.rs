@@ -560,3 +560,105 @@ fn hosts_files_jobs_and_services_take_their_own_keys() {
         &["job"],
     );
 }
+
+#[test]
+fn a_roles_unset_adds_up_across_layers() {
+    let base = format!("{JOB}env = {{ A = 1, B = 2, C = 3 }}\ngroups.g.unset = ['env.A']");
+    let spec = "extends = 'base.toml'\ngroups.g.unset = ['env.B', 'env.A']";
+    let objects = layered(&[("base.toml", &base), ("spec.toml", spec)], &[]).objects();
+    assert_eq!(
+        ["A", "B", "C"].map(|name| env(main_of(&objects, "g"), name)),
+        [None, None, Some("3")]
+    );
+}
+
+#[test]
+fn keys_that_reach_no_pod_are_reported() {
+    let sliced = "target = 'lws'\naccelerator = 'v6e-16'\nslices = 2\nqueue = 'q'\nslicing = 'sub'\nserve.port = 80\n";
+    let ordered = "groups = { a = {}, b.depends_on.a = 'complete', c.depends_on.b = 'ready' }\n";
+    for (keys, expected) in [
+        (
+            "capacity = 'spot'\ngroups.a.accelerator = 'v6e-16'",
+            &["no-effect"][..],
+        ),
+        (
+            "capacity = 'spot'\ngroups = { a.accelerator = 'v6e-16', b = {} }",
+            &[],
+        ),
+        (
+            &format!("{ordered}done_when = 'a'"),
+            &["no-effect", "no-effect"],
+        ),
+        (&format!("{ordered}done_when = ['a', 'c']"), &[]),
+        (
+            "serve = { port = 80, health = '/' }\nprobes = { startup.tcp = 1, readiness.tcp = 1 }",
+            &["no-effect"],
+        ),
+        (
+            &format!("{PATHWAYS}resources.'google.com/tpu' = 4"),
+            &["conflicting-keys"],
+        ),
+        (sliced, &[]),
+        (
+            &format!("{sliced}serve.health = '/'"),
+            &["conflicting-keys"],
+        ),
+        (
+            &format!("{sliced}serve.health = '/'\nleader.accelerator = 'cpu'\nresources.cpu = 1"),
+            &[],
+        ),
+    ] {
+        assert_eq!(codes(&format!("{JOB}{keys}"), &[]), expected, "{keys}");
+    }
+}
+
+#[test]
+fn a_value_of_neither_form_is_told_about_the_short_one() {
+    assert_mentions(&refused(&format!("{JOB}env.A = [1]"), &[]), &["takes text"]);
+    assert_mentions(
+        &refused(&format!("{JOB}resources.cpu = [1]"), &[]),
+        &["quantity"],
+    );
+}
+
+#[test]
+fn a_client_is_checked_against_a_service_of_the_same_run() {
+    let pathways = "[pathways]\nscratch = 'gs://b'\nversion = 'v'";
+    let service =
+        format!("name = 'team'\naccelerator = 'v6e-16'\nslices = 2\n{pathways}\nmode = 'shared'");
+    let client = |keys: &str| format!("{JOB}{keys}\n{pathways}\nmode = 'client'\nservice = 'team'");
+    for (keys, args, fault) in [
+        ("accelerator = 'v6e-16'\nslices = 2", &[][..], None),
+        (
+            "accelerator = 'v6e-16'\nslices = 3",
+            &[],
+            Some("borrows 3 of v6e 4x4, and the service `team` has 2"),
+        ),
+        ("accelerator = 'v6e-32'", &[], Some("has 0")),
+        ("accelerator = 'v6e-32'\nnamespace = 'other'", &[], None),
+        (
+            "accelerator = 'v6e-16'",
+            &["--target", "lws"],
+            Some("it is an LWS"),
+        ),
+        (
+            "accelerator = 'v6e-16'",
+            &["--set", "name_hash=true"],
+            Some("`name_hash` changes its name"),
+        ),
+    ] {
+        let scratch = Scratch::with(&[("a.pwc.toml", &service), ("b.pwc.toml", &client(keys))]);
+        let outcome = scratch.pwc(&[&["check", "."], args].concat());
+        assert_eq!(
+            outcome.code,
+            i32::from(fault.is_some()),
+            "{keys}: {}",
+            outcome.stderr
+        );
+        assert!(
+            outcome.stderr.contains(fault.unwrap_or("no problems")),
+            "{}",
+            outcome.stderr
+        );
+    }
+}

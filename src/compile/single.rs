@@ -3,6 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use super::queues::{self, Need};
+use super::sharing::{self, Party};
 use super::{Input, Purpose, Request, Targets, Unit};
 use crate::diagnostic::{Code, Diagnostic, Severity, Sink, codes};
 use crate::document::{self, Completeness, Layered, Layers, Node, Unreadable};
@@ -21,6 +22,7 @@ pub struct Outcome {
     pub is_unreadable: bool,
     pub allowed: Vec<Code>,
     pub claims: Vec<Claim>,
+    pub party: Option<Party>,
     /// Present if the spec's target includes Kueue.
     pub need: Option<Need>,
     pub unit: Option<Box<Unit>>,
@@ -112,6 +114,7 @@ fn phases(
 
     outcome.need = request.targets.kueue.then_some(need);
     outcome.claims = verify::claims(&objects);
+    outcome.party = sharing::party(&workload);
     if request.targets.workload.is_some() || !request.targets.kueue {
         request.validate(&objects, sink);
         outcome.unit =

@@ -164,13 +164,10 @@ impl<'a> Layers<'a> {
                 return None;
             }
         };
-        let bases = match table.shift_remove("extends") {
-            Some(Node {
-                value: Value::List(items),
-                ..
-            }) => items,
-            other => Vec::from_iter(other),
-        };
+        let bases = table
+            .shift_remove("extends")
+            .map(Node::into_items)
+            .unwrap_or_default();
         let mut complete = true;
         for base in &bases {
             complete &= self.extend(base, folder, stack, sink).is_some();

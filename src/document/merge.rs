@@ -1,5 +1,7 @@
 //! How one layer lands on another. `extends`, `--set` and the inheritance of roles all come through here.
 
+use std::collections::HashSet;
+
 use super::{Node, Table, Value, dotted_key};
 use crate::diagnostic::{Sink, codes};
 use crate::units::{nearest, quoted};
@@ -53,6 +55,25 @@ pub fn merge(base: &mut Table, layer: Table, level: Level) {
         {
             merge(below, std::mem::take(above), level.below(&key));
             existing.as_text = None;
+        } else if let (Level::Keys, "unset", Some(existing)) =
+            (level, key.as_str(), base.get_mut(&key))
+        {
+            // A role's `unset` acts after all layers, so one layer's must not undo another's.
+            let mut paths = std::mem::take(existing).into_items();
+            let known: HashSet<_> = paths
+                .iter()
+                .filter_map(|path| Some(path.text()?.to_owned()))
+                .collect();
+            *existing = Node {
+                key: node.key,
+                ..Node::new(Value::Broken, node.span)
+            };
+            paths.extend(
+                node.into_items()
+                    .into_iter()
+                    .filter(|path| path.text().is_none_or(|text| !known.contains(text))),
+            );
+            existing.value = Value::List(paths);
         } else {
             base.insert(key, node);
         }

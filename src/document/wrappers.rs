@@ -18,6 +18,15 @@ pub enum Either<Short, Long> {
     Long(Long),
 }
 
+/// What can be the long form of an [`Either`]: a table unless it says otherwise.
+pub trait LongForm {
+    const IS_LIST: bool = false;
+}
+
+impl<T> LongForm for Vec<T> {
+    const IS_LIST: bool = true;
+}
+
 /// One value, read as two types.
 pub struct Both<First, Second>(pub First, pub Second);
 
@@ -26,7 +35,7 @@ pub struct Both<First, Second>(pub First, pub Second);
 pub struct Scalar(pub String);
 
 /// A type that is built from a value's spans and any number of looks at the value.
-trait FromLooks<'de>: Sized {
+pub trait FromLooks<'de>: Sized {
     fn from_looks<A: SeqAccess<'de>>(place: At<()>, looks: &mut A) -> Result<Self, A::Error>;
 }
 
@@ -73,11 +82,21 @@ impl<'de, T: Deserialize<'de>> FromLooks<'de> for At<T> {
     }
 }
 
-impl<'de, Short: Deserialize<'de>, Long: Deserialize<'de>> FromLooks<'de> for Either<Short, Long> {
+impl<'de, Short: Deserialize<'de>, Long: Deserialize<'de> + LongForm> FromLooks<'de>
+    for Either<Short, Long>
+{
     fn from_looks<A: SeqAccess<'de>>(_: At<()>, looks: &mut A) -> Result<Self, A::Error> {
         match look::<Scalar, A>(looks) {
             Ok(_) => look(looks).map(Self::Short),
-            Err(_) => look(looks).map(Self::Long),
+            Err(_) => {
+                // A value of neither form is told about the short one, which most people write.
+                let is_list = look::<Vec<de::IgnoredAny>, A>(looks).is_ok();
+                if is_list == Long::IS_LIST {
+                    look(looks).map(Self::Long)
+                } else {
+                    look(looks).map(Self::Short)
+                }
+            }
         }
     }
 }
@@ -92,7 +111,10 @@ impl<'de, First: Deserialize<'de>, Second: Deserialize<'de>> FromLooks<'de>
 
 macro_rules! deserialize_with_looks {
     ($($name:ident<$($parameter:ident),*>),*) => {
-        $(impl<'de, $($parameter: Deserialize<'de>),*> Deserialize<'de> for $name<$($parameter),*> {
+        $(impl<'de, $($parameter),*> Deserialize<'de> for $name<$($parameter),*>
+        where
+            Self: FromLooks<'de>,
+        {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 with_looks(deserializer)
             }

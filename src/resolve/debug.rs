@@ -61,8 +61,7 @@ pub fn instrument(pod: &mut Pod, main: &mut Container, cx: &mut Context<'_>) {
     // Under Pathways the proxy compiles, and writes the dump itself.
     if let (Some(url), None) = (&keys.xla_dump, &cx.spec.pathways) {
         location::check_url(url, cx.sink);
-        let flag = VariableValue::Text(format!("--xla_dump_to={}", XLA_DUMP.directory));
-        main.define("XLA_FLAGS", flag, url.span).needed_by = Some("`debug.xla_dump`");
+        dump_to(main, &url.with(XLA_DUMP.directory.to_owned()));
         let mut helper = start(&XLA_DUMP, pod, main, url.span);
         helper.define(
             "XLA_DUMP_URL",
@@ -78,6 +77,11 @@ pub fn instrument(pod: &mut Pod, main: &mut Container, cx: &mut Context<'_>) {
         pod.grace_period.get_or_insert(url.with(UPLOAD_GRACE));
     }
     upload_to_tensorboard(main, cx);
+}
+
+pub fn dump_to(compiler: &mut Container, place: &At<String>) {
+    let flag = VariableValue::Text(format!("--xla_dump_to={place}"));
+    compiler.define("XLA_FLAGS", flag, place.span).needed_by = Some("`debug.xla_dump`");
 }
 
 pub fn turn_on_logs(container: &mut Container, cx: &Context<'_>) {

@@ -6,7 +6,7 @@ use super::seat::Seat;
 use super::{hosts, order, pod, serving};
 use crate::choices::{Milestone, Target};
 use crate::diagnostic::codes;
-use crate::ir::{Group, Hosts, Leader, Pod, PodRole};
+use crate::ir::{Group, Hosts, Leader, Placement, Pod, PodRole};
 use crate::source::At;
 use crate::spec::{HardwareKeys, ProgramKeys, Role};
 use crate::units::quoted;
@@ -158,6 +158,9 @@ fn leader_worker_set(role: &Role<'_>, hosts: &Hosts, cx: &mut Context<'_>) -> Gr
     .pod(cx);
     let serving = serving::resolve(&role.keys, &mut leader, hosts, cx);
     check_slices(hosts, cx);
+    if extra.is_none() && needs_one_template(&leader, hosts) {
+        refuse_a_leader_apart(role, &leader, cx);
+    }
     let (worker, leader) = if extra.is_none() && hosts.count() == 1 {
         (leader, None)
     } else {
@@ -221,6 +224,25 @@ fn check_slices(hosts: &Hosts, cx: &mut Context<'_>) {
             .help(
                 "use `replicas` for independent copies, a larger topology, Pathways, or a JobSet",
             );
+    }
+}
+
+/// Kueue cuts one pod template into slices at a time, so a leader that is a host of one cannot have its own.
+pub fn needs_one_template(leader: &Pod, hosts: &Hosts) -> bool {
+    let is_required = matches!(leader.placement.as_deref(), Some(Placement::Required(_)));
+    leader.role == PodRole::Leader && hosts.slices() > 1 && is_required
+}
+
+fn refuse_a_leader_apart(role: &Role<'_>, leader: &Pod, cx: &mut Context<'_>) {
+    let serve = role.keys.serving.serve.as_ref();
+    let probes = serve.and_then(|serve| key_of(&serve.health).or(key_of(&serve.startup_timeout)));
+    if let (Some(apart), Some(placement)) =
+        (key_of(&role.keys.leader).or(probes), &leader.placement)
+    {
+        cx.sink
+            .report(codes::CONFLICTING_KEYS, apart, "this sets the leader apart, and Kueue places several slices only if all their hosts are alike")
+            .also(placement.span, "Kueue places each slice because of this")
+            .help("make the leader an extra pod with `leader.accelerator = \"cpu\"`, or use one slice in each replica");
     }
 }
 

@@ -1,6 +1,6 @@
 //! When a JobSet restarts, and when it is done.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::context::{Context, suggest};
 use super::hosts::count;
@@ -117,6 +117,7 @@ fn done_with_groups(groups: &[Group], cx: &mut Context<'_>) -> Vec<At<String>> {
             )
             .help("name the groups whose completion ends the job, or leave it out for all of them");
     }
+    warn_of_unreached(groups, &done_when, cx);
     let needed_ready = groups
         .iter()
         .flat_map(|group| &group.depends_on)
@@ -142,4 +143,39 @@ fn done_with_groups(groups: &[Group], cx: &mut Context<'_>) -> Vec<At<String>> {
         }
     }
     done_when
+}
+
+/// The job succeeds at the moment that such a group would start.
+fn warn_of_unreached(groups: &[Group], done_when: &[At<String>], cx: &mut Context<'_>) {
+    // What each group waits to complete, through the groups before it too.
+    let mut awaited: HashMap<&str, BTreeSet<&str>> = HashMap::new();
+    for group in groups {
+        let inherited = group
+            .depends_on
+            .iter()
+            .filter_map(|on| awaited.get(on.0.as_str()))
+            .flatten()
+            .copied();
+        let own = group
+            .depends_on
+            .iter()
+            .filter(|on| on.1 == Milestone::Complete)
+            .map(|on| on.0.as_str());
+        let completed: BTreeSet<_> = inherited.chain(own).collect();
+        if let Some(last) = done_when.last().filter(|_| {
+            done_when
+                .iter()
+                .all(|name| completed.contains(name.as_str()))
+        }) {
+            cx.sink
+                .report(
+                    codes::NO_EFFECT,
+                    group.name.span,
+                    format!("the job is done before {} starts", quoted(&group.name)),
+                )
+                .also(last.span, "it ends with this, which the group waits for")
+                .help("add the group to `done_when`");
+        }
+        awaited.insert(&group.name, completed);
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::container::store;
-use super::context::{Context, key_of};
+use super::context::{Context, MAIN, key_of};
 use super::location;
 use super::seat::{self, Seat};
 use crate::choices::Medium;
@@ -103,11 +103,15 @@ fn takers(
             .iter()
             .map(|container| container.name.as_str())
             .collect();
-        if cx.spec.pathways.is_some()
-            && seat.group.is_none()
-            && seat.declared.get("mounts").get(name).key().is_none()
-        {
-            names.push(WORKER_JOB);
+        // The other pods of a Pathways cluster are within a top-level mount's reach.
+        if cx.spec.pathways.is_some() && cx.roles.top.get("mounts").get(name).key().is_some() {
+            let others = [MAIN, "pathways-rm", "pathways-proxy", WORKER_JOB].into_iter();
+            let others: Vec<_> = others
+                .filter(|other| {
+                    !names.contains(other) && on.iter().all(|word| word.value != *other)
+                })
+                .collect();
+            names.extend(others);
         }
         seat::expect_matches(on, &names, cx);
     }

@@ -12,8 +12,10 @@ use super::seat::Seat;
 use super::{mounts, peers, pod, serving};
 use crate::choices::{PathwaysMode, Target};
 use crate::diagnostic::codes;
-use crate::hardware::Hardware;
-use crate::ir::{Group, Hosts, Pathways, Pod, PodRole, Serving, SliceIds, Stage, VolumeSource};
+use crate::hardware::{Hardware, TPU_RESOURCE};
+use crate::ir::{
+    Group, Hosts, Loan, Pathways, Pod, PodRole, Serving, SliceIds, Stage, VolumeSource,
+};
 use crate::k8s::labels;
 use crate::limits;
 use crate::source::At;
@@ -80,6 +82,10 @@ pub fn resolve(
             keys.key,
         ),
         slice_ids,
+        loan: keys.service.clone().map(|service| Loan {
+            service,
+            slices: all_hosts.to_vec(),
+        }),
         serving,
     };
     (groups, pathways)
@@ -149,6 +155,16 @@ fn head(servers: &Servers<'_>, cx: &mut Context<'_>) -> Pod {
         peers::define_size(&mut main, servers.hosts, servers.cause);
         components::connect_client(&mut main, servers);
         pod::add_main(&mut pod, main, program, &seat, cx);
+        if let Some(chips) = program.container.resources.get(TPU_RESOURCE) {
+            cx.sink
+                .report(
+                    codes::CONFLICTING_KEYS,
+                    chips.key,
+                    "under Pathways the program runs on a CPU node, and holds no chips",
+                )
+                .also(servers.cause, "Pathways is turned on here")
+                .help("delete the resource; the workers get theirs from `accelerator`");
+        }
     }
     pod::finish(pod, &seat, cx)
 }

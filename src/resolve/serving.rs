@@ -69,6 +69,8 @@ fn service(
         .flat_map(|container| &container.ports)
         .any(|other| other.number == port);
     let shares_template = front.role == PodRole::Worker && hosts.count() > 1;
+    // The Service needs no declared port, and one would set the leader apart.
+    let is_uniform = super::group::needs_one_template(front, hosts);
     let probes = key_of(&keys.health).or(key_of(&keys.startup_timeout));
     let main = front.mains_mut().next();
     let idle = match (main, probes) {
@@ -80,16 +82,24 @@ fn service(
             )
         }),
         (Some(main), probes) => {
-            main.ports.extend((!is_declared).then_some(Port {
-                name: None,
-                number: port,
-            }));
+            main.ports
+                .extend((!is_declared && !is_uniform).then_some(Port {
+                    name: None,
+                    number: port,
+                }));
             match probes {
                 Some(span) if shares_template => Some((
                     span,
                     "the hosts of a JobSet's group share their probes, and only the first serves",
                     "no probes are emitted, so the Service sends traffic at once; `probes` checks every host",
                 )),
+                Some(span) if main.probes.startup.is_some() && main.probes.readiness.is_some() => {
+                    Some((
+                        span,
+                        "`probes` has a startup and a readiness probe already",
+                        "those stay as they are; delete them, or this key",
+                    ))
+                }
                 Some(_) => {
                     add_probes(&mut main.probes, keys, port);
                     None

@@ -2,13 +2,16 @@
 
 use super::{Count, Named, NumberOrText, PatchKeys, Port, Words};
 use crate::choices::{PullPolicy, Shell};
-use crate::document::{Either, Scalar};
+use crate::document::{Either, LongForm, Scalar};
 use crate::source::At;
 use crate::units::{Duration, Quantity};
 
 pub type Arguments = Vec<At<Scalar>>;
 pub type Variables = Named<At<Either<Scalar, VariableSourceKeys>>>;
 pub type Resources = Named<At<Either<Quantity, BoundsKeys>>>;
+
+impl LongForm for VariableSourceKeys {}
+impl LongForm for BoundsKeys {}
 
 keys! {
     pub struct ContainerKeys {

@@ -106,6 +106,12 @@ pub fn cure(unknown: &UnknownKey, sources: &SourceMap) -> Option<String> {
         .iter()
         .any(|known| known.contains(char::is_uppercase))
         && unknown.known.len() > 5;
+    if unknown.known.contains(&"exclusive") && keys_of::<HardwareKeys>().contains(&key.as_str()) {
+        return Some(
+            "hardware keys describe the workers; choose the head's node with `head.node_selector`"
+                .to_owned(),
+        );
+    }
     if is_top_level(&key) {
         return match header(unknown.table, sources) {
             Some(header) => Some(format!(

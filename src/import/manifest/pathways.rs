@@ -212,10 +212,6 @@ fn keys(set: &Set) -> Option<Value> {
             volume.map(|it| it["emptyDir"]["sizeLimit"].clone()).into(),
         );
     }
-    let dump = proxy
-        .and_then(|proxy| flag(proxy, "xla_dump_to"))
-        .filter(|url| url.starts_with("gs://"));
-    put(&mut spec, &["debug", "xla_dump"], dump);
     let elastic = proxy.and_then(|proxy| {
         elastic_flag(proxy).and_then(|name| flag(proxy, name)?.parse::<u32>().ok())
     });

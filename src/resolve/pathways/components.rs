@@ -107,7 +107,7 @@ pub fn proxy(servers: &Servers<'_>, stage: Stage, cx: &mut Context<'_>) -> Conta
     );
     if let Some(url) = &cx.spec.debug.xla_dump {
         location::check_url(url, cx.sink);
-        proxy.args.push(url.with(format!("--xla_dump_to={url}")));
+        debug::dump_to(&mut proxy, url);
     }
     override_flags(&mut proxy, servers.proxy_flags.clone(), cx);
     define_needed(&mut proxy, &[INSECURE_GRPC], servers);

@@ -1,13 +1,14 @@
-//! Keys that have no meaning on the chosen target. They warn, so that one spec builds for every target.
+//! Keys that reach no pod. They only warn, so that one spec builds for every target and one base serves many specs.
 
 use super::context::{Context, key_of};
 use super::patch::{self, Part};
 use crate::choices::{Capacity, Target};
 use crate::diagnostic::codes;
+use crate::document::keys_of;
 use crate::source::Span;
-use crate::spec::RoleKeys;
+use crate::spec::{HardwareKeys, Role, RoleKeys};
 
-pub fn warn_of_idle_keys(cx: &mut Context<'_>) {
+pub fn warn_of_target(cx: &mut Context<'_>) {
     let (idle, target) = match cx.target {
         Target::JobSet => (idle_in_jobset(cx), "a JobSet"),
         Target::Lws => (idle_in_lws(cx), "a LeaderWorkerSet"),
@@ -21,6 +22,34 @@ pub fn warn_of_idle_keys(cx: &mut Context<'_>) {
                     format!("`{key}` has no effect on {target}"),
                 )
                 .help(instead);
+        }
+    }
+}
+
+/// A group that names its own accelerator inherits no other hardware key, which can leave one with no taker.
+pub fn warn_of_uninherited_keys(cx: &mut Context<'_>) {
+    let groups = &cx.roles.groups;
+    let sets = |role: &Role<'_>, key: &str| role.declared.get(key).key();
+    if !groups
+        .iter()
+        .all(|role| sets(role, "accelerator").is_some())
+    {
+        return;
+    }
+    let written = cx.roles.top.among(keys_of::<HardwareKeys>());
+    for key in written.filter(|key| !["accelerator", "replicas"].contains(key)) {
+        if let Some(lacking) = groups.iter().find(|role| sets(role, &key).is_none()) {
+            cx.sink
+                .report(
+                    codes::NO_EFFECT,
+                    key.span,
+                    format!("no group inherits `{key}`"),
+                )
+                .also(
+                    sets(lacking, "accelerator").unwrap_or_default(),
+                    "a group that sets this inherits no other hardware key",
+                )
+                .help(format!("move `{key}` into the groups that it is meant for"));
         }
     }
 }
