@@ -25,6 +25,11 @@ pub fn units(bytes: &[u8]) {
     round_trip::<Duration>(&text);
     round_trip::<Topology>(&text);
     round_trip::<Version>(&text);
+}
+
+/// A name, and after a comma a topology.
+pub fn accelerator(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
     let (name, topology) = text.split_once(',').unwrap_or((&text, ""));
     if let Ok(selected) = hardware::select(name, topology.parse().ok(), None) {
         assert!(selected.hardware.hosts_per_slice() > 0);
@@ -222,6 +227,11 @@ mod tests {
     #[test]
     fn units() {
         mutate(super::units, "tests/fuzz/seeds", ".units", 5000);
+    }
+
+    #[test]
+    fn accelerators() {
+        mutate(super::accelerator, "tests/fuzz/seeds", ".accelerator", 50);
     }
 
     #[test]

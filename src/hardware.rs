@@ -14,7 +14,7 @@ use std::fmt;
 
 pub use cpu::CpuMachine;
 pub use gpu::GpuMachine;
-pub use listing::{Row, catalogue};
+pub use listing::{Row, catalogue, row};
 pub use network::{Daemon, GpuNetwork};
 pub use select::{Blame, Selected, select};
 pub use tpu::{CUBE, Slice, TpuFamily};

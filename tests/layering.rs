@@ -106,7 +106,7 @@ fn each_awkward_crate_and_the_outside_world_have_one_home() {
         ("std::fs", "cli"),
         ("std::env", "cli"),
         ("std::time", "cli"),
-        ("process::Command", "cli"),
+        ("Command::new(", "cli"),
         ("stdout()", "cli"),
     ];
     let sources = sources();

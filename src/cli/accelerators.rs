@@ -19,21 +19,20 @@ pub struct Accelerators {
 impl Accelerators {
     pub fn run(self) -> Result {
         let filter = self.filter.unwrap_or_default().trim().to_lowercase();
-        let catalogue = hardware::catalogue();
-        let mut rows: Vec<_> = catalogue
-            .iter()
-            .filter(|row| matches(row, &filter))
-            .collect();
+        let (mut rows, mut others): (Vec<_>, Vec<_>) = hardware::catalogue()
+            .into_iter()
+            .partition(|row| matches(row, &filter));
         if rows.is_empty() {
-            // Specs take more spellings than the table lists.
+            // Specs take more spellings than the table lists, and custom machine types have no row.
             let selected = hardware::select(&filter, None, None).map_err(|refusal| {
                 Failure::input(format!("no accelerator matches {}", quoted(&filter)))
                     .help(refusal.help)
             })?;
-            rows.extend(
-                catalogue
-                    .iter()
-                    .filter(|row| row.hardware == selected.hardware),
+            others.retain(|row| row.hardware == selected.hardware);
+            rows.push(
+                others
+                    .pop()
+                    .unwrap_or_else(|| hardware::row(selected.hardware, filter, Vec::new())),
             );
         }
         streams::print(&table(&rows))
@@ -49,12 +48,22 @@ fn matches(row: &Row, filter: &str) -> bool {
             Ok(topology) => row.topology == Some(topology),
             Err(_) => ([&row.name, &row.machine_type].into_iter())
                 .chain(&row.aliases)
-                .any(|name| name.contains(filter)),
+                .any(|name| {
+                    name.match_indices(filter)
+                        .any(|(at, _)| starts_word(name, at))
+                }),
         },
     }
 }
 
-fn table(rows: &[&Row]) -> String {
+/// So that `t4` finds the T4, and not `ct4p`.
+fn starts_word(name: &str, at: usize) -> bool {
+    !name
+        .get(..at)
+        .is_some_and(|before| before.ends_with(char::is_alphabetic))
+}
+
+fn table(rows: &[Row]) -> String {
     let header = [
         "ACCELERATOR",
         "TOPOLOGY",

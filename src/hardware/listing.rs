@@ -59,7 +59,7 @@ fn slice_row(slice: Slice) -> Row {
     row(Hardware::Tpu(slice), name, aliases)
 }
 
-fn row(hardware: Hardware, name: String, aliases: Vec<String>) -> Row {
+pub fn row(hardware: Hardware, name: String, aliases: Vec<String>) -> Row {
     Row {
         name,
         aliases,

@@ -18,7 +18,7 @@ pub struct Origins {
     pub earlier: Option<Span>,
     /// Whether pwc added this volume, so that a patch that removes it means its mounts too.
     pub is_added: bool,
-    children: IndexMap<String, Origins>,
+    children: IndexMap<String, Origins, foldhash::fast::RandomState>,
 }
 
 impl Origins {

@@ -36,7 +36,15 @@ impl<'a> Node<'a> {
     }
 
     pub fn get(self, field: &'a str) -> Self {
-        self.field(field, self.value.get(field).unwrap_or(&Value::Null))
+        // Nearly every table is small, and there comparing beats hashing.
+        let value = match self.value.as_object() {
+            Some(fields) if fields.len() <= 16 => fields
+                .iter()
+                .find(|(name, _)| *name == field)
+                .map(|(_, value)| value),
+            _ => self.value.get(field),
+        };
+        self.field(field, value.unwrap_or(&Value::Null))
     }
 
     pub fn at(self, path: &[&'a str]) -> Self {
