@@ -1,11 +1,13 @@
 //! The one way through. `single` takes each spec through the phases; what concerns several specs follows here.
 
+mod clusters;
 mod queues;
 mod sharing;
 mod single;
 
 use rayon::prelude::*;
 
+use clusters::Clusters;
 use single::Outcome;
 
 pub use crate::document::Root;
@@ -86,13 +88,21 @@ pub fn compile(loader: &dyn Loader, request: &Request) -> Compilation {
     let sources = SourceMap::default();
     let mut sink = Sink::default();
     let layers = Layers::new(loader, &sources, &request.overrides, &mut sink);
-    let each = |input| single::compile(input, request, &layers, &sources);
-    let outcomes: Vec<Outcome> = match request.inputs.as_slice() {
+    let clusters = Clusters::default();
+    let each = |(position, input)| {
+        let registrar = clusters.registrar(position);
+        single::compile(input, request, &layers, &sources, registrar)
+    };
+    let mut outcomes: Vec<Outcome> = match request.inputs.as_slice() {
         _ if sink.has_errors() => Vec::new(),
         // Starting threads takes longer than compiling one spec.
-        [only] => vec![each(only)],
-        many => many.par_iter().map(each).collect(),
+        [only] => vec![each((0, only))],
+        many => many.par_iter().enumerate().map(each).collect(),
     };
+    let directory = clusters.directory(outcomes.iter().flat_map(|it| &it.strays));
+    for outcome in &mut outcomes {
+        outcome.check_strays(&directory);
+    }
 
     let mut compilation = Compilation::default();
     let (mut claims, mut needs, mut allowed) = (Vec::new(), Vec::new(), Vec::new());

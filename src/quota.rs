@@ -8,6 +8,7 @@ mod admit;
 mod demand;
 mod derive;
 mod fit;
+mod gate;
 mod host;
 mod refusal;
 mod shortfall;
@@ -15,6 +16,7 @@ mod supply;
 
 pub use demand::{Demand, demands};
 pub use derive::{derive, namespaces};
+pub use supply::{hash_hosts, terms};
 
 use crate::diagnostic::{Sink, codes};
 use crate::ir::{Cluster, Queue};
@@ -46,7 +48,11 @@ pub fn check(demands: &[Demand], cluster: &Cluster, objects: &[Object], sink: &m
                 .pods
                 .iter()
                 .for_each(|pods| host::check_in_catalogue(pods, sink));
-        } else if check_queue(demand, queue, cluster, sink) {
+        } else if check_queue(demand, queue, cluster, sink)
+            && queue
+                .filter(|queue| serves(queue, demand))
+                .is_none_or(|queue| gate::check(demand, &queue.name, objects, sink))
+        {
             by_queue
                 .entry(queue.map(|queue| queue.name.as_str()))
                 .or_default()

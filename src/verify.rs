@@ -19,6 +19,7 @@ mod pod_set;
 mod queue;
 mod resources;
 mod serving;
+mod targets;
 mod variables;
 mod versions;
 
@@ -67,6 +68,9 @@ pub fn verify(objects: &[Object], context: &Context, sink: &mut Sink) {
         placement::check(root, &pod_sets, &mut found);
         queue::check(root, &pod_sets, &context.versions, &mut found);
         versions::check(root, &context.versions, &mut found);
+    }
+    if names_are_valid {
+        targets::check(objects, &mut found);
     }
 
     // One piece of text can reach many fields, and break a rule in each. Its first error stands for them all.

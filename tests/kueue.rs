@@ -8,6 +8,7 @@ use support::*;
 const KUEUE: &[&str] = &["--target", "kueue"];
 const BOTH: &[&str] = &["--target", "kueue,jobset"];
 const TPU: &str = "google.com/tpu";
+const SPOT: &str = "cloud.google.com/gke-spot";
 const GPU: &str = "nvidia.com/gpu";
 
 const LAB: &str = r#"
@@ -162,7 +163,32 @@ fn taints_keep_each_kind_of_capacity_to_its_own_pods() {
             .to_string()
             .contains("gke-spot")
     );
-    assert_eq!(keys(&spot["tolerations"]), [TPU, "cheap"]);
+    assert_eq!(keys(&spot["tolerations"]), [TPU, SPOT, "cheap"]);
+}
+
+#[test]
+fn a_spot_pod_tolerates_only_the_spot_flavor() {
+    let kinds = ["on-demand", "spot", "flex"];
+    let each = kinds.map(|kind| job(&format!("accelerator = 'v6e-16'; capacity = '{kind}'"), ""));
+    let spot = "accelerator = 'v6e-16'; capacity = 'spot'";
+    for (shared, cluster, expected) in [
+        (build(LAB, &[]), LAB, "spot"),
+        (build_together(&each).objects(), "", "v6e-4x4-spot"),
+    ] {
+        let objects = build(&job(spot, cluster), &[]);
+        let tolerated = keys(&pod(&objects, "worker")["spec"]["tolerations"]);
+        let mut open = names(flavors(&shared, "main"));
+        open.retain(|flavor| {
+            quota(&shared, "main", flavor, TPU)["nominalQuota"] != "0"
+                && taints(&shared, flavor)
+                    .iter()
+                    .all(|it| tolerated.contains(it))
+        });
+        assert_eq!(open, [expected]);
+    }
+    let lax =
+        format!("{spot}; tolerations = [{{ key = 'pwc.dev/capacity', operator = 'Exists' }}]");
+    verdicts(LAB, &[(&lax, "wrong-pool")]);
 }
 
 #[test]
@@ -508,7 +534,7 @@ fn mistakes_in_the_cluster_are_blamed_on_their_line() {
     }
 }
 
-fn build_together(specs: &[String]) -> Outcome {
+fn folder(specs: &[String]) -> Scratch {
     let scratch = Scratch::new();
     for (index, spec) in specs.iter().enumerate() {
         scratch.write(
@@ -516,7 +542,11 @@ fn build_together(specs: &[String]) -> Outcome {
             spec.replace("'job'", &format!("'job-{index}'")),
         );
     }
-    scratch.pwc(&["build", ".", "--target", "kueue", "--output-format", "json"])
+    scratch
+}
+
+fn build_together(specs: &[String]) -> Outcome {
+    folder(specs).pwc(&["build", ".", "--target", "kueue", "--output-format", "json"])
 }
 
 #[test]
@@ -582,6 +612,207 @@ fn specs_share_one_copy_of_their_cluster() {
     );
     let rival = build_together(&[LAB.into(), LAB.replace("lend = 4", "lend = 3")]);
     assert!(rival.stderr.contains("rival-definitions") && rival.stdout.is_empty());
+}
+
+/// The codes that specs draw when they are checked in one run.
+fn codes_together(specs: &[String], args: &[&str]) -> String {
+    let args = [&["check", ".", "--format", "json"], args].concat();
+    let found = folder(specs).pwc(&args).diagnostics();
+    let codes: Vec<&str> = found.iter().map(|it| it.code.as_str()).collect();
+    codes.join(" ")
+}
+
+#[test]
+fn a_queue_of_another_spec_holds_whatever_the_target() {
+    let slices = |count, cluster| {
+        job(
+            &format!("accelerator = 'v6e-16'; slices = {count}"),
+            cluster,
+        )
+    };
+    let tight = "accelerator = 'v6e-16'; resources.memory = '715Gi'";
+    for args in [&[], KUEUE, BOTH, &["--target", "jobset"]] {
+        for (specs, expected) in [
+            ([slices(5, ""), LAB.into()], ""),
+            ([slices(6, ""), LAB.into()], "over-quota"),
+            ([slices(1, LAB), slices(6, "")], "over-quota"),
+            ([job(tight, ""), LAB.into()], "tight-fit"),
+            (
+                [
+                    job(&format!("{tight}; allow = ['tight-fit']"), ""),
+                    LAB.into(),
+                ],
+                "",
+            ),
+        ] {
+            assert_eq!(codes_together(&specs, args), expected, "{args:?} {specs:?}");
+        }
+    }
+    let built = folder(&[slices(6, ""), LAB.into()]).pwc(&["build", "."]);
+    assert!(built.stderr.contains("over-quota") && built.stdout.is_empty());
+}
+
+#[test]
+fn a_queue_that_specs_declare_differently_holds_no_other_spec() {
+    let (small, large) = (
+        "accelerator = 'v6e-16'",
+        "accelerator = 'v6e-16'; slices = 7",
+    );
+    for (from, to, expected) in [
+        ("borrow = 3", "borrow = 4", ""),
+        ("lend = 4", "lend = 2", ""),
+        ("nodes = 4", "nodes = 5", ""),
+        // This makes no difference to `main`.
+        ("canary", "staging", "over-quota"),
+    ] {
+        let specs = [
+            job(small, LAB),
+            job(small, &LAB.replace(from, to)),
+            job(large, ""),
+        ];
+        assert_eq!(codes_together(&specs, &[]), expected, "{to}");
+    }
+}
+
+#[test]
+fn chips_are_held_to_the_host_without_a_cluster() {
+    let ask = |accelerator: &str, resource: &str| {
+        format!(
+            "accelerator = '{accelerator}'; sidecars.s = {{ image = 'a:1', resources.'{resource}' = 1 }}"
+        )
+    };
+    let patched = format!(
+        "accelerator = 'v6e-16'; patch.container.resources = {{ limits.'{TPU}' = 8, requests.'{TPU}' = 8 }}"
+    );
+    let pinned = "node_selector.'node.kubernetes.io/instance-type' = 'g2-standard-12'";
+    let divided = "node_selector.'cloud.google.com/gke-gpu-partition-size' = '1g.10gb'";
+    verdicts(
+        "",
+        &[
+            (&patched, "pod-too-large"),
+            (&ask("v6e-16", TPU), "pod-too-large"),
+            (
+                &format!("{}; slicing = 'sub'", ask("v6e-16", TPU)),
+                "pod-too-large",
+            ),
+            (&ask("v6e-16", GPU), "pod-too-large"),
+            (&ask("t4-4", GPU), "pod-too-large"),
+            (&ask("l4-8", GPU), "pod-too-large"),
+            (&ask("l4-1", TPU), "pod-too-large"),
+            (&ask("n2-standard-8", GPU), "pod-too-large"),
+            (&format!("{}; {pinned}", ask("l4-1", GPU)), "pod-too-large"),
+            (&ask("l4-4", GPU), ""),
+            (&format!("{}; {divided}", ask("a100-80gb-8", GPU)), ""),
+            (
+                "accelerator = 'a2-megagpu-16g'; resources.memory = '1000Gi'",
+                "",
+            ),
+        ],
+    );
+    let spec = job(&ask("l4-8", GPU), "");
+    assert!(
+        refused(&spec, &[])[0]
+            .line_of(&spec)
+            .starts_with("sidecars")
+    );
+}
+
+#[test]
+fn a_patch_can_close_a_queue() {
+    let rule = |key: &str, operator: &str, value: &str| {
+        format!(
+            "namespaceSelector.matchExpressions = [{{ key = '{key}', operator = '{operator}', values = ['{value}'] }}]"
+        )
+    };
+    let name = "kubernetes.io/metadata.name";
+    let refusal = ["namespace-not-served", "assumed-namespace"];
+    for (patch, [stated, assumed]) in [
+        (rule(name, "In", "other"), refusal),
+        (rule(name, "NotIn", "default"), refusal),
+        (
+            format!("namespaceSelector.matchLabels.'{name}' = 'other'"),
+            refusal,
+        ),
+        (rule(name, "NotIn", "other"), [""; 2]),
+        (rule("team", "In", "other"), [""; 2]),
+        ("stopPolicy = 'Hold'".into(), ["suspicious-value"; 2]),
+        (
+            "stopPolicy = 'HoldAndDrain'".into(),
+            ["suspicious-value"; 2],
+        ),
+        ("stopPolicy = 'None'".into(), [""; 2]),
+    ] {
+        verdicts(
+            &format!(
+                "[cluster]\npools.t.accelerator = 'v6e-16'\nqueues.main.patch.object.spec.{patch}"
+            ),
+            &[
+                ("accelerator = 'v6e-16'; namespace = 'default'", stated),
+                ("accelerator = 'v6e-16'", assumed),
+            ],
+        );
+    }
+}
+
+#[test]
+fn pods_that_take_a_port_of_the_host_need_a_node_each() {
+    let on_host = |keys: &str| format!("accelerator = 'l4-1'; host_network = true; {keys}");
+    verdicts(
+        "[cluster]\npools.t = { accelerator = 'l4-8', nodes = 2 }\nqueues.main = {}",
+        &[
+            (&on_host("nodes = 3"), ""),
+            (&on_host("nodes = 2; ports.a = 80"), ""),
+            (&on_host("nodes = 3; ports.a = 80"), "over-quota"),
+            (
+                &on_host("target = 'lws'; replicas = 3; ports.a = 80"),
+                "over-quota",
+            ),
+            (
+                &on_host("nodes = 2; ports.a = 80; groups = { a = {}, b = {} }"),
+                "over-quota",
+            ),
+            (
+                &on_host("nodes = 2; groups = { a.ports.a = 80, b.ports.a = 81 }"),
+                "",
+            ),
+            (
+                &on_host(
+                    "nodes = 2; ports.a = 80; groups = { a = {}, b.depends_on.a = 'complete' }",
+                ),
+                "ready-timeout",
+            ),
+            ("accelerator = 'l4-1'; nodes = 3; ports.a = 80", ""),
+            (
+                "accelerator = 'l4-1'; nodes = 3; patch.container.ports = [{ containerPort = 80, hostPort = 80 }]",
+                "over-quota",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn the_help_names_what_limits_borrowing() {
+    let lender = |quota| format!("queues.r = {{ cohort = 'c', quota.t = {{ {quota} }} }}");
+    for (borrow, other, cure) in [
+        (1, String::new(), "another queue of cohort `c` more to lend"),
+        (1, lender("slices = 1, lend = 0"), "the `lend` of `r`"),
+        (
+            0,
+            lender("slices = 1, lend = 0"),
+            "the `lend` of `r`, along with this queue's `borrow`",
+        ),
+        (0, lender("slices = 1"), "what it may `borrow`"),
+    ] {
+        let own = format!(
+            "queues.main = {{ cohort = 'c', quota.t = {{ slices = 1, borrow = {borrow} }} }}"
+        );
+        let cluster = format!(
+            "[cluster]\npools.t = {{ accelerator = 'v6e-16', slices = 2 }}\n{own}\n{other}"
+        );
+        let found = refused(&job("accelerator = 'v6e-16'; slices = 2", &cluster), &[]);
+        assert_mentions(&found, &[cure]);
+        assert_eq!(found[0].mentions("`borrow`"), borrow == 0, "{cure}");
+    }
 }
 
 #[test]

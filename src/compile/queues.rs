@@ -1,10 +1,13 @@
 //! The last stage: each spec's pods against its cluster, and then the objects that all the specs share.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
+use super::clusters::Registrar;
 use crate::diagnostic::{Sink, codes};
-use crate::ir::{Cluster, Queue, Quota, Workload};
+use crate::ir::{Cluster, Queue, Quota};
 use crate::k8s::{Object, kueue};
 use crate::quota::{self, Demand};
 use crate::source::{At, Span};
@@ -20,9 +23,26 @@ pub struct Need {
     demands: Vec<Demand>,
 }
 
-pub fn check(cluster: &Cluster, workload: Option<(&Workload, &[Object])>, sink: &mut Sink) -> Need {
-    let mut demands = workload.map_or(Vec::new(), |(_, objects)| quota::demands(objects));
-    let completed = with_named_queues(cluster, &demands.iter().collect::<Vec<_>>());
+impl Need {
+    pub fn new(span: Span, cluster: &Cluster, demands: Vec<Demand>) -> Self {
+        Self {
+            span,
+            cluster: cluster.clone(),
+            demands,
+        }
+    }
+}
+
+/// Checks a spec's cluster and its workloads in it. Returns those whose queue it does not declare.
+pub fn check(
+    cluster: &Cluster,
+    workloads: &[Object],
+    registrar: Registrar<'_>,
+    sink: &mut Sink,
+) -> Vec<Demand> {
+    let mut demands = quota::demands(workloads);
+    let named = quota::namespaces(&demands.iter().collect::<Vec<_>>());
+    let completed = with_named_queues(cluster, named);
     let judged = completed.as_ref().unwrap_or(cluster);
     let mut objects = queue_objects(judged, sink);
     let mut own = cluster.priorities.clone();
@@ -32,6 +52,7 @@ pub fn check(cluster: &Cluster, workload: Option<(&Workload, &[Object])>, sink: 
         verify::kueue::check(&objects, &cluster.versions, sink);
     }
     if !sink.has_errors() {
+        registrar.add(cluster, &objects);
         quota::check(&demands, judged, &objects, sink);
     }
     demands.retain(|demand| {
@@ -40,53 +61,36 @@ pub fn check(cluster: &Cluster, workload: Option<(&Workload, &[Object])>, sink: 
             .as_ref()
             .is_some_and(|queue| !cluster.declares_queue(queue))
     });
-    let span = workload.map_or(cluster.span, |(workload, _)| workload.name.span);
-    Need {
-        span,
-        cluster: cluster.clone(),
-        demands,
-    }
+    demands.shrink_to_fit();
+    demands
 }
 
 /// One copy of each shared object, in an order that applies in one pass.
 pub fn build(needs: Vec<Need>, sink: &mut Sink) -> Vec<Object> {
-    let declaring = |queue: &str| {
-        needs
-            .iter()
-            .map(|need| &need.cluster)
-            .find(|it| it.declares_queue(queue))
+    let declared: HashSet<&str> = (needs.iter().flat_map(|need| &need.cluster.queues))
+        .map(|queue| queue.name.as_str())
+        .collect();
+    let is_undeclared = |demand: &&Demand| {
+        (demand.queue.as_ref()).is_some_and(|queue| !declared.contains(queue.as_str()))
     };
-    let mut owners = IndexMap::new();
     let (mut on_pools, mut to_derive) = (Vec::new(), Vec::new());
-    for (need, first) in needs
-        .iter()
-        .filter_map(|need| Some((need, need.demands.first()?.queue.as_ref()?)))
-    {
-        match *owners
-            .entry(first.as_str())
-            .or_insert_with(|| declaring(first))
-        {
-            // A workload that does not extend the cluster's file is still held to it.
-            Some(cluster) => {
-                quota::check(&need.demands, cluster, &queue_objects(cluster, sink), sink)
-            }
-            None if need.cluster.pools.is_empty() => to_derive.extend(&need.demands),
-            None => on_pools.extend(&need.demands),
+    for need in &needs {
+        let demands = need.demands.iter().filter(is_undeclared);
+        match need.cluster.pools.is_empty() {
+            true => to_derive.extend(demands),
+            false => on_pools.extend(demands),
         }
     }
+    let on_pools: IndexMap<_, _> = quota::namespaces(&on_pools).into_iter().collect();
 
     let mut shared = Shared::default();
     shared.add(priority_classes(&needs, sink), sink);
     for need in needs.iter().filter(|need| !need.cluster.pools.is_empty()) {
-        let is_named_here = |queue: &Queue| {
-            need.demands
-                .iter()
-                .any(|demand| demand.queue.as_ref() == Some(&queue.name))
-        };
-        let mut completed = with_named_queues(&need.cluster, &on_pools);
-        completed
-            .iter_mut()
-            .for_each(|cluster| cluster.queues.retain(is_named_here));
+        let named = need.demands.iter().filter_map(|demand| {
+            let (queue, namespaces) = on_pools.get_key_value(demand.queue.as_ref()?)?;
+            Some((queue.clone(), namespaces.clone()))
+        });
+        let completed = with_named_queues(&need.cluster, named);
         // `check` has reported what there is to say of these.
         shared.add(
             queue_objects(
@@ -126,7 +130,7 @@ pub fn build(needs: Vec<Need>, sink: &mut Sink) -> Vec<Object> {
     objects
 }
 
-fn queue_objects(cluster: &Cluster, sink: &mut Sink) -> Vec<Object> {
+pub fn queue_objects(cluster: &Cluster, sink: &mut Sink) -> Vec<Object> {
     patch::apply(
         lower::kueue::queues(cluster.flavors(), &cluster.queues, *cluster.versions.kueue),
         sink,
@@ -134,7 +138,10 @@ fn queue_objects(cluster: &Cluster, sink: &mut Sink) -> Vec<Object> {
 }
 
 /// Where there are pools but no queues, each queue that a workload names has all of every pool.
-fn with_named_queues(cluster: &Cluster, demands: &[&Demand]) -> Option<Cluster> {
+fn with_named_queues(
+    cluster: &Cluster,
+    named: impl IntoIterator<Item = (At<String>, Vec<At<String>>)>,
+) -> Option<Cluster> {
     (cluster.queues.is_empty() && !cluster.pools.is_empty()).then(|| {
         let queue = |(name, namespaces)| {
             Queue::new(
@@ -144,7 +151,7 @@ fn with_named_queues(cluster: &Cluster, demands: &[&Demand]) -> Option<Cluster> 
             )
         };
         Cluster {
-            queues: quota::namespaces(demands).into_iter().map(queue).collect(),
+            queues: named.into_iter().map(queue).collect(),
             ..cluster.clone()
         }
     })

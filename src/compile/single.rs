@@ -2,6 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
+use super::clusters::{Directory, Registrar};
 use super::queues::{self, Need};
 use super::sharing::{self, Party};
 use super::{Input, Purpose, Request, Targets, Unit};
@@ -9,6 +10,7 @@ use crate::diagnostic::{Code, Diagnostic, Severity, Sink, codes};
 use crate::document::{self, Completeness, Layered, Layers, Node, Unreadable};
 use crate::ir::{Cluster, Workload};
 use crate::k8s::Object;
+use crate::quota::Demand;
 use crate::source::{At, SourceMap};
 use crate::spec::{self, Roles, Spec};
 use crate::units::{nearest, quoted};
@@ -25,7 +27,23 @@ pub struct Outcome {
     pub party: Option<Party>,
     /// Present if the spec's target includes Kueue.
     pub need: Option<Need>,
+    /// Its workloads whose queue it does not declare. Another spec of the run may.
+    pub strays: Vec<Demand>,
     pub unit: Option<Box<Unit>>,
+}
+
+impl Outcome {
+    pub fn check_strays(&mut self, directory: &Directory) {
+        let mut late = directory.check(std::mem::take(&mut self.strays));
+        // What was said of a machine type is not said again of its pool.
+        late.retain(|found| {
+            let is_same = |said: &Diagnostic| {
+                said.code == found.code && said.primary.span == found.primary.span
+            };
+            !self.allowed.contains(&found.code) && !self.diagnostics.iter().any(is_same)
+        });
+        self.diagnostics.extend(late);
+    }
 }
 
 pub fn compile(
@@ -33,12 +51,20 @@ pub fn compile(
     request: &Request,
     layers: &Layers<'_>,
     sources: &SourceMap,
+    registrar: Registrar<'_>,
 ) -> Outcome {
     let (mut outcome, mut sink) = (Outcome::default(), Sink::default());
     match layers.load(&input.root, &mut sink) {
-        Ok(Some(layered)) => {
-            phases(layered, input, request, sources, &mut outcome, &mut sink).unwrap_or_default()
-        }
+        Ok(Some(layered)) => phases(
+            layered,
+            input,
+            request,
+            sources,
+            registrar,
+            &mut outcome,
+            &mut sink,
+        )
+        .unwrap_or_default(),
         Ok(None) => {}
         Err(Unreadable) => outcome.is_unreadable = true,
     }
@@ -61,6 +87,7 @@ fn phases(
     input: &Input,
     request: &Request,
     sources: &SourceMap,
+    registrar: Registrar<'_>,
     outcome: &mut Outcome,
     sink: &mut Sink,
 ) -> Option<()> {
@@ -95,6 +122,7 @@ fn phases(
         .unwrap_or_default();
     if spec::is_only_cluster(&document, sources) {
         sink.passed()?;
+        queues::check(&cluster, &[], registrar, sink);
         outcome.need = bare_cluster(&cluster, input, request.targets, sink);
         return Some(());
     }
@@ -110,9 +138,13 @@ fn phases(
         sink,
     );
     sink.passed()?;
-    let need = queues::check(&cluster, Some((&workload, &objects)), sink);
+    let strays = queues::check(&cluster, &objects, registrar, sink);
 
-    outcome.need = request.targets.kueue.then_some(need);
+    let need = || Need::new(workload.name.span, &cluster, strays.clone());
+    outcome.need = request.targets.kueue.then(need);
+    if !sink.has_errors() {
+        outcome.strays = strays;
+    }
     outcome.claims = verify::claims(&objects);
     outcome.party = sharing::party(&workload);
     if request.targets.workload.is_some() || !request.targets.kueue {
@@ -158,7 +190,6 @@ fn bare_cluster(
     targets: Targets,
     sink: &mut Sink,
 ) -> Option<Need> {
-    let need = queues::check(cluster, None, sink);
     let is_wanted = targets.kueue || targets.workload.is_none();
     if !is_wanted && !input.is_discovered {
         sink.report(
@@ -168,7 +199,7 @@ fn bare_cluster(
         )
         .help("add `kueue` to `--target` for its queues");
     }
-    is_wanted.then_some(need)
+    is_wanted.then(|| Need::new(cluster.span, cluster, Vec::new()))
 }
 
 fn workload(

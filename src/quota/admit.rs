@@ -2,12 +2,13 @@
 
 use indexmap::IndexMap;
 
-use super::demand::{Demand, Pods};
+use super::demand::{Demand, HostPort, Pods};
 use super::fit::{kueue_accepts, misfit};
 use super::supply::{Offer, Supply};
 use super::{host, refusal, shortfall};
 use crate::diagnostic::{Sink, codes};
 use crate::hardware::INSTANCE_TYPE_LABEL;
+use crate::source::Span;
 use crate::units::{Quantity, quoted};
 
 /// A pod set, and the offers that it can run on, by their index.
@@ -17,8 +18,26 @@ pub struct Claim<'a> {
     pub offers: Vec<usize>,
 }
 
+impl Claim<'_> {
+    /// With a choice of pools, the scheduler or later copies may use another.
+    fn may_spread(&self, copies: u64, supply: &Supply) -> bool {
+        self.offers.len() > 1 && (supply.queue.is_none() || copies > 1)
+    }
+
+    /// The text to blame for the number of pods.
+    fn size(&self, copies: u64) -> Span {
+        match copies {
+            2.. => self.demand.copies.span,
+            _ => self.pods.count.span,
+        }
+    }
+}
+
 /// Amounts in use, by offer and resource.
 type Usage<'a> = IndexMap<(usize, &'a str), Quantity>;
+
+/// How many pods hold each port of a host, by offer.
+type Ports<'a> = IndexMap<(usize, &'a HostPort), u64>;
 
 pub fn admit(demands: &[&Demand], supply: &Supply, sink: &mut Sink) {
     if supply.has_foreign_flavors {
@@ -84,7 +103,7 @@ fn claim<'a>(
 }
 
 fn place_all(workloads: &[Vec<Claim>], supply: &Supply, sink: &mut Sink) {
-    let mut used = Usage::new();
+    let (mut used, mut ports) = (Usage::new(), Ports::new());
     for claims in workloads {
         let mut left = claims.first().map_or(0, |claim| *claim.demand.copies);
         while left > 0 {
@@ -103,7 +122,9 @@ fn place_all(workloads: &[Vec<Claim>], supply: &Supply, sink: &mut Sink) {
             let times = times.min().unwrap_or(left).clamp(1, left);
             for (claim, offer) in claims.iter().zip(placed) {
                 check_choice(claim, offer, &used, supply, sink);
-                check_packing(claim, offer, times, supply, sink);
+                if check_ports(claim, offer, times, &mut ports, supply, sink) {
+                    check_packing(claim, offer, times, supply, sink);
+                }
             }
             for (key, amount) in one {
                 let total = used.entry(key).or_default();
@@ -189,6 +210,48 @@ fn check_choice(claim: &Claim, chosen: usize, used: &Usage, supply: &Supply, sin
     }
 }
 
+/// Whether there is a node for each pod that needs one port of its host, in this group and those before it.
+fn check_ports<'a>(
+    claim: &Claim<'a>,
+    offer: usize,
+    copies: u64,
+    ports: &mut Ports<'a>,
+    supply: &Supply,
+    sink: &mut Sink,
+) -> bool {
+    let (pods, Some(Offer { pool, .. })) = (claim.pods, supply.offers.get(offer)) else {
+        return true;
+    };
+    if claim.may_spread(copies, supply) {
+        return true;
+    }
+    let (own, hosts) = (
+        pods.count.saturating_mul(copies),
+        u64::from(pool.hosts.count()),
+    );
+    for port in &pods.host_ports {
+        let mut count = own;
+        if !pods.is_later {
+            let held = ports.entry((offer, &port.value)).or_default();
+            count = held.saturating_add(own);
+            *held = count;
+        }
+        if count > hosts {
+            let message = format!(
+                "needs {count} nodes, since pods that take port {} of their host cannot share one; pool {} has {hosts}",
+                port.number,
+                quoted(pool.name())
+            );
+            sink.report(codes::OVER_QUOTA, claim.size(copies), message)
+                .also(port.span, "a port of the host")
+                .also(pool.hosts.units.span, "the pool's size")
+                .help("add nodes, use fewer pods, or keep them off the host's network and ports");
+            return false;
+        }
+    }
+    true
+}
+
 /// Quota is a sum, but a pod cannot straddle two hosts.
 fn check_packing(claim: &Claim, offer: usize, copies: u64, supply: &Supply, sink: &mut Sink) {
     let (pods, Some(Offer { pool, .. })) = (claim.pods, supply.offers.get(offer)) else {
@@ -211,15 +274,9 @@ fn check_packing(claim: &Claim, offer: usize, copies: u64, supply: &Supply, sink
         sink.report(codes::POD_TOO_LARGE, span, message)
             .help("require a wider level, or only prefer this one");
     }
-    // With a choice of pools, the scheduler or later copies may use another.
-    let may_spread = claim.offers.len() > 1 && (supply.queue.is_none() || copies > 1);
     let needed = count.div_ceil(each.max(1));
-    if needed > hosts && !may_spread {
-        let span = if copies > 1 {
-            claim.demand.copies.span
-        } else {
-            pods.count.span
-        };
+    if needed > hosts && !claim.may_spread(copies, supply) {
+        let span = claim.size(copies);
         let help = match pods.is_alone_on_host {
             true => "add nodes, or let heads share them with `head.exclusive = false`",
             false => "add nodes, or make the pods smaller or fewer",

@@ -1,6 +1,6 @@
 //! What a workload's final pods ask of the cluster.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use k8s_openapi::api::core::v1::{NodeSelectorTerm, Toleration};
 use serde::de::DeserializeOwned;
 
@@ -14,7 +14,7 @@ use crate::k8s::labels::{self, gke, kueue};
 use crate::k8s::{Object, jobset, lws};
 use crate::source::{At, Span};
 use crate::units::{Quantity, Topology, quoted};
-use crate::verify::{Node, PodSet, pod_sets};
+use crate::verify::{Node, PodSet, keeps_running, pod_sets};
 
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 
@@ -53,6 +53,17 @@ pub struct Pods {
     pub is_alone_on_host: bool,
     /// Set when all of them must share one host.
     pub on_one_host: Option<Span>,
+    pub host_ports: Vec<At<HostPort>>,
+    /// Whether it starts only when another group has finished, and has given its hosts back.
+    pub is_later: bool,
+}
+
+/// A port of the node, which the scheduler gives to one pod at a time.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct HostPort {
+    pub number: i64,
+    protocol: String,
+    address: String,
 }
 
 pub fn demands(objects: &[Object]) -> Vec<Demand> {
@@ -122,7 +133,7 @@ fn pods(workload: Node, set: &PodSet) -> Pods {
     let selector: Entries = selector
         .map(|label| (label.name.into(), At::new(label.text().into(), label.span)))
         .collect();
-    let requests = requests(set);
+    let requests = requests(set, &selector);
     let levels = [
         kueue::REQUIRED_TOPOLOGY,
         kueue::PREFERRED_TOPOLOGY,
@@ -176,6 +187,11 @@ fn pods(workload: Node, set: &PodSet) -> Pods {
         is_alone_on_host: is_head
             && repelled.any(|term| term.get("topologyKey").text() == labels::HOSTNAME),
         on_one_host: (required.text() == labels::HOSTNAME).then_some(required.span),
+        host_ports: host_ports(set),
+        is_later: set.job.is_some_and(|job| {
+            let mut dependencies = job.get("dependsOn").items();
+            dependencies.any(|it| it.get("status").text() == "Complete")
+        }),
         requests,
         selector,
         slicing,
@@ -183,28 +199,51 @@ fn pods(workload: Node, set: &PodSet) -> Pods {
     }
 }
 
+/// On the host's network, every port that a container declares is one of the host's.
+fn host_ports(set: &PodSet) -> Vec<At<HostPort>> {
+    let field = match set.spec().get("hostNetwork").is_true() {
+        true => "containerPort",
+        false => "hostPort",
+    };
+    let host_port = |port: Node| {
+        let taken = HostPort {
+            number: port.get(field).int().filter(|number| *number > 0)?,
+            protocol: port.get("protocol").text_or("TCP").into(),
+            address: port.get("hostIP").text_or("0.0.0.0").into(),
+        };
+        Some(At::new(taken, port.get(field).span))
+    };
+    let running = set.containers().filter(|it| keeps_running(*it));
+    let ports = running.flat_map(|container| container.get("ports").items());
+    let distinct: IndexSet<_> = ports.filter_map(host_port).collect();
+    distinct.into_iter().collect()
+}
+
 /// As the scheduler counts: the most that runs at once, where a limit stands in for a missing request.
-fn requests(set: &PodSet) -> IndexMap<String, At<Quantity>> {
+fn requests(set: &PodSet, selector: &Entries) -> IndexMap<String, At<Quantity>> {
     #[derive(Default)]
     struct Tally {
         running: Quantity,
         peak: Quantity,
         largest: At<Quantity>,
     }
+    // The chips that `accelerator` asks for fit by themselves, so any other request for them is the cause.
+    let blame = |amount: At<Quantity>| {
+        let is_written = selector.values().all(|label| label.span != amount.span);
+        (is_written && !amount.is_zero(), *amount)
+    };
     let mut tallies = IndexMap::<&str, Tally>::new();
     for container in set.containers() {
-        let keeps_running =
-            container.name == "containers" || container.get("restartPolicy").text() == "Always";
         for (name, amount) in stated(container.get("resources")) {
             let tally = tallies.entry(name).or_default();
             let with_this = tally.running.saturating_add(*amount);
             tally.peak = tally.peak.max(with_this);
-            tally.running = if keeps_running {
+            tally.running = if keeps_running(container) {
                 with_this
             } else {
                 tally.running
             };
-            tally.largest = if *amount > *tally.largest {
+            tally.largest = if blame(amount) > blame(tally.largest) {
                 amount
             } else {
                 tally.largest

@@ -2,7 +2,7 @@
 
 use super::demand::Pods;
 use crate::diagnostic::{Sink, codes};
-use crate::hardware::{Hardware, Host, INSTANCE_TYPE_LABEL};
+use crate::hardware::{GPU_RESOURCE, Hardware, Host, INSTANCE_TYPE_LABEL, Slice, TPU_RESOURCE};
 use crate::ir::{CPU, MEMORY, Pool};
 use crate::source::{At, Span};
 use crate::units::{Quantity, quoted};
@@ -25,7 +25,22 @@ impl Room {
         let hardware = pool.hosts.hardware;
         (pool.stated.get(resource).copied().map(exact))
             .or_else(|| Self::in_machine(hardware.host()?, resource, hardware.span))
-            .or_else(|| Some(exact(hardware.with(pool.per_host(resource)?))))
+            .or_else(|| Self::of_chips(*hardware, resource, hardware.span))
+    }
+
+    /// A host has none of the other kind of accelerator.
+    fn of_chips(hardware: Hardware, resource: &str, span: Span) -> Option<Self> {
+        let chips = match resource {
+            _ if hardware.resource() == Some(resource) => hardware.chips_per_host(),
+            TPU_RESOURCE | GPU_RESOURCE => 0,
+            _ => return None,
+        };
+        let total = Quantity::from_units(chips.into());
+        Some(Self {
+            total,
+            allocatable: total,
+            span,
+        })
     }
 
     fn in_machine(host: Host, resource: &str, span: Span) -> Option<Self> {
@@ -90,8 +105,15 @@ impl Room {
         } else {
             ""
         };
-        (sink.report(code, request.span, message).also(self.span, format!("{total} on each host")))
-            .help(format!("keep the pod's containers and sidecars to {about}{left} in all, or use a larger machine"));
+        let help = match self.total.is_zero() {
+            true => "remove the request, or choose an `accelerator` that has it".into(),
+            false => format!(
+                "keep the pod's containers and sidecars to {about}{left} in all, or use a larger machine"
+            ),
+        };
+        sink.report(code, request.span, message)
+            .also(self.span, format!("{total} on each host"))
+            .help(help);
     }
 }
 
@@ -159,21 +181,62 @@ pub fn check_in_pool(pods: &Pods, pool: &Pool, sink: &mut Sink) {
 
 /// With no pools declared, the machine that a pod selects is all that is known.
 pub fn check_in_catalogue(pods: &Pods, sink: &mut Sink) {
-    let hardware = match *pods.hardware {
-        Some(Hardware::Gpu(machine)) if !pods.selector.contains_key(INSTANCE_TYPE_LABEL) => {
-            Hardware::Gpu(machine.largest_of_kind())
-        }
-        Some(hardware) => hardware,
-        None => return,
-    };
-    let Some((host, machine_type)) = hardware.host().zip(hardware.machine_type()) else {
+    let Some(hardware) = largest_selected(pods) else {
         return;
     };
+    let name = hardware
+        .machine_type()
+        .unwrap_or_else(|| hardware.to_string());
+    // GPUs attach to N1 machines, and a node counts a divided or shared GPU several times.
+    let has_unknown_gpus = name.starts_with("n1-")
+        || GPU_SHARING
+            .iter()
+            .any(|key| pods.selector.contains_key(*key));
+    let span = pods.hardware.span;
     for (resource, request) in &pods.requests {
-        if let Some(room) = Room::in_machine(host, resource, pods.hardware.span) {
-            room.check(pods, resource, *request, &machine_type, sink);
+        let room = (hardware.host())
+            .and_then(|host| Room::in_machine(host, resource, span))
+            .or_else(|| Room::of_chips(hardware, resource, span))
+            .filter(|_| resource != GPU_RESOURCE || !has_unknown_gpus);
+        if let Some(room) = room {
+            room.check(pods, resource, *request, &name, sink);
         }
     }
+}
+
+const GPU_SHARING: [&str; 2] = [
+    "cloud.google.com/gke-gpu-partition-size",
+    "cloud.google.com/gke-gpu-sharing-strategy",
+];
+
+/// The largest machine that a pod's selector picks. `pods.hardware` will not do, as it follows the chips requested.
+fn largest_selected(pods: &Pods) -> Option<Hardware> {
+    const MOST_CHIPS: u32 = 16;
+    const SLICED_CHIPS: u32 = 4;
+    let label = |key: &str| pods.selector.get(key).map(|value| value.as_str());
+    let own = match *pods.hardware {
+        Some(Hardware::Tpu(slice)) if pods.slicing.is_some() => {
+            return Some(Hardware::Tpu(Slice {
+                chips_per_host: SLICED_CHIPS,
+                ..slice
+            }));
+        }
+        Some(own @ Hardware::Tpu(_)) if label(INSTANCE_TYPE_LABEL).is_none() => return Some(own),
+        Some(Hardware::Gpu(machine)) => Some(Hardware::Gpu(machine.largest_of_kind())),
+        _ => None,
+    };
+    let sizes = (1..=MOST_CHIPS).flat_map(|chips| [(chips, 0), (0, chips)]);
+    let machines = sizes
+        .chain([(0, 0)])
+        .filter_map(|(tpus, gpus)| Hardware::from_labels(label, tpus, gpus))
+        .chain(own)
+        .filter(|it| !matches!(it, Hardware::AnyCpu | Hardware::AnyGpu { .. }));
+    machines.max_by_key(|machine| {
+        let is_named = label(INSTANCE_TYPE_LABEL)
+            .is_some_and(|name| machine.machine_type().as_deref() == Some(name));
+        let cpus = machine.host().map(|host| host.cpus);
+        (is_named, machine.chips_per_host(), cpus)
+    })
 }
 
 /// How many of the pods one host takes at most, if anything limits that.
@@ -183,7 +246,8 @@ pub fn pods_per_host(pods: &Pods, pool: &Pool) -> Option<u64> {
         let usable = room.total.millis() - u128::from(room.allocatable < room.total);
         u64::try_from(usable.checked_div(request.millis())?).ok()
     });
-    by_resource.chain(pods.is_alone_on_host.then_some(1)).min()
+    let is_alone = pods.is_alone_on_host || !pods.host_ports.is_empty();
+    by_resource.chain(is_alone.then_some(1)).min()
 }
 
 /// An amount for people. A sum of `G` and `Gi`, or an estimate, has no short exact form.

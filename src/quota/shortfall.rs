@@ -1,12 +1,15 @@
 //! The arithmetic of a workload that does not fit, in the user's units.
 
+use indexmap::IndexSet;
+
 use super::admit::{Claim, totals};
 use super::host::{noun, shown};
 use super::refusal::owner;
-use super::supply::{Offer, Supply};
+use super::supply::{Allowance, Offer, Supply};
 use crate::diagnostic::{Sink, codes};
 use crate::hardware::TPU_RESOURCE;
 use crate::ir::Pool;
+use crate::source::At;
 use crate::units::{Quantity, list, quoted};
 
 /// A resource of which some pools, taken together, have less than is needed.
@@ -43,10 +46,10 @@ pub fn report(stuck: &Claim, workloads: &[Vec<Claim>], supply: &Supply, sink: &m
     let Some(shortfall) = together.or(largest) else {
         return;
     };
-    let mut help = String::from(match shortfall.is_of_quota() {
-        true => "ask for less, or raise the queue's `quota` or what it may `borrow`",
-        false => "ask for less, or enlarge the pool",
-    });
+    let mut help = match shortfall.is_of_quota() {
+        true => format!("ask for less, {}", shortfall.more_quota(supply)),
+        false => "ask for less, or enlarge the pool".into(),
+    };
     if shortfall.offers.len() < offers.len() {
         let pools = list(offers.iter().map(|offer| offer.pool.name()), "and");
         help += &format!("; Kueue does not split a group between {pools}");
@@ -89,6 +92,59 @@ impl<'a> Shortfall<'a> {
         self.offers
             .iter()
             .all(|offer| offer.limit(self.resource) == offer.admissible(self.resource))
+    }
+
+    fn allowances(&self) -> impl Iterator<Item = Allowance> {
+        self.offers
+            .iter()
+            .filter_map(|it| it.allowance(self.resource))
+    }
+
+    /// Whether it would be short even if it could borrow all that its cohort lends.
+    fn lacks_lenders(&self) -> bool {
+        self.need
+            > sum(self
+                .allowances()
+                .map(|it| it.nominal.saturating_add(it.lent)))
+    }
+
+    /// The queues whose `lend` stands in the way.
+    fn withholding<'s>(&self, supply: &Supply<'s>) -> Vec<At<&'s str>> {
+        let offers = self
+            .offers
+            .iter()
+            .filter(|_| self.is_of_quota() && self.lacks_lenders());
+        offers
+            .flat_map(|offer| supply.withholding(offer.pool, self.resource))
+            .collect()
+    }
+
+    /// The ways to get the quota, of which a higher `borrow` is one only if there is more to borrow.
+    fn more_quota(&self, supply: &Supply) -> String {
+        let Some(cohort) = supply.cohort else {
+            return "raise the queue's `quota`, or put it in a `cohort` with a queue that lends"
+                .into();
+        };
+        if !self.lacks_lenders() {
+            return "or raise the queue's `quota` or what it may `borrow`".into();
+        }
+        let lenders: IndexSet<&str> = self.withholding(supply).iter().map(|it| it.value).collect();
+        let cure = match lenders.is_empty() {
+            true => format!(
+                "give another queue of cohort {} more to lend",
+                quoted(cohort)
+            ),
+            false => format!("raise the `lend` of {}", list(lenders, "and")),
+        };
+        let most = |it: Allowance| {
+            it.nominal
+                .saturating_add(it.borrowing_limit.unwrap_or(self.need))
+        };
+        let besides = match sum(self.allowances().map(most)) < self.need {
+            true => ", along with this queue's `borrow`",
+            false => "",
+        };
+        format!("raise the queue's `quota`, or {cure}{besides}")
     }
 
     fn report(
@@ -141,6 +197,12 @@ impl<'a> Shortfall<'a> {
             );
             let (span, has) = allowance(offer).map_or(whole_pool, |it| (it.span, it.nominal));
             diagnostic.also(span, Unit::of(offer.pool, resource, [has; 3]).amount(has));
+        }
+        for lender in self.withholding(supply) {
+            diagnostic.also(
+                lender.span,
+                format!("queue {} holds quota back", quoted(lender.value)),
+            );
         }
         let factors = [
             (*copies > 1).then(|| format!("{copies} replicas")),

@@ -1,11 +1,13 @@
 //! What a queue, or the bare cluster, offers. It is read from the objects, so that patches count.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use indexmap::IndexMap;
 use k8s_openapi::api::core::v1::{Taint, Toleration};
 
 use super::demand::typed;
 use crate::ir::{Cluster, Pool, Queue};
-use crate::k8s::kueue::{CLUSTER_QUEUE, RESOURCE_FLAVOR};
+use crate::k8s::kueue::{CLUSTER_QUEUE, LOCAL_QUEUE, RESOURCE_FLAVOR, TOPOLOGY};
 use crate::k8s::{Object, labels};
 use crate::source::{At, Span};
 use crate::units::Quantity;
@@ -21,6 +23,9 @@ pub struct Supply<'a> {
     pub is_all_topology: bool,
     /// Whether a patch gave the queue flavors that are not pools, about which nothing is known.
     pub has_foreign_flavors: bool,
+    pub cohort: Option<&'a str>,
+    /// The name and the `spec` of each other queue of the cohort.
+    peers: Vec<(&'a str, Node<'a>)>,
 }
 
 pub struct Offer<'a> {
@@ -40,6 +45,9 @@ pub struct Allowance {
     pub nominal: Quantity,
     /// What it can borrow when the rest of its cohort is idle.
     pub borrowable: Quantity,
+    /// What the rest of its cohort lends, whatever it may borrow.
+    pub lent: Quantity,
+    pub borrowing_limit: Option<Quantity>,
     pub span: Span,
 }
 
@@ -63,25 +71,22 @@ impl<'a> Supply<'a> {
                 quota,
             ))
         };
-        let offers: Vec<Option<Offer>> = match queue.and_then(|name| named(CLUSTER_QUEUE, name)) {
+        let own = queue.and_then(|name| named(CLUSTER_QUEUE, name));
+        let shared = own.and_then(cohort);
+        let peers: Vec<(&str, Node)> = specs(CLUSTER_QUEUE)
+            .filter(|(name, peer)| {
+                Some(*name) != queue && shared.is_some() && cohort(*peer) == shared
+            })
+            .collect();
+        let offers: Vec<Option<Offer>> = match own {
             None => cluster
                 .pools
                 .iter()
                 .map(|pool| offer(pool.name(), None))
                 .collect(),
-            Some(spec) => {
-                let peers = specs(CLUSTER_QUEUE)
-                    .filter(|(name, _)| Some(*name) != queue)
-                    .map(|(_, peer)| peer);
-                let peers: Vec<Node> = peers
-                    .filter(|peer| cohort(spec).is_some() && cohort(*peer) == cohort(spec))
-                    .collect();
-                flavors(spec)
-                    .map(|flavor| {
-                        offer(flavor.get("name").text(), Some(allowances(flavor, &peers)))
-                    })
-                    .collect()
-            }
+            Some(spec) => flavors(spec)
+                .map(|flavor| offer(flavor.get("name").text(), Some(allowances(flavor, &peers))))
+                .collect(),
         };
         let has_foreign_flavors = offers.iter().any(Option::is_none);
         let offers: Vec<Offer> = offers.into_iter().flatten().collect();
@@ -91,7 +96,54 @@ impl<'a> Supply<'a> {
             is_all_topology: offers.iter().all(|offer| offer.has_topology),
             has_foreign_flavors,
             offers,
+            cohort: shared,
+            peers,
         }
+    }
+
+    /// The other queues of the cohort that lend less of a pool's resource than they have.
+    pub fn withholding(&self, pool: &Pool, resource: &str) -> Vec<At<&'a str>> {
+        let withholds = |(name, spec): &(&'a str, Node<'a>)| {
+            let flavor = flavors(*spec).find(|it| it.value["name"] == pool.name())?;
+            let quota = flavor.get("resources").named(resource)?;
+            let limit = quota.get("lendingLimit");
+            (limit.quantity()? < quota.get("nominalQuota").quantity()?)
+                .then(|| At::new(*name, limit.span))
+        };
+        self.peers.iter().filter_map(withholds).collect()
+    }
+}
+
+/// A hash of all that decides what a queue admits, which leaves out the rest of its cluster.
+pub fn terms(cluster: &Cluster, objects: &[Object], queue: &str) -> u64 {
+    let supply = Supply::new(cluster, objects, Some(queue));
+    let is_offered = |name| supply.offers.iter().any(|it| it.pool.name() == name);
+    let mut state = DefaultHasher::new();
+    cluster.versions.kueue.to_string().hash(&mut state);
+    for object in objects {
+        let counts = match object.kind() {
+            CLUSTER_QUEUE | LOCAL_QUEUE => object.name() == queue,
+            RESOURCE_FLAVOR | TOPOLOGY => is_offered(object.name()),
+            _ => false,
+        };
+        if counts {
+            object.value.hash(&mut state);
+        }
+    }
+    for offer in &supply.offers {
+        hash_hosts(offer.pool, &mut state);
+        for allowance in offer.quota.iter().flat_map(IndexMap::values) {
+            allowance.borrowable.millis().hash(&mut state);
+        }
+    }
+    state.finish()
+}
+
+/// What a pool's flavor does not show of it.
+pub fn hash_hosts(pool: &Pool, state: &mut impl Hasher) {
+    (pool.hosts.hardware.to_string(), pool.hosts.count()).hash(state);
+    for (resource, amount) in &pool.stated {
+        (resource, amount.millis()).hash(state);
     }
 }
 
@@ -108,10 +160,10 @@ fn flavors(queue: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         .flat_map(|group| group.get("flavors").items())
 }
 
-fn allowances<'a>(flavor: Node<'a>, peers: &[Node<'a>]) -> IndexMap<&'a str, Allowance> {
+fn allowances<'a>(flavor: Node<'a>, peers: &[(&str, Node<'a>)]) -> IndexMap<&'a str, Allowance> {
     let same = peers
         .iter()
-        .flat_map(|peer| flavors(*peer))
+        .flat_map(|(_, peer)| flavors(*peer))
         .filter(|it| it.value["name"] == flavor.value["name"]);
     let mut lent = IndexMap::<&str, Quantity>::new();
     for resource in same.flat_map(|flavor| flavor.get("resources").items()) {
@@ -125,15 +177,14 @@ fn allowances<'a>(flavor: Node<'a>, peers: &[Node<'a>]) -> IndexMap<&'a str, All
     let allowance = |resource: Node<'a>| {
         let (name, nominal) = (resource.get("name").text(), resource.get("nominalQuota"));
         let lent = lent.get(name).copied().unwrap_or_default();
-        let borrowable = resource
-            .get("borrowingLimit")
-            .quantity()
-            .map_or(lent, |limit| limit.min(lent));
+        let borrowing_limit = resource.get("borrowingLimit").quantity();
         (
             name,
             Allowance {
                 nominal: nominal.quantity().unwrap_or_default(),
-                borrowable,
+                borrowable: borrowing_limit.map_or(lent, |limit| limit.min(lent)),
+                lent,
+                borrowing_limit,
                 span: nominal.span,
             },
         )

@@ -18,6 +18,8 @@ pub struct Claim {
     series: Option<i64>,
     /// The spec's name.
     span: Span,
+    /// What sets the object's name apart within its spec, such as its group's header.
+    part: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +39,7 @@ pub fn claims(objects: &[Object]) -> Vec<Claim> {
         let root = Node::root(object);
         let (name, spec) = (object.name(), root.get("spec"));
         let span = (claims.first()).map_or(root.at(&["metadata", "name"]).span, |first| first.span);
+        let part = root.at(&["metadata", "name"]).key();
         let mut claim = |kind, name: &str, series| {
             let (namespace, name) = (object.namespace().map(Box::from), name.into());
             claims.push(Claim {
@@ -45,6 +48,7 @@ pub fn claims(objects: &[Object]) -> Vec<Claim> {
                 name,
                 series,
                 span,
+                part,
             });
         };
         match object.kind() {
@@ -77,7 +81,7 @@ pub fn claims(objects: &[Object]) -> Vec<Claim> {
     claims
 }
 
-/// Reports each pair of specs that clash, once.
+/// Reports each pair of specs, or of one spec's groups, that clash, once.
 pub fn clashes(claims: &[Claim], sink: &mut Sink) {
     let mut holders = HashMap::new();
     let mut pairs = Vec::new();
@@ -104,10 +108,13 @@ pub fn clashes(claims: &[Claim], sink: &mut Sink) {
     }
     let mut reported = HashSet::new();
     for (first, second) in pairs {
-        if !reported.contains(&(second.span, first.span))
-            && reported.insert((first.span, second.span))
-        {
-            report(first, second, sink);
+        // Within one spec, a new `name` would change both sides.
+        let (one, other) = match first.span == second.span {
+            true => (first.part, second.part),
+            false => (first.span, second.span),
+        };
+        if !reported.contains(&(other, one)) && reported.insert((one, other)) {
+            report(second, other, one, sink);
         }
     }
 }
@@ -119,9 +126,9 @@ fn numbered(name: &str) -> Option<(&str, i64)> {
     (index.to_string() == digits).then_some((stem, index))
 }
 
-fn report(first: &Claim, second: &Claim, sink: &mut Sink) {
-    let (kind, name) = (second.kind, &second.name);
-    let place = (second.namespace.as_ref()).map_or(String::new(), |namespace| {
+fn report(claim: &Claim, span: Span, first: Span, sink: &mut Sink) {
+    let (kind, name) = (claim.kind, &claim.name);
+    let place = (claim.namespace.as_ref()).map_or(String::new(), |namespace| {
         format!(" in namespace `{namespace}`")
     });
     let why = match kind {
@@ -134,9 +141,9 @@ fn report(first: &Claim, second: &Claim, sink: &mut Sink) {
     };
     (sink.report(
         codes::NAME_CLASH,
-        second.span,
+        span,
         format!("there would be two {kind:?}s called `{name}`{place}"),
     ))
-    .also(first.span, "the other one comes from here")
+    .also(first, "the other one comes from here")
     .help(format!("{why}rename one of them"));
 }

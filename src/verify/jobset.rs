@@ -67,6 +67,19 @@ fn check_dependencies(job: Node, position: usize, spec: Node, sink: &mut Sink) {
         ))
         .help("order the jobs in one of the two ways");
     }
+    const MOST: usize = 5;
+    if let Some(extra) = dependencies.items().nth(MOST) {
+        let message = format!(
+            "{} depends on {} groups, and JobSet allows {MOST}",
+            quoted(job.get("name").text()),
+            dependencies.count()
+        );
+        extra
+            .report(sink, codes::INVALID_VALUE, message)
+            .help(format!(
+                "keep {MOST} in `depends_on`, and make one of those depend on the rest"
+            ));
+    }
     check_unique(dependencies.items(), "name", "dependency", sink);
     for name in dependencies
         .items()

@@ -17,7 +17,7 @@ pub fn rules(table: Node) -> &'static [Rule] {
         (_, "network") => &[Name("subdomain", dns_1035_label)],
         (_, "coordinator") => &[Required(&["replicatedJob"])],
         (_, "startupPolicy") => &[Required(&["startupPolicyOrder"])],
-        (_, "replicatedJobs") => &[Name("groupName", dns_1035_label), Most("dependsOn", 5)],
+        (_, "replicatedJobs") => &[Name("groupName", dns_1035_label)],
         (_, "dependsOn") => &[Required(&["name", "status"])],
         ("failurePolicy", "rules") => &[
             Required(&["name", "action"]),
