@@ -229,16 +229,15 @@ fn every_starter_builds_cleanly_with_the_longest_name() {
 #[test]
 fn init_never_overwrites() {
     let scratch = Scratch::with(&[("train.pwc.toml", "mine")]);
-    for args in [&["init"][..], &["init", "train.pwc.toml"], &["init", "."]] {
+    for args in [
+        &["init", "train"][..],
+        &["init", "train.pwc.toml"],
+        &["init", "."],
+    ] {
         assert_refused(&scratch.pwc(args), 2, "train.pwc.toml` already exists");
     }
     assert_refused(&scratch.pwc(&["init", "My_Job"]), 2, "my-job");
-    assert!(
-        scratch
-            .pwc(&["init", "-"])
-            .ok()
-            .contains("name = \"train\"")
-    );
+    assert!(scratch.pwc(&["init"]).ok().contains("name = \"train\""));
     assert_eq!(files(scratch.path(), "").len(), 1);
     assert_eq!(scratch.read("train.pwc.toml"), "mine");
 }

@@ -13,12 +13,12 @@ use crate::units::names;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  pwc init                                  writes train.pwc.toml
+  pwc init train                            writes train.pwc.toml
   pwc init specs/llama --template pathways  writes specs/llama.pwc.toml
-  pwc init - --template gpu                 prints the spec")]
+  pwc init --template gpu                   prints the spec")]
 pub struct Init {
     /// The workload's name, with a folder before it if you like; or `-` for standard output
-    #[arg(default_value = DEFAULT_NAME)]
+    #[arg(default_value = STDIN)]
     name: PathBuf,
     /// The kind of workload
     #[arg(long, value_enum, ignore_case = true, default_value = "tpu")]

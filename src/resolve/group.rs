@@ -6,7 +6,7 @@ use super::seat::Seat;
 use super::{hosts, order, pod, serving};
 use crate::choices::{Milestone, Target};
 use crate::diagnostic::codes;
-use crate::ir::{Group, Hosts, Leader, Placement, Pod, PodRole};
+use crate::ir::{Group, Hosts, Leader, Placement, Pod, PodRole, Serving};
 use crate::source::At;
 use crate::spec::{HardwareKeys, ProgramKeys, Role};
 use crate::units::quoted;
@@ -25,6 +25,19 @@ pub fn resolve(all_hosts: &[Hosts], cx: &mut Context<'_>) -> Vec<Group> {
         });
     let groups = groups.collect();
     in_dependency_order(groups, cx)
+}
+
+/// A group with no leader, which neither waits nor serves.
+pub fn of_workers(role: &Role<'_>, hosts: &Hosts, worker: Pod, cx: &Context<'_>) -> Group {
+    Group {
+        name: role.name.clone(),
+        is_named: !cx.spec.groups.is_empty(),
+        hosts: hosts.clone(),
+        worker,
+        leader: None,
+        depends_on: Vec::new(),
+        serving: Serving::default(),
+    }
 }
 
 fn refuse_pathways_keys(cx: &mut Context<'_>) {
@@ -122,13 +135,9 @@ fn replicated_job(
     let serving = serving::resolve(&role.keys, &mut worker, hosts, cx);
     let depends_on = dependencies(role, cx);
     Group {
-        name: role.name.clone(),
-        is_named: !cx.spec.groups.is_empty(),
-        hosts: hosts.clone(),
-        worker,
-        leader: None,
         depends_on,
         serving,
+        ..of_workers(role, hosts, worker, cx)
     }
 }
 
@@ -181,13 +190,9 @@ fn leader_worker_set(role: &Role<'_>, hosts: &Hosts, cx: &mut Context<'_>) -> Gr
         )
     };
     Group {
-        name: role.name.clone(),
-        is_named: !cx.spec.groups.is_empty(),
-        hosts: hosts.clone(),
-        worker,
         leader,
-        depends_on: Vec::new(),
         serving,
+        ..of_workers(role, hosts, worker, cx)
     }
 }
 

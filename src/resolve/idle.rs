@@ -131,12 +131,7 @@ fn idle_in_lws(cx: &Context<'_>) -> Vec<Idle> {
             "each group is a set of its own, and all start at once",
         )
     }));
-    let tables = cx
-        .roles
-        .groups
-        .iter()
-        .map(|role| role.declared)
-        .chain([cx.roles.top]);
+    let tables = cx.roles.tables();
     let tables = tables.flat_map(|table| [table, table.get("leader"), table.get("head")]);
     idle.extend(tables.map(|table| {
         (

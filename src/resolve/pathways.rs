@@ -9,13 +9,11 @@ use servers::Servers;
 use super::context::Context;
 use super::hosts::count;
 use super::seat::Seat;
-use super::{mounts, peers, pod, serving};
+use super::{group, mounts, peers, pod, serving};
 use crate::choices::{PathwaysMode, Target};
 use crate::diagnostic::codes;
 use crate::hardware::{Hardware, TPU_RESOURCE};
-use crate::ir::{
-    Group, Hosts, Loan, Pathways, Pod, PodRole, Serving, SliceIds, Stage, VolumeSource,
-};
+use crate::ir::{Group, Hosts, Loan, Pathways, Pod, PodRole, SliceIds, Stage, VolumeSource};
 use crate::k8s::labels;
 use crate::limits;
 use crate::source::At;
@@ -222,13 +220,5 @@ fn workers(role: &Role<'_>, hosts: &Hosts, servers: &Servers<'_>, cx: &mut Conte
     mounts::add_default(&mut worker, node_tmp, "/tmp", servers.cause, |container| {
         matches!(container.stage, Stage::Run | Stage::Support)
     });
-    Group {
-        name: role.name.clone(),
-        is_named: !cx.spec.groups.is_empty(),
-        hosts: hosts.clone(),
-        worker,
-        leader: None,
-        depends_on: Vec::new(),
-        serving: Serving::default(),
-    }
+    group::of_workers(role, hosts, worker, cx)
 }

@@ -70,6 +70,14 @@ impl<'a> Declared<'a> {
 }
 
 impl<'a> Roles<'a> {
+    /// The top level and each group, as they are written.
+    pub fn tables(&self) -> impl Iterator<Item = Declared<'a>> {
+        self.groups
+            .iter()
+            .map(|role| role.declared)
+            .chain([self.top])
+    }
+
     /// `document` must have been read as `spec` without errors.
     pub fn new(spec: &Spec, document: &'a Node, sink: &mut Sink) -> Option<Self> {
         let top = Declared(Some(document));

@@ -263,12 +263,7 @@ fn check_client(keys: &At<PathwaysKeys>, chosen: Span, cx: &mut Context<'_>) {
         chosen,
         cx,
     );
-    let tables = cx
-        .roles
-        .groups
-        .iter()
-        .map(|role| role.declared)
-        .chain([cx.roles.top]);
+    let tables = cx.roles.tables();
     let colocated = cx.roles.top.get("pathways").get("colocated_python");
     let written = tables
         .flat_map(|table| table.among(WORKERS_KEYS))
