@@ -3,6 +3,7 @@
 //! Rules that need one field or its siblings are in the table in `fields`. The other modules hold the rules
 //! that span a container, a pod, a workload or a run.
 
+mod characters;
 mod clashes;
 mod container;
 mod fields;
@@ -53,6 +54,7 @@ pub fn verify(objects: &[Object], context: &Context, sink: &mut Sink) {
             continue;
         }
         metadata::check_object(root.get("metadata"), &mut found);
+        characters::check(root, &mut found);
         match object.kind() {
             k8s::jobset::KIND => jobset::check(root, &mut found),
             k8s::lws::KIND => lws::check(root, &mut found),

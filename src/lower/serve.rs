@@ -82,7 +82,7 @@ pub fn autoscaler(workload: &Workload, set: &At<String>, serving: &Serving) -> O
     Some(Draft::new(
         &autoscaling::HorizontalPodAutoscaler {
             metadata,
-            spec: spec.into(),
+            spec,
             status: None,
         },
         trace,
