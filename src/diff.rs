@@ -10,6 +10,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 pub use compare::compare;
+pub use normalize::drop_bookkeeping;
 
 use crate::k8s::{jobset, lws};
 
@@ -19,7 +20,7 @@ pub fn diff(old: &[Value], new: &[Value]) -> Diff {
     let mut objects = Vec::new();
     for (after, partner) in new.iter().zip(&partners) {
         let (status, changes) = match partner.and_then(|index| old.get(index)) {
-            Some(before) => (Status::Changed, changes(before, after, new)),
+            Some(before) => (Status::Changed, changes(before, after, [old, new])),
             None => (Status::Added, Vec::new()),
         };
         if status == Status::Added || !changes.is_empty() {
@@ -100,6 +101,8 @@ pub struct Change {
     pub new: Option<Value>,
     /// Only the order of a list's items changed. The values are then lists of their names.
     pub is_order: bool,
+    /// The field is `replicas`, and a new autoscaler takes it over.
+    pub is_handover: bool,
     pub effect: Effect,
 }
 
@@ -169,13 +172,26 @@ fn unpaired<'a>(old: &'a [Value], partners: &[Option<usize>]) -> Vec<(usize, &'a
         .collect()
 }
 
-fn changes(old: &Value, new: &Value, neighbours: &[Value]) -> Vec<Change> {
-    let (before, after) = normalize::normalize(old, new, neighbours);
+/// Whether an autoscaler among `neighbours` points at this LWS.
+pub fn is_autoscaled(object: &Value, neighbours: &[Value]) -> bool {
+    object["kind"] == lws::KIND
+        && neighbours.iter().any(|other| {
+            let target = &other["spec"]["scaleTargetRef"];
+            target["kind"] == object["kind"] && target["name"] == object["metadata"]["name"]
+        })
+}
+
+/// The changes to one object. `sides` are all the old objects and all the new.
+pub fn changes(old: &Value, new: &Value, sides: [&[Value]; 2]) -> Vec<Change> {
+    let [all_old, all_new] = sides;
+    let is_scaled = new["spec"]["replicas"].is_null() && is_autoscaled(new, all_new);
+    let (before, after) = normalize::normalize(old, new, is_scaled && is_autoscaled(old, all_old));
     let is_renamed = ["name", "namespace"]
         .iter()
         .any(|field| before["metadata"][field] != after["metadata"][field]);
     let mut changes = compare::compare(&before, &after);
     for change in &mut changes {
+        change.is_handover = is_scaled && change.path.to_string() == "spec.replicas";
         change.effect = if is_renamed {
             Effect::Recreate
         } else {

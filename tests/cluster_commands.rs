@@ -187,6 +187,9 @@ fn assert_fails(outcome: &Outcome, code: i32, words: &str) {
 fn the_four_commands_work_against_a_real_server() {
     let cluster = Cluster::start(NEW_CRDS);
     apply_changes_only_what_may_change(&User::new(&cluster, "apply"));
+    apply_names_what_others_would_keep(&User::new(&cluster, "server"), "--server-side=true");
+    apply_names_what_others_would_keep(&User::new(&cluster, "client"), "--server-side=false");
+    a_new_autoscaler_starts_from_the_live_count(&User::new(&cluster, "scale"));
     let user = User::new(&cluster, "team");
     user.populate();
     list_shows_each_state(&user);
@@ -276,6 +279,40 @@ fn apply_changes_only_what_may_change(user: &User) {
         1,
         "nowhere",
     );
+}
+
+fn apply_names_what_others_would_keep(user: &User, side: &str) {
+    let old = try_build(CHAT, &["--set", "env.OLD=1"]);
+    let apply = ["-n", user.namespace, "apply", side, "-f", "-"];
+    user.cluster.kubectl_with_stdin(&apply, old.ok()).ok();
+    assert_fails(&user.pwc("apply chat.toml"), 1, "env[OLD], set by kubectl");
+    let moved = "apply chat.toml --set serve.port=81";
+    assert_fails(&user.pwc(moved), 1, "Service chat-serve: spec.ports[8000]");
+
+    // A label that someone added is no reason to stop.
+    user.kubectl(&["label", "leaderworkerset/chat", "seen=yes"]);
+    user.pwc("apply chat.toml --set env.OLD=1").ok();
+
+    user.pwc(&format!("{moved} --recreate")).ok();
+    assert!(!user.get("leaderworkerset/chat").to_string().contains("OLD"));
+    let service = user.get("service/chat-serve");
+    let ports: Vec<_> = items(&service["spec"]["ports"])
+        .iter()
+        .map(|it| &it["port"])
+        .collect();
+    assert_eq!(ports, [81]);
+}
+
+fn a_new_autoscaler_starts_from_the_live_count(user: &User) {
+    user.folder.write(
+        "fixed.toml",
+        "extends = 'chat.toml'\nunset = ['autoscale']\nreplicas = 3",
+    );
+    user.pwc("apply fixed.toml").ok();
+    for _ in 0..2 {
+        user.pwc("apply chat.toml").ok();
+        assert_eq!(user.get("leaderworkerset/chat")["spec"]["replicas"], 3);
+    }
 }
 
 fn list_shows_each_state(user: &User) {

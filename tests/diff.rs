@@ -235,3 +235,21 @@ fn every_example_equals_what_the_server_stores_for_it() {
     }
     assert!(compared > 20);
 }
+
+#[test]
+fn a_new_autoscaler_takes_over_replicas() {
+    let served = format!("{BASE}target = \"lws\"\nresources.cpu = 1\n");
+    let fixed = format!("{served}replicas = 3");
+    let scaled = format!("{served}autoscale = {{ min = 2, max = 4, cpu = 50 }}");
+    let report = of_specs(&fixed, &scaled);
+    assert!(
+        report.contains("spec.replicas (in place)\n      handed over") && report.contains("- 3"),
+        "{report}"
+    );
+
+    let new = build(&scaled, &[]);
+    let mut live = new.clone();
+    let lws = live.iter_mut().find(|it| it["kind"] == "LeaderWorkerSet");
+    lws.unwrap()["spec"]["replicas"] = json!(3);
+    assert_eq!(of_objects(&live, &new), "No changes.\n");
+}

@@ -398,3 +398,106 @@ fn each_example_imports_and_rebuilds_to_the_same_objects() {
     assert_none(&failures);
     assert!(compared > 20);
 }
+
+#[test]
+fn init_containers_keep_their_order() {
+    let step = |name| json!({"name": name, "image": "a:1"});
+    let sidecar = |name| json!({"name": name, "image": "a:1", "restartPolicy": "Always"});
+    let mut wait = step("wait");
+    wait["volumeMounts"] = json!([{"name": "data", "mountPath": "/sets"}]);
+    let outcome = import(with_pod(|pod| {
+        pod["initContainers"] = json!([step("first"), sidecar("proxy"), wait, sidecar("last")]);
+    }));
+    let objects = build(outcome.ok(), &[]);
+    let pod = pod(&objects, "worker");
+    let order: Vec<_> = containers(pod)
+        .into_iter()
+        .map(|it| text(&it["name"]))
+        .filter(|it| *it != "main")
+        .collect();
+    assert_eq!(order, ["first", "proxy", "wait", "last"], "{outcome:?}");
+    assert_eq!(container(pod, "last")["restartPolicy"], "Always");
+    assert_eq!(
+        container(pod, "wait")["volumeMounts"][0]["mountPath"],
+        "/sets"
+    );
+    assert!(outcome.stdout.contains("[init.first]") && outcome.stdout.contains("[sidecars.proxy]"));
+}
+
+#[test]
+fn a_script_in_a_variable_runs_without_errexit() {
+    let outcome = import(with_pod(|pod| {
+        pod["containers"][0]["command"] = json!(["bash", "-c", "$(CMD)"]);
+        pod["containers"][0]["env"] = json!([{"name": "CMD", "value": "false; true"}]);
+    }));
+    assert!(
+        outcome.ok().contains("set +e +o pipefail\n$(CMD)"),
+        "{outcome:?}"
+    );
+}
+
+const SCALED: &str = "name = 'chat'\ntarget = 'lws'\nimage = 'a:1'\nresources.cpu = 1\nserve.port = 80\n\
+                      autoscale = { min = 2, max = 3, cpu = 50 }";
+
+fn import_all(objects: &[Value]) -> Outcome {
+    import(json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string())
+}
+
+#[test]
+fn the_servers_bookkeeping_leaves_no_mark() {
+    for mut objects in [build(SCALED, &[]), parse_yaml(TRAIN)] {
+        let plain = import_all(&objects);
+        for object in &mut objects {
+            let metadata = &mut object["metadata"];
+            metadata["creationTimestamp"] = json!("2026-01-01T00:00:00Z");
+            metadata["deletionTimestamp"] = json!("2026-01-02T00:00:00Z");
+            metadata["deletionGracePeriodSeconds"] = json!(0);
+            metadata["annotations"]["cloud.google.com/neg-status"] = json!("{}");
+        }
+        let live = import_all(&objects);
+        assert_eq!((live.ok(), &live.stderr), (plain.ok(), &plain.stderr));
+    }
+}
+
+#[test]
+fn a_v1_autoscaler_becomes_keys() {
+    let mut objects = build(SCALED, &[]);
+    let expected = import_all(&objects);
+    let scaler = objects
+        .iter_mut()
+        .find(|it| it["kind"] == "HorizontalPodAutoscaler")
+        .unwrap();
+    scaler["apiVersion"] = json!("autoscaling/v1");
+    scaler["spec"].as_object_mut().unwrap().remove("metrics");
+    scaler["spec"]["targetCPUUtilizationPercentage"] = json!(50);
+    assert!(expected.ok().contains("cpu = 50"), "{expected:?}");
+    assert_eq!(import_all(&objects).ok(), expected.ok());
+}
+
+#[test]
+fn an_alias_bomb_gets_its_line_and_the_limit() {
+    let mut bomb = String::from("# *a0\na0: &a0 [x, x]\n");
+    for level in 1..40 {
+        bomb += &format!("a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1);
+    }
+    let outcome = import(bomb);
+    let has_line = outcome.stderr.contains("line 3, column 10") || outcome.stderr.contains(":3:10");
+    assert!(
+        outcome.code == 1 && has_line && outcome.stderr.contains("100 times"),
+        "{outcome:?}"
+    );
+}
+
+#[test]
+fn the_host_network_warning_points_at_the_dns_policy() {
+    let outcome = import(with_pod(|pod| pod["hostNetwork"] = json!(true)));
+    let found = diagnostics(outcome.ok(), &[]);
+    let warning = found
+        .iter()
+        .find(|it| it.mentions("each other's names"))
+        .unwrap();
+    assert!(
+        warning.line_of(outcome.ok()).contains("dnsPolicy"),
+        "{outcome:?}"
+    );
+}

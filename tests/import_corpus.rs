@@ -13,6 +13,7 @@ const REFUSED: &[(&str, &str)] = &[
         "storage-gcsfuse-gpu-l4.yaml",
         ":10:13: this does not line up",
     ),
+    ("single-host-v6e-1x1.yaml", "asks for 4 TPU chips a host"),
     ("lws-tpu.yaml", "`restartPolicy` must be `Always`"),
 ];
 
@@ -30,7 +31,6 @@ const NAMED: &[(&str, &str)] = &[
         "pathways-sub-slicing.yaml",
         "2 pods for a v6e 4x4 slice of 4 hosts",
     ),
-    ("single-host-v6e-1x1.yaml", "asks for 4 TPU chips a host"),
     (
         "gpu-h100-mega-tcpxo-plain-dry-run.yaml",
         "needs 8 additional networks",

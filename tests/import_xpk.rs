@@ -264,3 +264,61 @@ fn real_command_lines_give_the_pods_that_xpk_made() {
     }
     assert!(compared > 60, "{compared}");
 }
+
+#[test]
+fn gpu_and_cpu_jobs_keep_xpks_variables() {
+    let job = |flags: &str| format!("workload create --workload w --docker-image a:1 {flags}");
+    let script = "run $JAX_COORDINATOR_ADDRESS:$JAX_COORDINATOR_PORT $REPLICATED_JOB_NAME $USE_GPUDIRECT $COMMAND";
+    let gpu = job(&format!(
+        "--device-type l4-1 --num-nodes 2 --command '{script}'"
+    ));
+    let objects = built(&gpu);
+    let main = container(pod(&objects, "slice-job"), "gpu-image");
+    for (name, value) in [
+        ("JAX_COORDINATOR_ADDRESS", "$(MASTER_ADDR)"),
+        ("MASTER_ADDR", "$(JOBSET_NAME)-slice-job-0-0.$(JOBSET_NAME)"),
+        ("REPLICATED_JOB_NAME", "slice-job"),
+        ("USE_GPUDIRECT", "fastrak"),
+        ("COMMAND", script),
+    ] {
+        assert_eq!(env(main, name), Some(value), "{name}");
+    }
+    let order = names(&main["env"]);
+    let place = |name| order.iter().position(|it| *it == name).unwrap();
+    assert!(place("MASTER_ADDR") < place("JAX_COORDINATOR_ADDRESS"));
+
+    let objects = built(&format!(
+        "{gpu} --env 'MASTER_ADDR=$(JAX_COORDINATOR_ADDRESS)'"
+    ));
+    assert_eq!(
+        env(
+            container(pod(&objects, "slice-job"), "gpu-image"),
+            "JAX_COORDINATOR_ADDRESS"
+        ),
+        Some("$(JOBSET_NAME)-slice-job-0-0.$(JOBSET_NAME)")
+    );
+
+    let cpu = import(&job(
+        "--device-type n2-standard-32-4 --num-slices 2 --command run",
+    ));
+    for line in [
+        "JOB_INDEX = \"0\"",
+        "PROCESSES_IN_JOB = \"$(NNODES)\"",
+        "JAX_COORDINATOR_ADDRESS = \"$(MASTER_ADDR)\"",
+    ] {
+        assert!(cpu.ok().contains(line), "{line}: {cpu:?}");
+    }
+    assert!(
+        cpu.stderr.contains("xpk also sets `REPLICATED_JOB_NAME`"),
+        "{cpu:?}"
+    );
+}
+
+#[test]
+fn a_command_in_a_variable_runs_without_errexit() {
+    let outcome = import(&format!("{TPU} --env 'C=false; true' --command '$(C)'"));
+    assert!(
+        outcome.ok().contains("set +e +o pipefail\n$(C)"),
+        "{outcome:?}"
+    );
+}

@@ -5,6 +5,7 @@ mod connect;
 mod delete;
 mod kubectl;
 mod list;
+mod owners;
 mod status;
 mod survey;
 mod wait;

@@ -125,6 +125,7 @@ impl Walk {
             old,
             new,
             is_order,
+            is_handover: false,
             effect,
         });
     }

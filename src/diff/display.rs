@@ -67,6 +67,12 @@ impl Display for ObjectDiff {
 fn write_change(f: &mut Formatter<'_>, change: &Change) -> fmt::Result {
     let subject = if change.is_order { "the order of " } else { "" };
     writeln!(f, "    {subject}{} ({})", change.path, change.effect)?;
+    if change.is_handover {
+        writeln!(
+            f,
+            "      handed over to the autoscaler: `pwc apply` keeps the count, but `kubectl apply` resets it to 1"
+        )?;
+    }
     let [old, new] =
         [&change.old, &change.new].map(|value| value.as_ref().map_or_else(Vec::new, lines));
     // Of a script or a long list, only the lines between the first change and the last.

@@ -6,16 +6,10 @@ use crate::k8s::labels::kueue::QUEUE;
 use crate::k8s::{jobset, lws};
 use crate::units::Quantity;
 
-/// `neighbours` are the other new objects, among which an autoscaler may own `replicas`.
-pub fn normalize(old: &Value, new: &Value, neighbours: &[Value]) -> (Value, Value) {
+/// `is_scaled` says that an autoscaler owns `replicas` on both sides.
+pub fn normalize(old: &Value, new: &Value, is_scaled: bool) -> (Value, Value) {
     let (mut before, mut after) = (old.clone(), new.clone());
     let leaves_out = |field| old["metadata"][field].is_null() || new["metadata"][field].is_null();
-    let is_scaled = new["spec"]["replicas"].is_null()
-        && new["kind"] == lws::KIND
-        && neighbours.iter().any(|other| {
-            let target = &other["spec"]["scaleTargetRef"];
-            target["kind"] == new["kind"] && target["name"] == new["metadata"]["name"]
-        });
     for (object, other) in [(&mut before, new), (&mut after, old)] {
         if is_live(object) && !is_live(other) {
             drop_written_fields(object, other);
@@ -68,7 +62,8 @@ fn remove(value: &mut Value, path: &[&str]) {
     }
 }
 
-fn drop_bookkeeping(object: &mut Value) {
+/// Drops the records that the server, kubectl and controllers keep on an object.
+pub fn drop_bookkeeping(object: &mut Value) {
     remove(object, &["status"]);
     let written = [
         "uid",
@@ -81,14 +76,15 @@ fn drop_bookkeeping(object: &mut Value) {
         "selfLink",
     ];
     retain(object, &["metadata"], &|name, _| !written.contains(&name));
-    remove(
-        object,
-        &[
-            "metadata",
-            "annotations",
-            "kubectl.kubernetes.io/last-applied-configuration",
-        ],
-    );
+    let records = [
+        "kubectl.kubernetes.io/last-applied-configuration",
+        "cloud.google.com/neg-status",
+        "autoscaling.alpha.kubernetes.io/conditions",
+        "autoscaling.alpha.kubernetes.io/current-metrics",
+    ];
+    retain(object, &["metadata", "annotations"], &|name, _| {
+        !records.contains(&name)
+    });
 }
 
 /// Drops from a live object what controllers add, except where the manifest has its own word on it.

@@ -1,12 +1,16 @@
 //! Shell text that was written for a shell without `-e` or `pipefail`, which pwc turns on.
 
+use crate::ir::text::references;
+
 /// The script, after a line that turns off whichever option could change what it does.
 pub fn keep_meaning(script: &str, has_pipefail: bool) -> String {
     let script = script.trim_start_matches('\n');
     let one_line = script.replace("\\\n", " ");
     let one_line = one_line.trim().trim_end_matches(';');
-    let sources = (one_line.split(|c: char| c.is_whitespace() || ";&|({".contains(c)))
-        .any(|word| matches!(word, "source" | "." | "eval"));
+    // Kubernetes pastes a variable's text in place of `$(NAME)`, so that can hold any commands too.
+    let sources = references(script).next().is_some()
+        || (one_line.split(|c: char| c.is_whitespace() || ";&|({".contains(c)))
+            .any(|word| matches!(word, "source" | "." | "eval"));
     // In `a && b || c` only the last command can stop the shell, and its status is the script's anyway.
     let chain = ["&&", "||", ">&", "&>"]
         .iter()

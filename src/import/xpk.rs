@@ -3,6 +3,7 @@
 mod env;
 mod flags;
 mod hosts;
+mod variables;
 
 use std::collections::BTreeSet;
 
@@ -39,8 +40,10 @@ pub fn draft(
         draft.pathways()?;
     }
     if draft.spec["pathways"]["mode"].is_null() {
-        draft.program(hardware)?;
+        let command = draft.required("--command")?.replace("\r\n", "\n");
+        draft.program(hardware, &command);
         env::read(&mut draft.flags, outside, &mut draft.spec, &mut draft.notes)?;
+        draft.variables(hardware, &command);
         draft.observability(&name, hardware)?;
     }
     draft.storage();
@@ -206,12 +209,8 @@ impl Draft {
         Ok(())
     }
 
-    fn program(&mut self, hardware: Hardware) -> Result<(), Invalid> {
-        let command = self.required("--command")?;
-        self.set(
-            "command",
-            keep_meaning(&command.replace("\r\n", "\n"), true),
-        );
+    fn program(&mut self, hardware: Hardware, command: &str) {
+        self.set("command", keep_meaning(command, true));
         self.copy("--docker-image", "image");
         if self.spec["image"].is_null() {
             self.copy_or("--base-docker-image", "image", "python:3.10");
@@ -240,11 +239,6 @@ impl Draft {
         if self.flags.pathways {
             self.set("resources", json!({"cpu": 24, "memory": "100G"}));
         }
-        // Peers are addressed through the replicated job's name.
-        if self.spec.to_string().contains("-slice-job-") && !self.flags.pathways {
-            self.set("groups.slice-job", json!({}));
-        }
-        Ok(())
     }
 
     fn observability(&mut self, name: &str, hardware: Hardware) -> Result<(), Invalid> {

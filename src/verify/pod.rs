@@ -49,14 +49,19 @@ pub fn check(workload: Node, pods: &PodSet, sink: &mut Sink) {
     }
     let on_host = pod.get("hostNetwork");
     if on_host.is_true() && policy.text_or("ClusterFirst") == "ClusterFirst" {
-        (on_host.report(
+        let (cause, help) = match policy.is_set() {
+            true => (policy, "make `dnsPolicy` `ClusterFirstWithHostNet`"),
+            false => (
+                on_host,
+                "set `host_network = true`, which also sets `dnsPolicy` to `ClusterFirstWithHostNet`",
+            ),
+        };
+        (cause.report(
             sink,
             codes::SUSPICIOUS_VALUE,
             "on the host's network, these pods could not look up each other's names",
         ))
-        .help(
-            "set `host_network = true`, which also sets `dnsPolicy` to `ClusterFirstWithHostNet`",
-        );
+        .help(help);
     }
     if pod.get("ephemeralContainers").is_set() {
         (pod.get("ephemeralContainers")

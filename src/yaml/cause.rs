@@ -1,15 +1,45 @@
 //! Why the parser stopped, in words that name the cure.
 
+use std::collections::HashSet;
+
 use super::ReadError;
+use super::guard::GAPS;
 
 pub const NO_BREAK_SPACE: char = '\u{a0}';
 
 pub fn explain(raw: &str, position: Option<(usize, usize)>, text: &str) -> ReadError {
+    if raw.contains("repetition limit") {
+        // The limit is serde_yaml's, which gives no position.
+        return ReadError {
+            position: position.or_else(|| first_alias(text)),
+            message: "the aliases from here on expand to more than 100 times the values that are written; \
+                      write the values out"
+                .to_owned(),
+        };
+    }
     let pasted = position.and_then(|(line, _)| pasted_character(text, line));
     pasted.unwrap_or_else(|| ReadError {
         position,
         message: reword(raw).to_owned(),
     })
+}
+
+/// The first `*NAME` after an `&NAME`.
+fn first_alias(text: &str) -> Option<(usize, usize)> {
+    let mut anchors = HashSet::new();
+    for (index, line) in text.lines().enumerate() {
+        let mut column = 1;
+        for word in line.split(GAPS) {
+            match word.split_at_checked(1) {
+                Some(("#", _)) => break,
+                Some(("&", name)) => anchors.extend([name]),
+                Some(("*", name)) if anchors.contains(name) => return Some((index + 1, column)),
+                _ => {}
+            }
+            column += word.chars().count() + 1;
+        }
+    }
+    None
 }
 
 /// Web pages and word processors put look-alikes where YAML wants a space or a quote. The parser takes them for
@@ -42,10 +72,6 @@ fn pasted_character(text: &str, failed_line: usize) -> Option<ReadError> {
 
 fn reword(raw: &str) -> &'static str {
     const CAUSES: &[(&str, &str)] = &[
-        (
-            "repetition limit",
-            "aliases repeat too often; write the values out",
-        ),
         (
             "unknown anchor",
             "this alias has no anchor above it; quote text that starts with `*`",

@@ -8,6 +8,9 @@ use serde::de::IgnoredAny;
 use super::ReadError;
 use crate::limits::{YAML_BYTES, YAML_ENTRIES, YAML_NESTING};
 
+/// What ends the name of an anchor or alias.
+pub const GAPS: [char; 8] = [' ', '\t', '\n', ',', '[', ']', '{', '}'];
+
 /// serde_yaml parses a whole document before the budget sees any of it, with memory for each entry and in time that
 /// grows with the square of its depth. These rough counts take in the punctuation within strings too.
 pub fn refuse_runaway(text: &str) -> Result<(), ReadError> {
@@ -44,7 +47,6 @@ pub fn refuse_runaway(text: &str) -> Result<(), ReadError> {
 /// After an anchor's second definition, serde_yaml can give its alias the value of another anchor. It shows no
 /// anchors, so words that look like such an alias are renamed, and the parser complains if one is not mere text.
 pub fn refuse_redefined_anchors(text: &str) -> Result<(), ReadError> {
-    const GAPS: [char; 8] = [' ', '\t', '\n', ',', '[', ']', '{', '}'];
     let mut definitions: HashMap<&str, usize> = HashMap::new();
     let mut probe = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {

@@ -6,6 +6,7 @@ use std::{slice, thread};
 use serde_json::{Value, json};
 
 use super::kubectl::{Kubectl, Trouble};
+use super::owners::{other_owner, own_fields};
 use super::status::{Kind, items, pod_templates, text};
 use super::{FIELD_MANAGER, connect, say};
 use crate::cli::files::Disk;
@@ -48,25 +49,41 @@ impl Apply {
         };
 
         let live = kubectl.get(&["--show-managed-fields"], &objects)?;
-        let (mut kept, mut replaced, mut frozen) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut kept, mut replaced) = (Vec::new(), Vec::new());
+        let (mut frozen, mut stuck) = (Vec::new(), Vec::new());
+        let built = objects.clone();
         for object in &mut objects {
-            let old = live.iter().find(|it| is_same(it, object));
-            let changes = old.map(|live| frozen_changes(live, object));
-            match changes {
-                Some(changes)
-                    if !changes.is_empty() || (self.recreate && Kind::of(object).is_some()) =>
+            let Some(old) = live.iter().find(|it| is_same(it, object)) else {
+                kept.push(object.clone());
+                continue;
+            };
+            let (mut is_frozen, mut is_contested, mut left) = (false, false, Vec::new());
+            for change in diff::changes(old, object, [&live, &built]) {
+                let line = format!("\n  {}: {}", title(object), change.path);
+                if change.effect == Effect::Recreate {
+                    is_frozen = true;
+                    frozen.push(line);
+                } else if let Some(owner) = other_owner(old, &change.path.0)
+                    && change.old.is_some()
+                    && !change.is_handover
                 {
-                    replaced.push(object.clone());
-                    frozen.extend(
-                        changes
-                            .iter()
-                            .map(|change| format!("\n  {}: {change}", title(object))),
+                    is_contested = true;
+                    left.extend(
+                        change
+                            .new
+                            .is_none()
+                            .then(|| format!("{line}, set by {owner}")),
                     );
                 }
-                _ => {
-                    old.into_iter().for_each(|old| keep_admission(old, object));
-                    kept.push(object.clone());
-                }
+            }
+            let starts_anew = Kind::of(object).is_some() || (is_contested && is_companion(object));
+            if is_frozen || (self.recreate && starts_anew) {
+                replaced.push(object.clone());
+            } else {
+                stuck.append(&mut left);
+                keep_admission(old, object);
+                keep_count(old, object, &built);
+                kept.push(object.clone());
             }
         }
         if !self.recreate && !replaced.is_empty() {
@@ -75,6 +92,15 @@ impl Apply {
                 frozen.concat()
             );
             let help = "pass `--recreate` to delete it and start again, or give it a new `name`";
+            return Err(Failure::input(message).help(help));
+        }
+        if !stuck.is_empty() {
+            let message = format!(
+                "nothing was applied, as the spec lacks these fields and another manager would keep them:{}",
+                stuck.concat()
+            );
+            let help = "add them to the spec, or remove them with `kubectl edit`; \
+                        `--recreate` replaces a workload, its Service and its autoscaler";
             return Err(Failure::input(message).help(help));
         }
 
@@ -110,9 +136,7 @@ impl Apply {
             return Ok(());
         };
         for object in objects {
-            if Kind::of(object).is_none()
-                && !["Service", "HorizontalPodAutoscaler"].contains(&text(&object["kind"]))
-            {
+            if Kind::of(object).is_none() && !is_companion(object) {
                 continue;
             }
             if let Some(own) = object["metadata"]["namespace"]
@@ -138,6 +162,11 @@ fn title(object: &Value) -> String {
         text(&object["kind"]),
         text(&object["metadata"]["name"])
     )
+}
+
+/// Whether an object belongs to one workload, unlike Kueue's, which others share.
+fn is_companion(object: &Value) -> bool {
+    ["Service", "HorizontalPodAutoscaler"].contains(&text(&object["kind"]))
 }
 
 fn is_same(live: &Value, object: &Value) -> bool {
@@ -201,6 +230,17 @@ fn keep_admission(live: &Value, object: &mut Value) {
     }
 }
 
+/// The server resets a field that its only manager lets go, so pwc restates `replicas` until the autoscaler takes it.
+fn keep_count(live: &Value, object: &mut Value, neighbours: &[Value]) {
+    if diff::is_autoscaled(object, neighbours)
+        && !own_fields(live)["f:spec"]["f:replicas"].is_null()
+        && let Some(spec) = object.get_mut("spec").and_then(Value::as_object_mut)
+    {
+        spec.entry("replicas")
+            .or_insert_with(|| live["spec"]["replicas"].clone());
+    }
+}
+
 /// The server finds that a name is taken only after every other check has passed.
 fn validate_anew(kubectl: &Kubectl, object: &Value) -> Result<(), Trouble> {
     match kubectl.run(&["create", "--dry-run=server"], slice::from_ref(object)) {
@@ -258,13 +298,4 @@ fn outlast_pods(kubectl: &Kubectl, old: &Value) -> Result {
         thread::sleep(Duration::from_secs(1));
     }
     Ok(())
-}
-
-fn frozen_changes(live: &Value, object: &Value) -> Vec<String> {
-    let found = diff::diff(slice::from_ref(live), slice::from_ref(object));
-    let changes = found.objects.iter().flat_map(|object| &object.changes);
-    changes
-        .filter(|change| change.effect == Effect::Recreate)
-        .map(|change| change.path.to_string())
-        .collect()
 }

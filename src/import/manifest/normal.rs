@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::import::tree::{entry, is_empty, items, items_mut, name, put, take, text};
+use crate::diff::drop_bookkeeping;
+use crate::import::tree::{entries, entry, is_empty, items, items_mut, name, put, take, text};
 use crate::ir::text::substitute;
 use crate::k8s::item_name;
 use crate::units::Quantity;
@@ -14,20 +15,6 @@ pub struct Faults {
     pub unquoted: Vec<String>,
     pub repeated: Vec<String>,
 }
-
-const BOOKKEEPING: &[&[&str]] = &[
-    &["status"],
-    &["metadata", "uid"],
-    &["metadata", "resourceVersion"],
-    &["metadata", "generation"],
-    &["metadata", "managedFields"],
-    &["metadata", "selfLink"],
-    &[
-        "metadata",
-        "annotations",
-        "kubectl.kubernetes.io/last-applied-configuration",
-    ],
-];
 
 /// The field that holds a table, a field of that table, and its default as JSON.
 const DEFAULTS: &[(&str, &str, &str)] = &[
@@ -82,8 +69,9 @@ const DEFAULTS: &[(&str, &str, &str)] = &[
 const TEXT_TABLES: &[&str] = &["labels", "annotations", "nodeSelector", "volumeAttributes"];
 
 pub fn normalise(object: &mut Value, faults: &mut Faults) {
-    for path in BOOKKEEPING {
-        take(object, path);
+    drop_bookkeeping(object);
+    if object["kind"] == "HorizontalPodAutoscaler" {
+        upgrade_autoscaler(object);
     }
     if object["kind"] == "Service" && object["spec"]["clusterIP"] != "None" {
         for assigned in ["clusterIP", "clusterIPs", "ipFamilies"] {
@@ -94,6 +82,23 @@ pub fn normalise(object: &mut Value, faults: &mut Faults) {
         take(object, &["spec", "network", "subdomain"]);
     }
     visit(object, "", "", faults);
+}
+
+/// Respells an older autoscaler as `autoscaling/v2`, unless it keeps part of its spec in annotations.
+fn upgrade_autoscaler(object: &mut Value) {
+    let has_more = entries(&object["metadata"]["annotations"])
+        .any(|(key, _)| key.starts_with("autoscaling.alpha.kubernetes.io/"));
+    if has_more || !["autoscaling/v1", "autoscaling/v2beta2"].contains(&text(&object["apiVersion"]))
+    {
+        return;
+    }
+    put(object, &["apiVersion"], "autoscaling/v2");
+    let percent = take(object, &["spec", "targetCPUUtilizationPercentage"]);
+    if !percent.is_null() {
+        let target = json!({"type": "Utilization", "averageUtilization": percent});
+        let metric = json!({"type": "Resource", "resource": {"name": "cpu", "target": target}});
+        put(object, &["spec", "metrics"], vec![metric]);
+    }
 }
 
 fn visit(value: &mut Value, field: &str, place: &str, faults: &mut Faults) {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::parts::{self, JOBSET, LWS, Template, WORKER, has_accelerators};
 use super::{pathways, program};
-use crate::import::tree::{entries, items, name, named, push, put, take_items, text};
+use crate::import::tree::{entries, items, name, push, put, take_items, text};
 use crate::limits;
 use crate::units::{Invalid, quoted};
 
@@ -171,9 +171,16 @@ impl Role {
         if let Some(table) = pathways::table(container).filter(|_| is_pathways) {
             return Some(vec!["pathways", table]);
         }
-        let helper = named(&self.wanted.spec["initContainers"], container)?;
+        // `[init]` runs before `[sidecars]`. From the first init container behind a sidecar, only a patch keeps the order.
+        let is_sidecar = |helper: &&Value| helper["restartPolicy"] == "Always";
+        let helpers = items(&self.wanted.spec["initContainers"]).iter();
+        let first = helpers.clone().take_while(|it| !is_sidecar(it));
+        let sidecars = helpers
+            .skip_while(|it| !is_sidecar(it))
+            .take_while(is_sidecar);
+        let helper = first.chain(sidecars).find(|it| name(it) == container)?;
         Some(vec![
-            if helper["restartPolicy"] == "Always" {
+            if is_sidecar(&helper) {
                 "sidecars"
             } else {
                 "init"
