@@ -1,6 +1,7 @@
 //! What users write. The doc comments on these types are the key reference and the editor's hover text.
 //!
 //! Every key is optional here, because any layer may leave it out. `resolve` says what is missing.
+//! Large tables are boxed: serde keeps several copies of a struct on the stack, and touching those pages takes time.
 
 /// Declares tables of keys.
 macro_rules! keys {
@@ -52,9 +53,9 @@ keys! {
         /// Pathways. A group inherits the top-level hardware, container, pod and serving keys.
         pub groups: Named<GroupKeys>,
         /// Turns Pathways on.
-        pub pathways: Option<At<PathwaysKeys>>,
+        pub pathways: Option<At<Box<PathwaysKeys>>>,
         /// The CPU pod of a Pathways cluster.
-        pub head: Option<At<HeadKeys>>,
+        pub head: Option<At<Box<HeadKeys>>>,
         /// Help with finding faults.
         pub debug: DebugKeys,
         /// Uploads to a Vertex AI TensorBoard that exists already.
@@ -90,7 +91,7 @@ keys! {
         #[schemars(flatten)]
         pub serving: ServingKeys,
         /// LWS: what differs on the first host of each replica.
-        pub leader: Option<At<LeaderKeys>>,
+        pub leader: Option<At<Box<LeaderKeys>>>,
     }
 
     /// A pod and its main container.

@@ -13,7 +13,9 @@ fn sources() -> Vec<(String, PathBuf, String)> {
         .into_iter()
         .map(|entry| entry.unwrap().into_path());
     let files = files.filter(|path| {
-        path.extension().is_some_and(|it| it == "rs") && !path.ends_with("tests.rs")
+        path.extension().is_some_and(|it| it == "rs")
+            && !path.ends_with("tests.rs")
+            && *path != root.join("build.rs")
     });
     let sources: Vec<_> = files
         .map(|path| {

@@ -1,5 +1,6 @@
 //! `pwc build`: specs in, manifests out.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use super::files::{Disk, STDIN};
@@ -53,7 +54,8 @@ impl Build {
     pub fn run(self) -> Result {
         let destination = self.destination()?;
         let disk = Disk::default();
-        let compilation = self.specs.build(&disk)?;
+        // The process ends next, and freeing every field one by one would only delay that.
+        let compilation = ManuallyDrop::new(self.specs.build(&disk)?);
         let objects: Vec<_> = compilation.objects().collect();
         let changes = match destination {
             Destination::Stdout => return streams::print(&self.text(&objects)),

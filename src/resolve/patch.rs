@@ -1,9 +1,11 @@
 //! Sorts a `patch` table into the parts that it changes.
 
-use super::context::suggest;
+use serde_json::Value as Json;
+
+use super::context::{key_of, suggest};
 use crate::diagnostic::{Sink, codes};
 use crate::document::dotted_key;
-use crate::k8s::Patch;
+use crate::k8s::{Origins, Patch};
 use crate::source::{At, Span};
 use crate::spec::{
     Fields, ObjectPatchKeys, PatchKeys, PodKeys, ProgramKeys, RoleKeys, Spec, Words,
@@ -58,7 +60,6 @@ pub fn mentions(keys: &PatchKeys, part: Part) -> impl Iterator<Item = Span> {
 }
 
 fn table_key(keys: &PatchKeys, part: Part) -> Option<Span> {
-    use super::context::key_of;
     match part {
         Container => key_of(&keys.container),
         Pod => key_of(&keys.pod),
@@ -73,7 +74,7 @@ fn patch<T>(fields: &Option<At<Fields<T>>>, remove: &Words, part: &str) -> Patch
         remove: removals(remove, part).collect(),
         merge: fields
             .as_ref()
-            .map(|fields| (fields.json.clone(), fields.origins.clone())),
+            .map(|fields| (Json::clone(&fields.json), Origins::clone(&fields.origins))),
     }
 }
 

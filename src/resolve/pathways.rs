@@ -28,7 +28,7 @@ const ENDLESS_SLICE_RESTARTS: u32 = 1_000_000;
 const JOB_GROUPS: Version = Version::new(0, 9);
 
 pub fn resolve(
-    keys: &At<PathwaysKeys>,
+    keys: &At<Box<PathwaysKeys>>,
     all_hosts: &[Hosts],
     cx: &mut Context<'_>,
 ) -> (Vec<Group>, Pathways) {

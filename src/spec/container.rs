@@ -38,7 +38,7 @@ keys! {
         /// TCP ports by name.
         pub ports: Named<At<Port>>,
         /// Health checks.
-        pub probes: Option<At<ProbesKeys>>,
+        pub probes: Option<At<Box<ProbesKeys>>>,
         /// Runs with the host's privileges. Default: false.
         pub privileged: Option<At<bool>>,
         /// Linux capabilities to add, such as `"SYS_PTRACE"`.

@@ -47,8 +47,8 @@ pub struct ObjectPatchKeys<T> {
 /// Some of the fields of a `T`: just those that were written, and where.
 #[derive(Clone, Debug)]
 pub struct Fields<T> {
-    pub json: Json,
-    pub origins: Origins,
+    pub json: Box<Json>,
+    pub origins: Box<Origins>,
     kind: PhantomData<T>,
 }
 
@@ -60,8 +60,8 @@ impl<'de, T: Serialize + DeserializeOwned> Deserialize<'de> for Fields<T> {
         // The rest of the object is not this table's doing.
         (origins.span, origins.key) = (None, None);
         Ok(Self {
-            json: value,
-            origins,
+            json: Box::new(value),
+            origins: Box::new(origins),
             kind: PhantomData,
         })
     }

@@ -19,7 +19,7 @@ pub fn has_main(mode: PathwaysMode, cx: &Context<'_>) -> bool {
 }
 
 pub fn check(
-    keys: &At<PathwaysKeys>,
+    keys: &At<Box<PathwaysKeys>>,
     mode: PathwaysMode,
     all_hosts: &[Hosts],
     cx: &mut Context<'_>,
@@ -95,7 +95,7 @@ fn check_groups(pathways: Span, cx: &mut Context<'_>) {
 }
 
 fn check_hardware(
-    keys: &At<PathwaysKeys>,
+    keys: &At<Box<PathwaysKeys>>,
     mode: PathwaysMode,
     all_hosts: &[Hosts],
     cx: &mut Context<'_>,
@@ -240,7 +240,7 @@ fn check_shared(keys: &PathwaysKeys, chosen: Span, cx: &mut Context<'_>) {
     }
 }
 
-fn check_client(keys: &At<PathwaysKeys>, chosen: Span, cx: &mut Context<'_>) {
+fn check_client(keys: &At<Box<PathwaysKeys>>, chosen: Span, cx: &mut Context<'_>) {
     const WORKERS_KEYS: &[&str] = &[
         "capacity",
         "reservation",

@@ -40,7 +40,7 @@ pub struct Servers<'a> {
 
 impl<'a> Servers<'a> {
     pub fn new(
-        keys: &'a At<PathwaysKeys>,
+        keys: &'a At<Box<PathwaysKeys>>,
         mode: PathwaysMode,
         hosts: &'a [Hosts],
         replicas: u32,
@@ -266,7 +266,7 @@ fn image(
     written: &Option<At<String>>,
     name: &str,
     is_used: bool,
-    keys: &At<PathwaysKeys>,
+    keys: &At<Box<PathwaysKeys>>,
     cx: &mut Context<'_>,
 ) -> At<String> {
     let mut image = written
