@@ -31,9 +31,7 @@ pub fn main() -> ExitCode {
         Err(usage) if usage.use_stderr() => {
             usage.print().ok();
             // `wait` has xpk's statuses, among which there is no 2.
-            let is_wait = std::env::args_os()
-                .nth(1)
-                .is_some_and(|word| word == "wait");
+            let is_wait = std::env::args_os().nth(1).is_some_and(|word| word == "wait");
             return ExitCode::from(if is_wait { 1 } else { 2 });
         }
         Err(help) => streams::written(help.print()),

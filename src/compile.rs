@@ -78,9 +78,7 @@ impl Compilation {
 
     /// Everything to print, in the order to apply it.
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
-        self.shared
-            .iter()
-            .chain(self.units.iter().flat_map(|unit| &unit.objects))
+        self.shared.iter().chain(self.units.iter().flat_map(|unit| &unit.objects))
     }
 }
 
@@ -111,13 +109,7 @@ pub fn compile(loader: &dyn Loader, request: &Request) -> Compilation {
         parties.extend(outcome.party);
         sink.extend(outcome.diagnostics);
         claims.extend(outcome.claims);
-        allowed.extend(
-            outcome
-                .need
-                .as_ref()
-                .map(|_| outcome.allowed)
-                .unwrap_or_default(),
-        );
+        allowed.extend(outcome.need.as_ref().map(|_| outcome.allowed).unwrap_or_default());
         needs.extend(outcome.need);
         compilation.units.extend(outcome.unit.map(|unit| *unit));
         compilation.is_unreadable |= outcome.is_unreadable;
@@ -128,11 +120,7 @@ pub fn compile(loader: &dyn Loader, request: &Request) -> Compilation {
         let mut late = Sink::default();
         compilation.shared = queues::build(needs, &mut late);
         request.validate(&compilation.shared, &mut late);
-        sink.extend(
-            late.finish()
-                .into_iter()
-                .filter(|found| !allowed.contains(&found.code)),
-        );
+        sink.extend(late.finish().into_iter().filter(|found| !allowed.contains(&found.code)));
     }
     compilation.diagnostics = sink.finish();
     compilation.sources = sources;
@@ -142,9 +130,7 @@ pub fn compile(loader: &dyn Loader, request: &Request) -> Compilation {
 impl Request {
     fn validate(&self, objects: &[Object], sink: &mut Sink) {
         if let Some(crds) = &self.crds {
-            objects
-                .iter()
-                .for_each(|object| crds.validate(object, sink));
+            objects.iter().for_each(|object| crds.validate(object, sink));
         }
     }
 }

@@ -36,13 +36,7 @@ pub struct Label {
 impl Diagnostic {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
         let text = String::new();
-        Self {
-            code,
-            message: message.into(),
-            primary: Label { span, text },
-            secondary: Vec::new(),
-            help: None,
-        }
+        Self { code, message: message.into(), primary: Label { span, text }, secondary: Vec::new(), help: None }
     }
 
     pub fn is_error(&self) -> bool {
@@ -76,12 +70,7 @@ pub struct Sink(Vec<Diagnostic>);
 
 impl Sink {
     /// Records a diagnostic and lends it back for labels and help.
-    pub fn report(
-        &mut self,
-        code: Code,
-        span: Span,
-        message: impl Into<String>,
-    ) -> &mut Diagnostic {
+    pub fn report(&mut self, code: Code, span: Span, message: impl Into<String>) -> &mut Diagnostic {
         let index = self.0.len();
         self.0.push(Diagnostic::new(code, span, message));
         &mut self.0[index]
@@ -106,8 +95,7 @@ impl Sink {
     /// Everything reported, without the repeats that inheritance and shared bases cause.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         let mut seen = HashSet::new();
-        self.0
-            .retain(|found| seen.insert((found.code, found.primary.span, found.message.clone())));
+        self.0.retain(|found| seen.insert((found.code, found.primary.span, found.message.clone())));
         self.0
     }
 }

@@ -24,20 +24,14 @@ pub fn diff(old: &[Value], new: &[Value]) -> Diff {
             None => (Status::Added, Vec::new()),
         };
         if status == Status::Added || !changes.is_empty() {
-            objects.push(ObjectDiff {
-                id: ObjectId::of(after),
-                status,
-                changes,
-            });
+            objects.push(ObjectDiff { id: ObjectId::of(after), status, changes });
         }
     }
-    let removed = unpaired(old, &partners)
-        .into_iter()
-        .map(|(_, before)| ObjectDiff {
-            id: ObjectId::of(before),
-            status: Status::Removed,
-            changes: Vec::new(),
-        });
+    let removed = unpaired(old, &partners).into_iter().map(|(_, before)| ObjectDiff {
+        id: ObjectId::of(before),
+        status: Status::Removed,
+        changes: Vec::new(),
+    });
     objects.extend(removed);
     Diff { objects }
 }
@@ -130,10 +124,7 @@ pub enum Effect {
 fn pair(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
     let mut by_name: HashMap<_, Vec<(usize, Option<String>)>> = HashMap::new();
     for (index, id) in old.iter().map(ObjectId::of).enumerate() {
-        by_name
-            .entry((id.kind, id.name))
-            .or_default()
-            .push((index, id.namespace));
+        by_name.entry((id.kind, id.name)).or_default().push((index, id.namespace));
     }
     let mut partners = vec![None; new.len()];
     // A namespace that is left out is whichever the object was applied to, but an exact match comes first.
@@ -154,11 +145,9 @@ fn pair(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
     for kind in [jobset::KIND, lws::KIND] {
         let mut gone = unpaired(old, &partners);
         gone.retain(|(_, object)| object["kind"] == kind);
-        let mut come = (new.iter().zip(&mut partners))
-            .filter(|(object, partner)| object["kind"] == kind && partner.is_none());
-        if let ([(index, _)], Some((_, partner)), None) =
-            (gone.as_slice(), come.next(), come.next())
-        {
+        let mut come =
+            (new.iter().zip(&mut partners)).filter(|(object, partner)| object["kind"] == kind && partner.is_none());
+        if let ([(index, _)], Some((_, partner)), None) = (gone.as_slice(), come.next(), come.next()) {
             *partner = Some(*index);
         }
     }
@@ -167,9 +156,7 @@ fn pair(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
 
 fn unpaired<'a>(old: &'a [Value], partners: &[Option<usize>]) -> Vec<(usize, &'a Value)> {
     let paired: HashSet<_> = partners.iter().flatten().collect();
-    (old.iter().enumerate())
-        .filter(|(index, _)| !paired.contains(index))
-        .collect()
+    (old.iter().enumerate()).filter(|(index, _)| !paired.contains(index)).collect()
 }
 
 /// Whether an autoscaler among `neighbours` points at this LWS.
@@ -186,17 +173,11 @@ pub fn changes(old: &Value, new: &Value, sides: [&[Value]; 2]) -> Vec<Change> {
     let [all_old, all_new] = sides;
     let is_scaled = new["spec"]["replicas"].is_null() && is_autoscaled(new, all_new);
     let (before, after) = normalize::normalize(old, new, is_scaled && is_autoscaled(old, all_old));
-    let is_renamed = ["name", "namespace"]
-        .iter()
-        .any(|field| before["metadata"][field] != after["metadata"][field]);
+    let is_renamed = ["name", "namespace"].iter().any(|field| before["metadata"][field] != after["metadata"][field]);
     let mut changes = compare::compare(&before, &after);
     for change in &mut changes {
         change.is_handover = is_scaled && change.path.to_string() == "spec.replicas";
-        change.effect = if is_renamed {
-            Effect::Recreate
-        } else {
-            effect::effect(old, change)
-        };
+        change.effect = if is_renamed { Effect::Recreate } else { effect::effect(old, change) };
     }
     changes
 }

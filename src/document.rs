@@ -53,12 +53,7 @@ pub enum Value {
 impl Node {
     pub fn new(value: Value, span: Span) -> Self {
         let (key, as_text) = (span, None);
-        Self {
-            value,
-            span,
-            key,
-            as_text,
-        }
+        Self { value, span, key, as_text }
     }
 
     pub fn table(&self) -> Option<&Table> {
@@ -105,10 +100,7 @@ impl Node {
             + match &self.value {
                 Value::Text(text) => text.len(),
                 Value::List(items) => items.iter().map(Self::weight).sum(),
-                Value::Table(table) => table
-                    .iter()
-                    .map(|(key, node)| key.len() + node.weight())
-                    .sum(),
+                Value::Table(table) => table.iter().map(|(key, node)| key.len() + node.weight()).sum(),
                 _ => 0,
             }
     }

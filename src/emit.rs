@@ -34,13 +34,8 @@ pub struct File {
 
 /// A file for each object, then a kustomization that lists them.
 pub fn files(objects: &[&Object]) -> Vec<File> {
-    let file = |name: String, body: String| File {
-        text: format!("{}\n{body}", signature(&name)),
-        name,
-    };
-    let mut files: Vec<_> = (objects.iter())
-        .map(|object| file(file_name(object), document(object)))
-        .collect();
+    let file = |name: String, body: String| File { text: format!("{}\n{body}", signature(&name)), name };
+    let mut files: Vec<_> = (objects.iter()).map(|object| file(file_name(object), document(object))).collect();
     let kustomization = yaml::write(&json!({
         "apiVersion": "kustomize.config.k8s.io/v1beta1",
         "kind": "Kustomization",

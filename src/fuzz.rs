@@ -11,7 +11,8 @@ use crate::source::NoFiles;
 use crate::units::{Duration, Invalid, Quantity, Topology, Version};
 use crate::{diff, emit, hardware, plan, source, yaml};
 
-const JOB: &str = "name = 'job'\nimage = 'python:3.12'\nvars = { n = 2, text = 'a', list = [1, 'b'], table = { x = 1.5 } }\n";
+const JOB: &str =
+    "name = 'job'\nimage = 'python:3.12'\nvars = { n = 2, text = 'a', list = [1, 'b'], table = { x = 1.5 } }\n";
 
 /// What parses prints as text that parses to the same value.
 pub fn units(bytes: &[u8]) {
@@ -38,17 +39,8 @@ pub fn accelerator(bytes: &[u8]) {
 
 /// A `--set` flag on each line.
 pub fn flags(bytes: &[u8]) {
-    let overrides = String::from_utf8_lossy(bytes)
-        .lines()
-        .map(str::to_owned)
-        .collect();
-    run(
-        JOB.into(),
-        Request {
-            overrides,
-            ..Request::default()
-        },
-    );
+    let overrides = String::from_utf8_lossy(bytes).lines().map(str::to_owned).collect();
+    run(JOB.into(), Request { overrides, ..Request::default() });
 }
 
 pub fn expression(bytes: &[u8]) {
@@ -59,17 +51,8 @@ pub fn expression(bytes: &[u8]) {
 /// The length chooses the targets, so that the examples serve as seeds.
 pub fn spec(bytes: &[u8]) {
     let workload = [None, Some(Target::JobSet), Some(Target::Lws)][bytes.len() % 3];
-    let targets = Targets {
-        workload,
-        kueue: workload.is_some() && bytes.len().is_multiple_of(2),
-    };
-    run(
-        bytes.into(),
-        Request {
-            targets,
-            ..Request::default()
-        },
-    );
+    let targets = Targets { workload, kueue: workload.is_some() && bytes.len().is_multiple_of(2) };
+    run(bytes.into(), Request { targets, ..Request::default() });
 }
 
 /// An argument on each line, after `workload`.
@@ -87,11 +70,7 @@ pub fn xpk(bytes: &[u8]) {
     }
 
     let text = String::from_utf8_lossy(bytes);
-    let arguments: Vec<_> = ["workload"]
-        .into_iter()
-        .chain(text.lines())
-        .map(str::to_owned)
-        .collect();
+    let arguments: Vec<_> = ["workload"].into_iter().chain(text.lines()).map(str::to_owned).collect();
     if let Ok(imported) = import::from_xpk(&arguments, &EveryFile(&text)) {
         show(&imported.compilation);
     }
@@ -108,31 +87,18 @@ pub fn manifest(bytes: &[u8]) {
 }
 
 fn run(bytes: Vec<u8>, request: Request) {
-    let root = Root::Bytes {
-        name: "spec".to_owned(),
-        bytes,
-    };
-    let inputs = vec![Input {
-        root,
-        is_discovered: false,
-    }];
+    let root = Root::Bytes { name: "spec".to_owned(), bytes };
+    let inputs = vec![Input { root, is_discovered: false }];
     show(&compile(&NoFiles, &Request { inputs, ..request }));
 }
 
 /// Everything that the commands do with a compilation. Its YAML must read back as it was written.
 fn show(compilation: &Compilation) {
-    let report = Report {
-        diagnostics: &compilation.diagnostics,
-        sources: &compilation.sources,
-        spec: None,
-    };
+    let report = Report { diagnostics: &compilation.diagnostics, sources: &compilation.sources, spec: None };
     report::human(&report, Colour::Off);
     report::json(&report);
     if !compilation.has_errors() {
-        compilation
-            .units
-            .iter()
-            .for_each(|unit| drop(plan::plan(unit)));
+        compilation.units.iter().for_each(|unit| drop(plan::plan(unit)));
         let objects: Vec<_> = compilation.objects().collect();
         let values = objects.iter().map(|object| object.value.clone()).collect();
         assert_eq!(yaml::objects(&emit::yaml(&objects)).ok(), Some(values));
@@ -181,46 +147,30 @@ mod tests {
 
     /// Feeds `target` its seeds from `folder`, each changed in a few places.
     fn mutate(target: fn(&[u8]), folder: &str, suffix: &str, rounds: usize) {
-        let entries =
-            std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
+        let entries = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
         let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
         paths.retain(|path| path.to_str().unwrap().ends_with(suffix));
         paths.sort();
-        let seeds: Vec<_> = paths
-            .iter()
-            .map(|path| std::fs::read(path).unwrap())
-            .collect();
+        let seeds: Vec<_> = paths.iter().map(|path| std::fs::read(path).unwrap()).collect();
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..rounds {
             let mut bytes = random.choice(&seeds).unwrap().clone();
             for _ in 0..random.usize(1..3) {
-                let donor: Vec<_> = random
-                    .choice(&seeds)
-                    .unwrap()
-                    .split_inclusive(|&byte| byte == b'\n')
-                    .collect();
+                let donor: Vec<_> = random.choice(&seeds).unwrap().split_inclusive(|&byte| byte == b'\n').collect();
                 let at = random.usize(..=bytes.len());
-                let line_start = bytes[..at]
-                    .iter()
-                    .rposition(|&byte| byte == b'\n')
-                    .map_or(0, |newline| newline + 1);
+                let line_start = bytes[..at].iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
                 match random.bool() {
-                    true => drop(bytes.splice(
-                        line_start..line_start,
-                        random.choice(donor).unwrap().iter().copied(),
-                    )),
-                    false => drop(bytes.splice(
-                        at..bytes.len().min(at + random.usize(..3)),
-                        random.choice(PIECES).unwrap().bytes(),
-                    )),
+                    true => drop(bytes.splice(line_start..line_start, random.choice(donor).unwrap().iter().copied())),
+                    false => {
+                        drop(bytes.splice(
+                            at..bytes.len().min(at + random.usize(..3)),
+                            random.choice(PIECES).unwrap().bytes(),
+                        ))
+                    }
                 }
             }
             let outcome = std::panic::catch_unwind(|| target(&bytes));
-            assert!(
-                outcome.is_ok(),
-                "on this input:\n{}",
-                String::from_utf8_lossy(&bytes)
-            );
+            assert!(outcome.is_ok(), "on this input:\n{}", String::from_utf8_lossy(&bytes));
         }
     }
 

@@ -53,11 +53,7 @@ pub struct Host {
 impl Host {
     /// Compute Engine's "GB" of memory are gibibytes.
     const fn new(cpus: u32, gibibytes: u32) -> Self {
-        Self {
-            cpus,
-            memory: Quantity::binary_bytes((gibibytes as u128) << 30),
-            shares_cores: false,
-        }
+        Self { cpus, memory: Quantity::binary_bytes((gibibytes as u128) << 30), shares_cores: false }
     }
 }
 
@@ -72,11 +68,7 @@ pub struct Spelling {
 impl Hardware {
     /// The hardware that a pod selects, given its node selector and the TPU chips and GPUs that it
     /// requests. `None` if it asks for TPUs that the catalogue lacks.
-    pub fn from_labels<'a>(
-        label: impl Fn(&str) -> Option<&'a str>,
-        tpu_chips: u32,
-        gpus: u32,
-    ) -> Option<Self> {
+    pub fn from_labels<'a>(label: impl Fn(&str) -> Option<&'a str>, tpu_chips: u32, gpus: u32) -> Option<Self> {
         if tpu_chips > 0 {
             let family = TpuFamily::labelled(label(TPU_ACCELERATOR_LABEL)?)?;
             let topology = label(TPU_TOPOLOGY_LABEL)?.parse().ok()?;
@@ -89,11 +81,7 @@ impl Hardware {
                 .or_else(|| fitting().find(|machine| Some(machine.label) == label(GPU_LABEL)));
             return Some(machine.map_or(Self::AnyGpu { gpus }, Self::Gpu));
         }
-        Some(
-            machine_type
-                .and_then(CpuMachine::named)
-                .map_or(Self::AnyCpu, Self::Cpu),
-        )
+        Some(machine_type.and_then(CpuMachine::named).map_or(Self::AnyCpu, Self::Cpu))
     }
 
     /// The shortest keys that [`select`] turns back into this hardware.
@@ -103,11 +91,7 @@ impl Hardware {
             Self::Tpu(slice) => (slice.name(), Some(slice.chips_per_host).filter(|n| *n == 8)),
             _ => (self.to_string(), None),
         };
-        Spelling {
-            accelerator,
-            topology: None,
-            chips_per_host,
-        }
+        Spelling { accelerator, topology: None, chips_per_host }
     }
 
     /// TPU chips or GPUs; none on a CPU machine.

@@ -34,26 +34,13 @@ pub trait Surroundings {
 pub fn from_xpk(arguments: &[String], outside: &dyn Surroundings) -> Result<Imported, Invalid> {
     let (spec, notes) = xpk::draft(arguments, outside)?;
     let (written, compilation) = build(&spec);
-    Ok(Imported {
-        spec: written.text,
-        notes,
-        compilation,
-    })
+    Ok(Imported { spec: written.text, notes, compilation })
 }
 
 fn build(spec: &Value) -> (Written, Compilation) {
     let written = write::write(spec);
-    let root = Root::Bytes {
-        name: "<imported spec>".into(),
-        bytes: written.text.clone().into_bytes(),
-    };
-    let request = Request {
-        inputs: vec![Input {
-            root,
-            is_discovered: false,
-        }],
-        ..Request::default()
-    };
+    let root = Root::Bytes { name: "<imported spec>".into(), bytes: written.text.clone().into_bytes() };
+    let request = Request { inputs: vec![Input { root, is_discovered: false }], ..Request::default() };
     (written, compile(&NoFiles, &request))
 }
 

@@ -81,10 +81,7 @@ impl Group {
             return workload.clone();
         }
         // Either half may be at fault, so the name keeps the spans of both.
-        At {
-            key: self.name.span,
-            ..workload.with(format!("{workload}-{}", self.name))
-        }
+        At { key: self.name.span, ..workload.with(format!("{workload}-{}", self.name)) }
     }
 }
 

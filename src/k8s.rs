@@ -76,11 +76,6 @@ impl Default for Versions {
     /// The newest that pwc knows.
     fn default() -> Self {
         let newest = |major, minor| At::new(Version::new(major, minor), Default::default());
-        Self {
-            kubernetes: newest(1, 37),
-            jobset: newest(0, 12),
-            lws: newest(0, 10),
-            kueue: newest(0, 19),
-        }
+        Self { kubernetes: newest(1, 37), jobset: newest(0, 12), lws: newest(0, 10), kueue: newest(0, 19) }
     }
 }

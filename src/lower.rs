@@ -33,11 +33,7 @@ fn metadata(workload: &Workload, name: &At<String>) -> (ObjectMeta, Trace) {
     trace.mark_named(&["metadata", "name"], name.key, name.span);
     let metadata = ObjectMeta {
         name: Some(name.value.clone()),
-        namespace: traced(
-            workload.namespace.as_ref(),
-            &["metadata", "namespace"],
-            &mut trace,
-        ),
+        namespace: traced(workload.namespace.as_ref(), &["metadata", "namespace"], &mut trace),
         labels: map(&workload.labels, &["metadata", "labels"], &mut trace),
         ..ObjectMeta::default()
     };
@@ -45,40 +41,26 @@ fn metadata(workload: &Workload, name: &At<String>) -> (ObjectMeta, Trace) {
 }
 
 /// The metadata of a JobSet or an LWS.
-fn controller_metadata(
-    workload: &Workload,
-    name: &At<String>,
-    mut annotations: Entries,
-) -> (ObjectMeta, Trace) {
+fn controller_metadata(workload: &Workload, name: &At<String>, mut annotations: Entries) -> (ObjectMeta, Trace) {
     let (mut metadata, mut trace) = metadata(workload, name);
     annotations.extend(workload.annotations.clone());
     metadata.annotations = map(&annotations, &["metadata", "annotations"], &mut trace);
     if let Some(queue) = &workload.queue {
         trace.mark(&["metadata", "labels", kueue_labels::QUEUE], queue.span);
-        metadata
-            .labels
-            .get_or_insert_default()
-            .insert(kueue_labels::QUEUE.to_owned(), queue.value.clone());
+        metadata.labels.get_or_insert_default().insert(kueue_labels::QUEUE.to_owned(), queue.value.clone());
     }
     (metadata, trace)
 }
 
 fn traced<T: Clone>(value: Option<&At<T>>, path: &[&str], trace: &mut Trace) -> Option<T> {
-    value
-        .inspect(|value| trace.mark(path, value.span))
-        .map(|value| value.value.clone())
+    value.inspect(|value| trace.mark(path, value.span)).map(|value| value.value.clone())
 }
 
 fn map(entries: &Entries, path: &[&str], trace: &mut Trace) -> Option<BTreeMap<String, String>> {
     for (key, value) in entries {
         trace.mark_named(&[path, &[key]].concat(), value.key, value.span);
     }
-    (!entries.is_empty()).then(|| {
-        entries
-            .iter()
-            .map(|(key, value)| (key.clone(), value.value.clone()))
-            .collect()
-    })
+    (!entries.is_empty()).then(|| entries.iter().map(|(key, value)| (key.clone(), value.value.clone())).collect())
 }
 
 /// An empty list would be stored as none, and then differ from the manifest for ever.

@@ -21,28 +21,15 @@ struct Miss {
 
 pub fn apply(drafts: Vec<Draft>, sink: &mut Sink) -> Vec<Object> {
     let mut misses = Misses::new();
-    let objects = drafts
-        .into_iter()
-        .map(|draft| apply_to(draft, &mut misses))
-        .collect();
-    for (span, Miss { step, present }) in misses
-        .into_iter()
-        .filter_map(|(span, miss)| Some((span, miss?)))
-    {
+    let objects = drafts.into_iter().map(|draft| apply_to(draft, &mut misses)).collect();
+    for (span, Miss { step, present }) in misses.into_iter().filter_map(|(span, miss)| Some((span, miss?))) {
         let help = match nearest(&step, present.iter().map(String::as_str)) {
             Some(similar) => format!("did you mean `{similar}`?"),
             None if present.is_empty() => "delete this entry".to_owned(),
-            None => format!(
-                "at that place pwc emits {}",
-                list(present.iter().take(20), "and")
-            ),
+            None => format!("at that place pwc emits {}", list(present.iter().take(20), "and")),
         };
-        sink.report(
-            codes::NOTHING_TO_REMOVE,
-            span,
-            format!("the output has no {} to remove", quoted(&step)),
-        )
-        .help(help);
+        sink.report(codes::NOTHING_TO_REMOVE, span, format!("the output has no {} to remove", quoted(&step)))
+            .help(help);
     }
     objects
 }
@@ -81,10 +68,7 @@ fn apply_to(draft: Draft, misses: &mut Misses) -> Object {
 }
 
 /// The value at `path`, and that path with each list item under the name that origins know it by.
-fn descend<'a>(
-    mut value: &'a mut Value,
-    path: &[String],
-) -> Result<(&'a mut Value, Vec<String>), Miss> {
+fn descend<'a>(mut value: &'a mut Value, path: &[String]) -> Result<(&'a mut Value, Vec<String>), Miss> {
     let mut steps: Vec<String> = Vec::new();
     for step in path {
         let field = steps.last().map_or("", String::as_str);
@@ -93,10 +77,7 @@ fn descend<'a>(
             Value::Array(items) => items.get_mut(index),
             other => other.get_mut(step),
         };
-        value = child.ok_or(Miss {
-            step: step.clone(),
-            present: Vec::new(),
-        })?;
+        value = child.ok_or(Miss { step: step.clone(), present: Vec::new() })?;
         steps.push(name);
     }
     Ok((value, steps))
@@ -106,26 +87,16 @@ fn descend<'a>(
 fn find(parent: &Value, field: &str, step: &str) -> Result<(usize, String), Miss> {
     let names: Vec<String> = match parent {
         Value::Object(fields) => fields.keys().cloned().collect(),
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .map(|(index, item)| item_name(field, item, index).into_owned())
-            .collect(),
+        Value::Array(items) => {
+            items.iter().enumerate().map(|(index, item)| item_name(field, item, index).into_owned()).collect()
+        }
         _ => Vec::new(),
     };
-    let by_alias = || {
-        parent
-            .as_array()?
-            .iter()
-            .position(|item| item["name"] == step || item["key"] == step)
-    };
+    let by_alias = || parent.as_array()?.iter().position(|item| item["name"] == step || item["key"] == step);
     let index = names.iter().position(|name| name == step).or_else(by_alias);
     match index.and_then(|index| Some((index, names.get(index)?.clone()))) {
         Some(found) => Ok(found),
-        None => Err(Miss {
-            step: step.to_owned(),
-            present: names,
-        }),
+        None => Err(Miss { step: step.to_owned(), present: names }),
     }
 }
 
@@ -144,11 +115,7 @@ fn remove(
     let (index, name) = find(parent, steps.last().map_or("", String::as_str), last)?;
     match parent {
         Value::Array(items) => drop(items.remove(index)),
-        other => drop(
-            other
-                .as_object_mut()
-                .map(|fields| fields.shift_remove(last)),
-        ),
+        other => drop(other.as_object_mut().map(|fields| fields.shift_remove(last))),
     }
     steps.push(name);
     // What the cluster then misses is this removal's doing.
@@ -164,14 +131,8 @@ fn unmount(root: &mut Value, path: &[String]) {
         return;
     };
     for field in ["containers", "initContainers"] {
-        let containers = pod
-            .get_mut(field)
-            .and_then(Value::as_array_mut)
-            .into_iter()
-            .flatten();
-        for mounts in
-            containers.filter_map(|container| container.get_mut("volumeMounts")?.as_array_mut())
-        {
+        let containers = pod.get_mut(field).and_then(Value::as_array_mut).into_iter().flatten();
+        for mounts in containers.filter_map(|container| container.get_mut("volumeMounts")?.as_array_mut()) {
             mounts.retain(|mount| mount["name"] != **volume);
         }
     }
@@ -198,9 +159,7 @@ fn merge(target: &mut Value, patch: Value, field: &str) {
     match (target, patch) {
         (Value::Object(fields), Value::Object(patch)) => merge_fields(fields, patch, field),
         (Value::Array(items), Value::Array(patch))
-            if patch
-                .first()
-                .is_some_and(|item| list_key(field, item).is_some()) =>
+            if patch.first().is_some_and(|item| list_key(field, item).is_some()) =>
         {
             merge_items(items, patch, field);
         }
@@ -215,11 +174,7 @@ fn merge_fields(fields: &mut Map<String, Value>, patch: Map<String, Value>, pare
         fields.retain(|name, _| !is_alternative(name) || patch.contains_key(name));
     }
     for (name, value) in patch {
-        let field = if holds_quantities(parent) {
-            QUANTITY
-        } else {
-            &name
-        };
+        let field = if holds_quantities(parent) { QUANTITY } else { &name };
         if is_empty_list(&value) {
             fields.shift_remove(&name);
         } else {
@@ -234,16 +189,10 @@ fn merge_items(items: &mut Vec<Value>, patch: Vec<Value>, list: &str) {
         let key = item.get(list_key(list, item)?)?.to_string();
         Some((key, item["protocol"].as_str().unwrap_or("TCP").to_owned()))
     };
-    let mut unmatched: HashMap<_, _> = items
-        .iter()
-        .enumerate()
-        .filter_map(|(index, item)| Some((identity(item)?, index)))
-        .collect();
+    let mut unmatched: HashMap<_, _> =
+        items.iter().enumerate().filter_map(|(index, item)| Some((identity(item)?, index))).collect();
     for item in patch {
-        match identity(&item)
-            .and_then(|identity| unmatched.remove(&identity))
-            .and_then(|index| items.get_mut(index))
-        {
+        match identity(&item).and_then(|identity| unmatched.remove(&identity)).and_then(|index| items.get_mut(index)) {
             Some(existing) => merge(existing, item, list),
             None => items.push(settled(item, list)),
         }
@@ -278,14 +227,9 @@ fn settled(value: Value, field: &str) -> Value {
         }
         Value::Array(items) => items.into_iter().map(|item| settled(item, field)).collect(),
         Value::String(text)
-            if matches!(
-                field,
-                QUANTITY | "averageValue" | "nominalQuota" | "borrowingLimit" | "lendingLimit"
-            ) =>
+            if matches!(field, QUANTITY | "averageValue" | "nominalQuota" | "borrowingLimit" | "lendingLimit") =>
         {
-            text.parse::<Quantity>()
-                .map_or(text, |quantity| quantity.to_string())
-                .into()
+            text.parse::<Quantity>().map_or(text, |quantity| quantity.to_string()).into()
         }
         other => other,
     }

@@ -20,18 +20,12 @@ use crate::verify::{self, Node, PodSet};
 
 pub fn plan(unit: &Unit) -> String {
     let objects = &unit.objects;
-    let workloads: Vec<Workload> = objects
-        .iter()
-        .filter_map(|object| Workload::of(object, objects))
-        .collect();
+    let workloads: Vec<Workload> = objects.iter().filter_map(|object| Workload::of(object, objects)).collect();
     let mut sections = vec![summary(&unit.workload.name, &workloads)];
     sections.extend(workloads.iter().map(pods::describe));
     sections.push(Tree::with(
         "Services",
-        workloads
-            .iter()
-            .filter_map(headless_service)
-            .chain(objects.iter().filter_map(service)),
+        workloads.iter().filter_map(headless_service).chain(objects.iter().filter_map(service)),
     ));
     sections.push(restarts::describe(&workloads, &unit.workload));
     sections.push(needs::describe(&workloads));
@@ -51,23 +45,13 @@ struct Workload<'a> {
 
 impl<'a> Workload<'a> {
     fn of(object: &'a Object, objects: &'a [Object]) -> Option<Self> {
-        let root = Some(Node::root(object))
-            .filter(|root| matches!(root.name, jobset::KIND | lws::KIND))?;
-        let autoscaler =
-            (objects.iter().map(Node::root)).find(|other| verify::scales(*other, object));
+        let root = Some(Node::root(object)).filter(|root| matches!(root.name, jobset::KIND | lws::KIND))?;
+        let autoscaler = (objects.iter().map(Node::root)).find(|other| verify::scales(*other, object));
         let autoscaler = autoscaler.map(|autoscaler| autoscaler.get("spec"));
-        let replicas = autoscaler.map_or(root.at(&["spec", "replicas"]), |spec| {
-            spec.get("maxReplicas")
-        });
+        let replicas = autoscaler.map_or(root.at(&["spec", "replicas"]), |spec| spec.get("maxReplicas"));
         let mut pod_sets = verify::pod_sets(root);
         pod_sets.retain(|pods| pods.count() > 0);
-        Some(Self {
-            root,
-            name: object.name(),
-            pod_sets,
-            replicas: replicas.int().unwrap_or(1),
-            autoscaler,
-        })
+        Some(Self { root, name: object.name(), pod_sets, replicas: replicas.int().unwrap_or(1), autoscaler })
     }
 
     fn is_lws(&self) -> bool {
@@ -85,15 +69,11 @@ impl<'a> Workload<'a> {
     /// The headless Service under which its pods have addresses.
     fn subdomain(&self) -> Option<&'a str> {
         let network = self.root.at(&["spec", "network"]);
-        (network.get("enableDNSHostnames").value != false)
-            .then(|| network.get("subdomain").text_or(self.name))
+        (network.get("enableDNSHostnames").value != false).then(|| network.get("subdomain").text_or(self.name))
     }
 
     fn has_subdomain_per_replica(&self) -> bool {
-        self.root
-            .at(&["spec", "networkConfig", "subdomainPolicy"])
-            .text()
-            == "UniquePerReplica"
+        self.root.at(&["spec", "networkConfig", "subdomainPolicy"]).text() == "UniquePerReplica"
     }
 }
 
@@ -117,33 +97,16 @@ fn summary(name: &str, workloads: &[Workload]) -> Tree {
     let mut size = vec![counted(pods, "pod")];
     size.extend((hosts > 0).then(|| counted(hosts, "accelerator host")));
     for (resource, noun) in [(TPU_RESOURCE, "TPU chip"), (GPU_RESOURCE, "GPU")] {
-        size.extend(
-            totals
-                .shift_remove(resource)
-                .map(|chips| counted(chips.units(), noun)),
-        );
+        size.extend(totals.shift_remove(resource).map(|chips| counted(chips.units(), noun)));
     }
-    let is_scaled = workloads
-        .iter()
-        .any(|workload| workload.autoscaler.is_some());
+    let is_scaled = workloads.iter().any(|workload| workload.autoscaler.is_some());
     let mut summary = Tree::new(name);
     summary.list(if is_scaled { "at most" } else { "in all" }, size);
-    summary.list(
-        "requests",
-        totals
-            .iter()
-            .map(|(resource, amount)| format!("{resource} {}", readable(*amount))),
-    );
-    summary.list(
-        "namespace",
-        workloads.iter().filter_map(Workload::namespace),
-    );
+    summary.list("requests", totals.iter().map(|(resource, amount)| format!("{resource} {}", readable(*amount))));
+    summary.list("namespace", workloads.iter().filter_map(Workload::namespace));
     summary.list("queue", workloads.iter().filter_map(Workload::queue));
     let pod_sets = workloads.iter().flat_map(|workload| &workload.pod_sets);
-    summary.list(
-        "priority",
-        pod_sets.map(|pods| pods.spec().get("priorityClassName").text()),
-    );
+    summary.list("priority", pod_sets.map(|pods| pods.spec().get("priorityClassName").text()));
     summary
 }
 
@@ -154,29 +117,15 @@ fn headless_service(workload: &Workload) -> Option<Tree> {
         String::new()
     };
     let (name, kind) = (workload.subdomain()?, workload.root.name);
-    Some(Tree::new(format!(
-        "{name}{suffix}: headless, made by the {kind} controller for the pods' addresses"
-    )))
+    Some(Tree::new(format!("{name}{suffix}: headless, made by the {kind} controller for the pods' addresses")))
 }
 
 fn service(object: &Object) -> Option<Tree> {
-    let spec = Some(Node::root(object))
-        .filter(|root| root.name == "Service")?
-        .get("spec");
-    let host = (object.namespace()).map_or(object.name().to_owned(), |namespace| {
-        format!("{}.{namespace}.svc", object.name())
-    });
-    let mut service = Tree::new(format!(
-        "{}: {}",
-        object.name(),
-        spec.get("type").text_or("ClusterIP")
-    ));
-    service.list(
-        "address",
-        spec.get("ports")
-            .items()
-            .map(|port| format!("{host}:{}", port.get("port").value)),
-    );
+    let spec = Some(Node::root(object)).filter(|root| root.name == "Service")?.get("spec");
+    let host =
+        (object.namespace()).map_or(object.name().to_owned(), |namespace| format!("{}.{namespace}.svc", object.name()));
+    let mut service = Tree::new(format!("{}: {}", object.name(), spec.get("type").text_or("ClusterIP")));
+    service.list("address", spec.get("ports").items().map(|port| format!("{host}:{}", port.get("port").value)));
     service.list("selects", spec.get("selector").entries().map(pods::label));
     Some(service)
 }

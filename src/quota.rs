@@ -36,27 +36,16 @@ pub fn check(demands: &[Demand], cluster: &Cluster, objects: &[Object], sink: &m
         let queue = queue_of(demand, cluster);
         check_integration(demand, cluster, sink);
         for pods in &demand.pods {
-            check_features(
-                pods,
-                demand.queue.is_some() || queue.is_some(),
-                cluster,
-                sink,
-            );
+            check_features(pods, demand.queue.is_some() || queue.is_some(), cluster, sink);
         }
         if cluster.pools.is_empty() {
-            demand
-                .pods
-                .iter()
-                .for_each(|pods| host::check_in_catalogue(pods, sink));
+            demand.pods.iter().for_each(|pods| host::check_in_catalogue(pods, sink));
         } else if check_queue(demand, queue, cluster, sink)
             && queue
                 .filter(|queue| serves(queue, demand))
                 .is_none_or(|queue| gate::check(demand, &queue.name, objects, sink))
         {
-            by_queue
-                .entry(queue.map(|queue| queue.name.as_str()))
-                .or_default()
-                .push(demand);
+            by_queue.entry(queue.map(|queue| queue.name.as_str())).or_default().push(demand);
         }
     }
     for (queue, demands) in by_queue {
@@ -85,17 +74,10 @@ fn check_queue(demand: &Demand, queue: Option<&Queue>, cluster: &Cluster, sink: 
         let known = || cluster.queues.iter().map(|queue| queue.name.as_str());
         let help = match nearest(name, known()) {
             Some(queue) => format!("did you mean `{queue}`?"),
-            None => format!(
-                "use {}, or declare it in `[cluster.queues]`",
-                list(known(), "or")
-            ),
+            None => format!("use {}, or declare it in `[cluster.queues]`", list(known(), "or")),
         };
-        sink.report(
-            codes::UNKNOWN_REFERENCE,
-            name.span,
-            format!("the cluster has no queue called {}", quoted(name)),
-        )
-        .help(help);
+        sink.report(codes::UNKNOWN_REFERENCE, name.span, format!("the cluster has no queue called {}", quoted(name)))
+            .help(help);
         return false;
     };
     if serves(queue, demand) {
@@ -104,73 +86,47 @@ fn check_queue(demand: &Demand, queue: Option<&Queue>, cluster: &Cluster, sink: 
     let served = list(&queue.namespaces.value, "or");
     let diagnostic = match &demand.namespace {
         Some(namespace) => {
-            let message = format!(
-                "queue {} does not serve the namespace {}",
-                quoted(name),
-                quoted(namespace)
-            );
+            let message = format!("queue {} does not serve the namespace {}", quoted(name), quoted(namespace));
             sink.report(codes::NAMESPACE_NOT_SERVED, namespace.span, message)
-                .help(format!(
-                    "use {served}, or add {} to the queue's `namespaces`",
-                    quoted(namespace)
-                ))
+                .help(format!("use {served}, or add {} to the queue's `namespaces`", quoted(namespace)))
         }
         None => {
-            let message = format!(
-                "the workload has no namespace, and queue {} does not serve `default`",
-                quoted(name)
-            );
-            sink.report(codes::ASSUMED_NAMESPACE, name.span, message)
-                .help(format!("set `namespace` to {served}"))
+            let message = format!("the workload has no namespace, and queue {} does not serve `default`", quoted(name));
+            sink.report(codes::ASSUMED_NAMESPACE, name.span, message).help(format!("set `namespace` to {served}"))
         }
     };
-    diagnostic.also(
-        queue.namespaces.span,
-        format!("it serves {}", list(&queue.namespaces.value, "and")),
-    );
+    diagnostic.also(queue.namespaces.span, format!("it serves {}", list(&queue.namespaces.value, "and")));
     demand.namespace.is_none()
 }
 
 /// What only Kueue can do, and some of it only from a certain release on.
 fn check_features(pods: &Pods, is_queued: bool, cluster: &Cluster, sink: &mut Sink) {
     let kueue = cluster.versions.kueue;
-    let slicing = pods
-        .slicing
-        .map(|slicing| (slicing.span, slicing.kueue_needed()));
+    let slicing = pods.slicing.map(|slicing| (slicing.span, slicing.kueue_needed()));
     if let Some((span, (needed, feature))) = slicing.filter(|(_, (needed, _))| *kueue < *needed) {
-        sink.report(
-            codes::VERSION_TOO_OLD,
-            span,
-            format!("{feature} needs Kueue {needed} or later"),
-        )
-        .also(kueue.span, format!("the cluster has {kueue}"))
-        .help("upgrade Kueue and `cluster.kueue`, or use whole node pools");
+        sink.report(codes::VERSION_TOO_OLD, span, format!("{feature} needs Kueue {needed} or later"))
+            .also(kueue.span, format!("the cluster has {kueue}"))
+            .help("upgrade Kueue and `cluster.kueue`, or use whole node pools");
     }
     let level = pods.levels.first().map(|level| (level.span, "`place`"));
-    let placed = slicing
-        .map(|(span, (_, feature))| (span, feature))
-        .or(level);
-    let flex = pods
-        .selector
-        .get(gke::QUEUED)
-        .map(|flex| (flex.span, "flex capacity"));
+    let placed = slicing.map(|(span, (_, feature))| (span, feature)).or(level);
+    let flex = pods.selector.get(gke::QUEUED).map(|flex| (flex.span, "flex capacity"));
     for (span, feature) in placed.into_iter().chain(flex).filter(|_| !is_queued) {
         let message = format!("{feature} works only through Kueue, and this spec has no `queue`");
-        sink.report(codes::NEEDS_QUEUE, span, message)
-            .help("set `queue` to a LocalQueue that has these nodes");
+        sink.report(codes::NEEDS_QUEUE, span, message).help("set `queue` to a LocalQueue that has these nodes");
     }
 }
 
 fn check_integration(demand: &Demand, cluster: &Cluster, sink: &mut Sink) {
     const LWS_BY_DEFAULT_SINCE: Version = Version::new(0, 16);
     let kueue = cluster.versions.kueue;
-    if let Some(queue) = demand
-        .queue
-        .as_ref()
-        .filter(|_| demand.kind == lws::KIND && *kueue < LWS_BY_DEFAULT_SINCE)
-    {
-        sink.report(codes::FEATURE_GATE, queue.span, format!("by default, Kueue {kueue} does not queue a {}", lws::KIND))
-            .also(kueue.span, "the cluster's Kueue")
-            .help("enable its `leaderworkerset.x-k8s.io/leaderworkerset` and `pod` integrations, or upgrade to 0.16");
+    if let Some(queue) = demand.queue.as_ref().filter(|_| demand.kind == lws::KIND && *kueue < LWS_BY_DEFAULT_SINCE) {
+        sink.report(
+            codes::FEATURE_GATE,
+            queue.span,
+            format!("by default, Kueue {kueue} does not queue a {}", lws::KIND),
+        )
+        .also(kueue.span, "the cluster's Kueue")
+        .help("enable its `leaderworkerset.x-k8s.io/leaderworkerset` and `pod` integrations, or upgrade to 0.16");
     }
 }

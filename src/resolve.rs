@@ -39,24 +39,14 @@ use crate::units::{Duration, quoted};
 /// Dynamic Workload Scheduler lends nodes for no longer than this.
 const LONGEST_FLEX: Duration = Duration::from_seconds(7 * 24 * 3600);
 
-pub fn resolve(
-    spec: &Spec,
-    roles: &Roles<'_>,
-    cluster: &Cluster,
-    target: Target,
-    sink: &mut Sink,
-) -> Option<Workload> {
+pub fn resolve(spec: &Spec, roles: &Roles<'_>, cluster: &Cluster, target: Target, sink: &mut Sink) -> Option<Workload> {
     let keys = &spec.workload;
     let mut cx = Context::new(spec, roles, cluster, target, sink);
     idle::warn_of_target(&mut cx);
     idle::warn_of_uninherited_keys(&mut cx);
     patch::check_all(spec, cx.sink);
 
-    let hosts: Vec<Hosts> = roles
-        .groups
-        .iter()
-        .map(|role| placement::hosts_of(role, &mut cx))
-        .collect();
+    let hosts: Vec<Hosts> = roles.groups.iter().map(|role| placement::hosts_of(role, &mut cx)).collect();
     let (groups, pathways) = match &spec.pathways {
         Some(keys) => {
             let (groups, pathways) = pathways::resolve(keys, &hosts, &mut cx);
@@ -103,34 +93,22 @@ fn labels(cx: &mut Context<'_>) -> Entries {
 fn annotations(hosts: &[Hosts], cx: &mut Context<'_>) -> Entries {
     let keys = &cx.spec.workload;
     let mut annotations = entries(&keys.annotations);
-    let flex = hosts
-        .iter()
-        .filter_map(|hosts| hosts.capacity)
-        .find(|capacity| **capacity == Capacity::Flex);
+    let flex = hosts.iter().filter_map(|hosts| hosts.capacity).find(|capacity| **capacity == Capacity::Flex);
     if let (Some(flex), Some(timeout)) = (flex, keys.timeout) {
         if *timeout > LONGEST_FLEX {
             cx.sink
-                .report(
-                    codes::CONFLICTING_KEYS,
-                    timeout.span,
-                    format!("flex capacity lasts at most {LONGEST_FLEX}"),
-                )
+                .report(codes::CONFLICTING_KEYS, timeout.span, format!("flex capacity lasts at most {LONGEST_FLEX}"))
                 .also(flex.span, "the nodes are asked for here")
                 .help("shorten `timeout` and resume from a checkpoint, or use other capacity");
         }
         let seconds = timeout.with(timeout.seconds().to_string());
-        annotations
-            .entry(kueue::MAX_RUN_DURATION.to_owned())
-            .or_insert(seconds);
+        annotations.entry(kueue::MAX_RUN_DURATION.to_owned()).or_insert(seconds);
     }
     annotations
 }
 
 fn entries(written: &Named<At<Scalar>>) -> Entries {
-    written
-        .iter()
-        .map(|(key, value)| (key.value.clone(), text(value)))
-        .collect()
+    written.iter().map(|(key, value)| (key.value.clone(), text(value))).collect()
 }
 
 fn text(scalar: &At<Scalar>) -> At<String> {

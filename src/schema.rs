@@ -20,23 +20,18 @@ pub fn editor_schema() -> Value {
 
 /// The keys in their `snake_case` spelling, with their values' own types.
 fn strict_schema() -> Value {
-    let mut schema = SchemaSettings::draft07()
-        .into_generator()
-        .into_root_schema_for::<Spec>()
-        .to_value();
+    let mut schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<Spec>().to_value();
     tidy(&mut schema);
     schema
 }
 
 fn subschemas(schema: &mut Map<String, Value>) -> impl Iterator<Item = &mut Value> {
-    schema
-        .iter_mut()
-        .flat_map(|(keyword, value)| match (keyword.as_str(), value) {
-            ("properties" | "definitions", Value::Object(named)) => named.values_mut().collect(),
-            ("anyOf" | "oneOf" | "allOf", Value::Array(listed)) => listed.iter_mut().collect(),
-            ("items" | "additionalProperties", single) => vec![single],
-            _ => Vec::new(),
-        })
+    schema.iter_mut().flat_map(|(keyword, value)| match (keyword.as_str(), value) {
+        ("properties" | "definitions", Value::Object(named)) => named.values_mut().collect(),
+        ("anyOf" | "oneOf" | "allOf", Value::Array(listed)) => listed.iter_mut().collect(),
+        ("items" | "additionalProperties", single) => vec![single],
+        _ => Vec::new(),
+    })
 }
 
 /// TOML has no null, and no table takes keys besides its own.
@@ -47,16 +42,11 @@ fn tidy(schema: &mut Value) {
     subschemas(fields).for_each(tidy);
     for keyword in ["type", "enum", "anyOf"] {
         if let Some(Value::Array(options)) = fields.get_mut(keyword) {
-            options
-                .retain(|option| !option.is_null() && option != "null" && option["type"] != "null");
+            options.retain(|option| !option.is_null() && option != "null" && option["type"] != "null");
         }
     }
     for keyword in ["anyOf", "allOf"] {
-        if let Some([Value::Object(only)]) = fields
-            .get(keyword)
-            .and_then(Value::as_array)
-            .map(Vec::as_slice)
-        {
+        if let Some([Value::Object(only)]) = fields.get(keyword).and_then(Value::as_array).map(Vec::as_slice) {
             let only = only.clone();
             fields.shift_remove(keyword);
             for (keyword, value) in only {
@@ -64,11 +54,7 @@ fn tidy(schema: &mut Value) {
             }
         }
     }
-    if let Some([only]) = fields
-        .get("type")
-        .and_then(Value::as_array)
-        .map(Vec::as_slice)
-    {
+    if let Some([only]) = fields.get("type").and_then(Value::as_array).map(Vec::as_slice) {
         fields.insert("type".to_owned(), only.clone());
     }
     if let Some(Value::String(description)) = fields.get_mut("description") {
@@ -87,24 +73,16 @@ fn loosen(schema: &mut Value) {
     };
     subschemas(fields).for_each(loosen);
     fields.get_mut("items").into_iter().for_each(or_expression);
-    fields
-        .get_mut("additionalProperties")
-        .into_iter()
-        .for_each(or_expression);
+    fields.get_mut("additionalProperties").into_iter().for_each(or_expression);
     let Some(Value::Object(properties)) = fields.get_mut("properties") else {
         return;
     };
     properties.values_mut().for_each(or_expression);
-    let hyphenated = properties
-        .iter()
-        .filter(|(key, _)| key.contains('_'))
-        .map(|(key, schema)| {
-            let mut schema = schema.clone();
-            schema
-                .as_object_mut()
-                .map(|fields| fields.shift_remove("description"));
-            (format!("^{}$", key.replace('_', "[-_]")), schema)
-        });
+    let hyphenated = properties.iter().filter(|(key, _)| key.contains('_')).map(|(key, schema)| {
+        let mut schema = schema.clone();
+        schema.as_object_mut().map(|fields| fields.shift_remove("description"));
+        (format!("^{}$", key.replace('_', "[-_]")), schema)
+    });
     let hyphenated: Map<_, _> = hyphenated.collect();
     if !hyphenated.is_empty() {
         fields.insert("patternProperties".to_owned(), hyphenated.into());
@@ -116,8 +94,7 @@ fn or_expression(schema: &mut Value) {
         return;
     };
     let description = fields.shift_remove("description");
-    let takes_any_text =
-        fields.len() == 1 && fields.get("type").is_some_and(|kind| kind == "string");
+    let takes_any_text = fields.len() == 1 && fields.get("type").is_some_and(|kind| kind == "string");
     if !takes_any_text && !fields.is_empty() {
         *schema = json!({ "anyOf": [schema, { "$ref": "#/definitions/Expression" }] });
     }

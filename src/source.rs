@@ -121,11 +121,7 @@ impl Span {
     }
 
     pub fn unpack(bits: u128) -> Self {
-        Self {
-            source: SourceId((bits >> 64) as u32),
-            start: (bits >> 32) as u32,
-            end: bits as u32,
-        }
+        Self { source: SourceId((bits >> 64) as u32), start: (bits >> 32) as u32, end: bits as u32 }
     }
 }
 

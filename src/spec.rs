@@ -140,14 +140,9 @@ pub fn read(document: &mut Node, sources: &SourceMap, sink: &mut Sink) -> Option
 /// Whether the document describes a cluster and no workload. A flag meant for the other specs of a run does not
 /// make it one, unless it gives it a name.
 pub fn is_only_cluster(document: &Node, sources: &SourceMap) -> bool {
-    let is_flag = |node: &Node| {
-        sources
-            .get(node.key.source)
-            .is_some_and(|source| source.kind == SourceKind::Flag)
-    };
+    let is_flag = |node: &Node| sources.get(node.key.source).is_some_and(|source| source.kind == SourceKind::Flag);
     let mut entries = document.table().into_iter().flatten();
     document.get("cluster").is_some()
-        && entries.all(|(key, node)| {
-            matches!(key.as_str(), "cluster" | "vars" | "allow") || (key != "name" && is_flag(node))
-        })
+        && entries
+            .all(|(key, node)| matches!(key.as_str(), "cluster" | "vars" | "allow") || (key != "name" && is_flag(node)))
 }

@@ -23,10 +23,7 @@ pub struct Invalid {
 
 impl Invalid {
     pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self {
-            message: message.into(),
-            help: Some(help.into()),
-        }
+        Self { message: message.into(), help: Some(help.into()) }
     }
 }
 
@@ -58,9 +55,7 @@ pub fn quoted(text: &str) -> String {
 
 /// Digits alone, without the sign that `str::parse` lets through.
 pub fn whole_number(text: &str) -> Option<u32> {
-    text.bytes()
-        .all(|byte| byte.is_ascii_digit())
-        .then(|| text.parse().ok())?
+    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
 }
 
 #[cfg(test)]
@@ -82,10 +77,7 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(1);
             let texts = (0..3000).map(|_| {
                 let pieces = 0..random.usize(..6);
-                pieces
-                    .map(|_| *random.choice(alphabet).unwrap())
-                    .collect::<String>()
-                    .into()
+                pieces.map(|_| *random.choice(alphabet).unwrap()).collect::<String>().into()
             });
             let others = serde_json::json!([0, 8, -1, 0.5, -0.5, true, [], {}]);
             for value in texts.chain(others.as_array().unwrap().iter().cloned()) {
@@ -95,9 +87,7 @@ mod tests {
                 }
             }
         }
-        check::<Quantity>(&[
-            "1", "0", ".", "+", "-", "e", "E", "Gi", "m", "K", "k", "i", " ",
-        ]);
+        check::<Quantity>(&["1", "0", ".", "+", "-", "e", "E", "Gi", "m", "K", "k", "i", " "]);
         check::<Duration>(&["1", "0", "30", "d", "h", "H", "m", "s", ".", " "]);
         check::<Topology>(&["4", "0", "2x", "x", "X", "+", " "]);
         check::<Version>(&["1", "0.", ".", "v", "19", "-gke", "+", " "]);

@@ -85,9 +85,7 @@ pub fn verify(objects: &[Object], context: &Context, sink: &mut Sink) {
     // What no key asked for has the name as its origin, where a second label would only mislead.
     let fallback = context.name.map(|name| name.span);
     for diagnostic in &mut diagnostics {
-        diagnostic
-            .secondary
-            .retain(|label| Some(label.span) != fallback);
+        diagnostic.secondary.retain(|label| Some(label.span) != fallback);
     }
     sink.extend(diagnostics);
 }

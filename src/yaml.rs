@@ -31,9 +31,7 @@ impl Serialize for Portable<'_> {
         match self.0 {
             Value::String(text) if opens_with_tab(text) => DoubleQuoted(text).serialize(serializer),
             Value::Array(items) => serializer.collect_seq(items.iter().map(Portable)),
-            Value::Object(map) => {
-                serializer.collect_map(map.iter().map(|(key, value)| (key, Portable(value))))
-            }
+            Value::Object(map) => serializer.collect_map(map.iter().map(|(key, value)| (key, Portable(value)))),
             other => other.serialize(serializer),
         }
     }

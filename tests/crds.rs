@@ -38,19 +38,13 @@ fn open(properties: Value) -> Value {
 
 fn check(spec: &str, crds: &str) -> Vec<Diagnostic> {
     let folder = Scratch::with(&[(SPEC, spec), ("crds.yaml", crds)]);
-    folder
-        .pwc(&["check", SPEC, "--crds", "crds.yaml", "--format", "json"])
-        .diagnostics()
+    folder.pwc(&["check", SPEC, "--crds", "crds.yaml", "--format", "json"]).diagnostics()
 }
 
 #[track_caller]
 fn only_diagnostic(spec: &str, crds: &Value, code: &str, words: &[&str]) -> Diagnostic {
     let found = check(spec, &crds.to_string());
-    assert_eq!(
-        found.iter().map(|it| &it.code).collect::<Vec<_>>(),
-        [code],
-        "{found:#?}"
-    );
+    assert_eq!(found.iter().map(|it| &it.code).collect::<Vec<_>>(), [code], "{found:#?}");
     assert_mentions(&found, words);
     found[0].clone()
 }
@@ -58,15 +52,8 @@ fn only_diagnostic(spec: &str, crds: &Value, code: &str, words: &[&str]) -> Diag
 #[test]
 fn a_field_that_would_be_dropped_is_an_error_at_its_key() {
     let job = json!({"type": "object", "properties": {"name": {}, "replicas": {}, "template": open(json!({}))}});
-    let stale = crd(open(
-        json!({"replicatedJobs": {"type": "array", "items": job}}),
-    ));
-    let error = only_diagnostic(
-        ORDERED,
-        &stale,
-        "crd-mismatch",
-        &["drop", "dependsOn", "crds.yaml"],
-    );
+    let stale = crd(open(json!({"replicatedJobs": {"type": "array", "items": job}})));
+    let error = only_diagnostic(ORDERED, &stale, "crd-mismatch", &["drop", "dependsOn", "crds.yaml"]);
     assert!(error.line_of(ORDERED).contains("depends_on"));
 }
 
@@ -78,12 +65,7 @@ fn a_value_that_the_schema_refuses_is_an_error_at_its_key() {
         (json!({"type": "string"}), "type"),
     ] {
         let strict = crd(open(json!({"ttlSecondsAfterFinished": schema})));
-        let error = only_diagnostic(
-            ORDERED,
-            &strict,
-            "crd-mismatch",
-            &["ttlSecondsAfterFinished", words],
-        );
+        let error = only_diagnostic(ORDERED, &strict, "crd-mismatch", &["ttlSecondsAfterFinished", words]);
         assert!(error.line_of(ORDERED).contains("ttl"));
     }
 }
@@ -95,12 +77,7 @@ fn a_required_field_may_be_left_to_its_default() {
         spec["required"] = json!(["owner"]);
         crd(spec)
     };
-    only_diagnostic(
-        ORDERED,
-        &requiring(json!({})),
-        "crd-mismatch",
-        &["needs `owner`"],
-    );
+    only_diagnostic(ORDERED, &requiring(json!({})), "crd-mismatch", &["needs `owner`"]);
     assert!(check(ORDERED, &requiring(json!({"default": "a"})).to_string()).is_empty());
 }
 
@@ -108,31 +85,19 @@ fn a_required_field_may_be_left_to_its_default() {
 fn a_version_that_is_not_served_is_an_error() {
     let mut old = crd(open(json!({})));
     old["spec"]["versions"][0]["name"] = json!("v1alpha1");
-    only_diagnostic(
-        ORDERED,
-        &old,
-        "crd-mismatch",
-        &["v1alpha2", "serves `v1alpha1`"],
-    );
+    only_diagnostic(ORDERED, &old, "crd-mismatch", &["v1alpha2", "serves `v1alpha1`"]);
 }
 
 #[test]
 fn a_custom_kind_without_a_definition_warns_and_a_built_in_one_does_not() {
     let spec = "name = \"a\"\nimage = \"a:1\"\ntarget = \"lws\"\nserve.port = 80\n";
-    only_diagnostic(
-        spec,
-        &crd(open(json!({}))),
-        "missing-crd",
-        &["LeaderWorkerSet"],
-    );
+    only_diagnostic(spec, &crd(open(json!({}))), "missing-crd", &["LeaderWorkerSet"]);
 }
 
 #[test]
 fn streams_and_lists_are_read_and_other_kinds_skipped() {
-    let (closed, other) = (
-        crd(json!({"type": "object"})),
-        json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "n"}}),
-    );
+    let (closed, other) =
+        (crd(json!({"type": "object"})), json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "n"}}));
     let list = json!({"apiVersion": "v1", "kind": "List", "items": [other, closed, closed]});
     for crds in [list.to_string(), format!("{other}\n---\n{closed}\n")] {
         assert_mentions(&check(ORDERED, &crds), &["drop", "replicatedJobs"]);
@@ -149,24 +114,12 @@ fn unusable_definitions_are_refused_with_the_reason() {
     };
     let rivals = json!({"apiVersion": "v1", "kind": "List", "items": [valid, crd(json!({}))]});
     for (crds, words) in [
-        (
-            with("/kind", json!("Deployment")),
-            "no CustomResourceDefinition",
-        ),
-        (
-            with("/apiVersion", json!("apiextensions.k8s.io/v1beta1")),
-            "apiextensions.k8s.io/v1",
-        ),
+        (with("/kind", json!("Deployment")), "no CustomResourceDefinition"),
+        (with("/apiVersion", json!("apiextensions.k8s.io/v1beta1")), "apiextensions.k8s.io/v1"),
         (with("/spec/group", json!(7)), "spec.group"),
         (with("/spec/versions", json!([])), "spec.versions"),
-        (
-            with("/spec/versions/0/schema", json!("none")),
-            "openAPIV3Schema",
-        ),
-        (
-            crd(open(json!({"a": {"type": "text"}}))),
-            "malformed schema",
-        ),
+        (with("/spec/versions/0/schema", json!("none")), "openAPIV3Schema"),
+        (crd(open(json!({"a": {"type": "text"}}))), "malformed schema"),
         (crd(open(json!({"a": {"$ref": "#"}}))), "malformed schema"),
         (rivals, "differs"),
     ] {
@@ -189,20 +142,7 @@ fn upstream_definitions_take_every_example_and_old_ones_refuse_new_fields() {
     };
     let found = with(NEW_CRDS, &["."]);
     assert!(found.is_empty(), "{found:#?}");
-    assert_mentions(
-        &with(OLD_CRDS, &["pathways-heterogeneous.pwc.toml"]),
-        &["drop", "groupName"],
-    );
-    assert_mentions(
-        &with(OLD_CRDS, &["cluster.pwc.toml"]),
-        &["v1beta2", "serves `v1beta1`"],
-    );
-    assert!(
-        with(
-            OLD_CRDS,
-            &["cluster.pwc.toml", "--set", "cluster.kueue=0.14"]
-        )
-        .iter()
-        .all(|it| !it.is_error())
-    );
+    assert_mentions(&with(OLD_CRDS, &["pathways-heterogeneous.pwc.toml"]), &["drop", "groupName"]);
+    assert_mentions(&with(OLD_CRDS, &["cluster.pwc.toml"]), &["v1beta2", "serves `v1beta1`"]);
+    assert!(with(OLD_CRDS, &["cluster.pwc.toml", "--set", "cluster.kueue=0.14"]).iter().all(|it| !it.is_error()));
 }

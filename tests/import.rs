@@ -87,11 +87,7 @@ pvc = "sets"
 "#;
     let outcome = import(TRAIN);
     assert_eq!(outcome.ok(), expected);
-    assert!(
-        outcome.stderr.contains("PWC_SLICES") && !outcome.stderr.contains("dropped"),
-        "{}",
-        outcome.stderr
-    );
+    assert!(outcome.stderr.contains("PWC_SLICES") && !outcome.stderr.contains("dropped"), "{}", outcome.stderr);
 }
 
 #[test]
@@ -101,14 +97,10 @@ fn only_the_rest_goes_in_patch() {
     let outcome = import(with_pod(|pod| {
         pod["hostAliases"] = json!([{"ip": "10.0.0.1", "hostnames": ["a"]}]);
         pod["containers"][0]["env"] = json!([optional, cpus, {"name": "A", "value": "n=$(N)"}]);
-        pod["containers"][0]["volumeMounts"][1] =
-            json!({"name": "data", "mountPath": "/more", "subPath": "b"});
+        pod["containers"][0]["volumeMounts"][1] = json!({"name": "data", "mountPath": "/more", "subPath": "b"});
     }));
     let objects = build(outcome.ok(), &[]);
-    let (pod, main) = (
-        pod(&objects, "worker"),
-        container(pod(&objects, "worker"), "main"),
-    );
+    let (pod, main) = (pod(&objects, "worker"), container(pod(&objects, "worker"), "main"));
     assert_eq!(pod["spec"]["hostAliases"][0]["ip"], "10.0.0.1");
     assert_eq!(named(&main["env"], "T"), &optional);
     assert!(names(&main["env"]).ends_with(&["N", "A"]));
@@ -138,17 +130,9 @@ fn commands_keep_their_meaning() {
             });
             let rebuilt = build(import(&manifest).ok(), &[]);
             let [before, after] = [parse_yaml(&manifest), rebuilt].map(|objects| {
-                let (pod, main) = (
-                    pod(&objects, "worker"),
-                    container(pod(&objects, "worker"), "main"),
-                );
+                let (pod, main) = (pod(&objects, "worker"), container(pod(&objects, "worker"), "main"));
                 let argv = argv(pod, main);
-                let outcome = run(
-                    Command::new(&argv[0])
-                        .args(&argv[1..])
-                        .envs(environment(pod, main)),
-                    b"",
-                );
+                let outcome = run(Command::new(&argv[0]).args(&argv[1..]).envs(environment(pod, main)), b"");
                 (outcome.code, outcome.stdout)
             });
             assert_eq!(before, after, "{shell} -c {script:?}");
@@ -159,29 +143,16 @@ fn commands_keep_their_meaning() {
 #[test]
 fn skipped_objects_and_mended_faults_are_named() {
     let manifest = with_pod(|pod| {
-        pod["containers"][0]["env"] = json!([{"name": "N", "value": 4}, {"name": "A", "value": "1"}, {"name": "A", "value": "2"}]);
+        pod["containers"][0]["env"] =
+            json!([{"name": "N", "value": 4}, {"name": "A", "value": "1"}, {"name": "A", "value": "2"}]);
         pod["containers"][0]["args"] = Value::Null;
     });
     let others = TRAIN.replace("name: train", "name: second")
         + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}";
     let outcome = import(format!("---\n{manifest}\n---\n{others}"));
-    assert!(
-        outcome.ok().contains(r#"env = { N = "4", A = "2" }"#),
-        "{}",
-        outcome.stdout
-    );
-    for words in [
-        "skipped ConfigMap `settings`",
-        "skipped JobSet `second`",
-        "env[N].value",
-        "env[A]",
-        "[main].args",
-    ] {
-        assert!(
-            outcome.stderr.contains(words),
-            "{words}\n{}",
-            outcome.stderr
-        );
+    assert!(outcome.ok().contains(r#"env = { N = "4", A = "2" }"#), "{}", outcome.stdout);
+    for words in ["skipped ConfigMap `settings`", "skipped JobSet `second`", "env[N].value", "env[A]", "[main].args"] {
+        assert!(outcome.stderr.contains(words), "{words}\n{}", outcome.stderr);
     }
 }
 
@@ -194,10 +165,7 @@ fn a_live_object_imports_like_its_manifest() {
     live["spec"]["network"] = json!({"enableDNSHostnames": true, "publishNotReadyAddresses": true});
     live["spec"]["successPolicy"] = json!({"operator": "All"});
     live["spec"]["startupPolicy"] = json!({"startupPolicyOrder": "AnyOrder"});
-    assert_eq!(
-        import(json!({"kind": "List", "items": [live]}).to_string()).ok(),
-        import(TRAIN).ok()
-    );
+    assert_eq!(import(json!({"kind": "List", "items": [live]}).to_string()).ok(), import(TRAIN).ok());
 }
 
 #[test]
@@ -212,45 +180,21 @@ fn files_as_people_save_them_give_the_same_spec() {
 #[test]
 fn faults_are_named_and_print_no_spec() {
     let bomb = (1..12).fold("a0: &a0 [x]\n".to_owned(), |text, n| {
-        format!(
-            "{text}a{n}: &a{n} [{}]\n",
-            format!("*a{}, ", n - 1).repeat(9)
-        )
+        format!("{text}a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))
     });
     for (manifest, words) in [
-        (
-            "kind: JobSet\nmetadata:\n  name: [a\n".to_owned(),
-            "<stdin>:4",
-        ),
+        ("kind: JobSet\nmetadata:\n  name: [a\n".to_owned(), "<stdin>:4"),
         (bomb, "aliases"),
-        (
-            TRAIN.replace("kind: JobSet", "kind: jobset"),
-            "`kind: JobSet`",
-        ),
-        (
-            with_pod(|pod| pod["containers"][0]["args"] = vec!["a"; 1001].into()),
-            "more than 1000",
-        ),
+        (TRAIN.replace("kind: JobSet", "kind: jobset"), "`kind: JobSet`"),
+        (with_pod(|pod| pod["containers"][0]["args"] = vec!["a"; 1001].into()), "more than 1000"),
         (String::new(), "no Kubernetes object"),
         ("{apiVersion: batch/v1, kind: Job}".to_owned(), "only `Job`"),
         (TRAIN.replace("v1alpha2", "v1alpha1"), "v1alpha1"),
         (TRAIN.replace("name: train", "name: Train"), "Train"),
-        (
-            TRAIN.replace("replicatedJobs", "jobs"),
-            "spec.replicatedJobs",
-        ),
-        (
-            with_pod(|pod| pod["hostNetwrk"] = true.into()),
-            "hostNetwork",
-        ),
-        (
-            with_pod(|pod| pod["containers"][0]["image"] = Value::Null),
-            "image",
-        ),
-        (
-            with_pod(|pod| pod["containers"][0]["volumeMounts"][0]["name"] = "absent".into()),
-            "`absent`",
-        ),
+        (TRAIN.replace("replicatedJobs", "jobs"), "spec.replicatedJobs"),
+        (with_pod(|pod| pod["hostNetwrk"] = true.into()), "hostNetwork"),
+        (with_pod(|pod| pod["containers"][0]["image"] = Value::Null), "image"),
+        (with_pod(|pod| pod["containers"][0]["volumeMounts"][0]["name"] = "absent".into()), "`absent`"),
     ] {
         let outcome = import(&manifest);
         assert!(
@@ -269,16 +213,12 @@ fn no_wrong_value_gets_past_or_panics() {
             .into_iter()
             .flatten()
             .for_each(|(key, it)| pointers(it, format!("{at}/{}", key.replace('/', "~1")), all));
-        items(value)
-            .iter()
-            .enumerate()
-            .for_each(|(index, it)| pointers(it, format!("{at}/{index}"), all));
+        items(value).iter().enumerate().for_each(|(index, it)| pointers(it, format!("{at}/{index}"), all));
         all.push(at);
     }
     let (jobset, mut all) = (parse_yaml(TRAIN).remove(0), Vec::new());
     pointers(&jobset, String::new(), &mut all);
-    let wrong =
-        json!([null, -1, 0, u64::MAX, 1.5, "", "é\n", true, [], [1], [null], [{}], {"a": []}]);
+    let wrong = json!([null, -1, 0, u64::MAX, 1.5, "", "é\n", true, [], [1], [null], [{}], {"a": []}]);
     let mut random = fastrand::Rng::with_seed(7);
     for pointer in all.iter().chain(&all) {
         let mut broken = jobset.clone();
@@ -286,10 +226,7 @@ fn no_wrong_value_gets_past_or_panics() {
         let outcome = import(broken.to_string());
         match outcome.code {
             0 => drop(build(&outcome.stdout, &[])),
-            _ => assert!(
-                outcome.code == 1 && outcome.stdout.is_empty(),
-                "{broken}\n{outcome:?}"
-            ),
+            _ => assert!(outcome.code == 1 && outcome.stdout.is_empty(), "{broken}\n{outcome:?}"),
         }
     }
 }
@@ -310,21 +247,14 @@ const DEFAULTS: &[&str] = &[
 /// Every leaf of the objects with its path, in which named items go by name and not by position.
 fn leaves(value: &Value, at: &str) -> BTreeSet<String> {
     let place = |(index, item): (usize, &Value)| {
-        let name = item["mountPath"]
-            .as_str()
-            .or(item["name"].as_str())
-            .filter(|_| !at.ends_with("initContainers"));
-        leaves(
-            item,
-            &format!("{at}[{}]", name.map_or(index.to_string(), str::to_owned)),
-        )
+        let name = item["mountPath"].as_str().or(item["name"].as_str()).filter(|_| !at.ends_with("initContainers"));
+        leaves(item, &format!("{at}[{}]", name.map_or(index.to_string(), str::to_owned)))
     };
     match value {
         Value::Array(list) => list.iter().enumerate().flat_map(place).collect(),
-        Value::Object(table) if !table.is_empty() => table
-            .iter()
-            .flat_map(|(key, it)| leaves(it, &format!("{at}.{key}")))
-            .collect(),
+        Value::Object(table) if !table.is_empty() => {
+            table.iter().flat_map(|(key, it)| leaves(it, &format!("{at}.{key}"))).collect()
+        }
         leaf => {
             let line = format!("{at} = {leaf}").replace('"', "");
             let is_default = DEFAULTS.iter().any(|default| line.ends_with(default));
@@ -357,18 +287,9 @@ pathways = { scratch = "gs://scratch/a", mode = "headless", version = "jax-0.10.
 patch.jobset.spec.failurePolicy.restartStrategy = "Recreate"
 "#;
     let own = build(spec, &[]).remove(0).to_string();
-    assert!(
-        import(&own)
-            .ok()
-            .contains(r#"restartStrategy = "Recreate""#)
-    );
+    assert!(import(&own).ok().contains(r#"restartStrategy = "Recreate""#));
     let foreign = import(own.replace("pwc.dev/role", "role"));
-    assert!(
-        foreign
-            .stderr
-            .contains(r#"restartStrategy: "Recreate" -> "BlockingRecreate""#),
-        "{foreign:?}"
-    );
+    assert!(foreign.stderr.contains(r#"restartStrategy: "Recreate" -> "BlockingRecreate""#), "{foreign:?}");
 }
 
 #[test]
@@ -376,22 +297,14 @@ fn each_example_imports_and_rebuilds_to_the_same_objects() {
     let (mut failures, mut compared) = (Vec::new(), 0);
     for example in files(repo("examples"), ".pwc.toml") {
         let original = pwc(&["build", example.to_str().unwrap()]).stdout;
-        if !["\nkind: JobSet", "\nkind: LeaderWorkerSet"]
-            .iter()
-            .any(|kind| original.contains(kind))
-        {
+        if !["\nkind: JobSet", "\nkind: LeaderWorkerSet"].iter().any(|kind| original.contains(kind)) {
             continue;
         }
         let imported = import(&original);
-        let [old, new] =
-            [parse_yaml(&original), build(imported.ok(), &[])].map(|it| leaves(&it.into(), ""));
+        let [old, new] = [parse_yaml(&original), build(imported.ok(), &[])].map(|it| leaves(&it.into(), ""));
         if old != new || imported.stderr.contains("note: ") {
             let changes: Vec<_> = old.symmetric_difference(&new).collect();
-            failures.push(format!(
-                "{}\n{}{changes:#?}",
-                example.display(),
-                imported.stderr
-            ));
+            failures.push(format!("{}\n{}{changes:#?}", example.display(), imported.stderr));
         }
         compared += 1;
     }
@@ -410,17 +323,10 @@ fn init_containers_keep_their_order() {
     }));
     let objects = build(outcome.ok(), &[]);
     let pod = pod(&objects, "worker");
-    let order: Vec<_> = containers(pod)
-        .into_iter()
-        .map(|it| text(&it["name"]))
-        .filter(|it| *it != "main")
-        .collect();
+    let order: Vec<_> = containers(pod).into_iter().map(|it| text(&it["name"])).filter(|it| *it != "main").collect();
     assert_eq!(order, ["first", "proxy", "wait", "last"], "{outcome:?}");
     assert_eq!(container(pod, "last")["restartPolicy"], "Always");
-    assert_eq!(
-        container(pod, "wait")["volumeMounts"][0]["mountPath"],
-        "/sets"
-    );
+    assert_eq!(container(pod, "wait")["volumeMounts"][0]["mountPath"], "/sets");
     assert!(outcome.stdout.contains("[init.first]") && outcome.stdout.contains("[sidecars.proxy]"));
 }
 
@@ -430,10 +336,7 @@ fn a_script_in_a_variable_runs_without_errexit() {
         pod["containers"][0]["command"] = json!(["bash", "-c", "$(CMD)"]);
         pod["containers"][0]["env"] = json!([{"name": "CMD", "value": "false; true"}]);
     }));
-    assert!(
-        outcome.ok().contains("set +e +o pipefail\n$(CMD)"),
-        "{outcome:?}"
-    );
+    assert!(outcome.ok().contains("set +e +o pipefail\n$(CMD)"), "{outcome:?}");
 }
 
 const SCALED: &str = "name = 'chat'\ntarget = 'lws'\nimage = 'a:1'\nresources.cpu = 1\nserve.port = 80\n\
@@ -463,10 +366,7 @@ fn the_servers_bookkeeping_leaves_no_mark() {
 fn a_v1_autoscaler_becomes_keys() {
     let mut objects = build(SCALED, &[]);
     let expected = import_all(&objects);
-    let scaler = objects
-        .iter_mut()
-        .find(|it| it["kind"] == "HorizontalPodAutoscaler")
-        .unwrap();
+    let scaler = objects.iter_mut().find(|it| it["kind"] == "HorizontalPodAutoscaler").unwrap();
     scaler["apiVersion"] = json!("autoscaling/v1");
     scaler["spec"].as_object_mut().unwrap().remove("metrics");
     scaler["spec"]["targetCPUUtilizationPercentage"] = json!(50);
@@ -482,22 +382,13 @@ fn an_alias_bomb_gets_its_line_and_the_limit() {
     }
     let outcome = import(bomb);
     let has_line = outcome.stderr.contains("line 3, column 10") || outcome.stderr.contains(":3:10");
-    assert!(
-        outcome.code == 1 && has_line && outcome.stderr.contains("100 times"),
-        "{outcome:?}"
-    );
+    assert!(outcome.code == 1 && has_line && outcome.stderr.contains("100 times"), "{outcome:?}");
 }
 
 #[test]
 fn the_host_network_warning_points_at_the_dns_policy() {
     let outcome = import(with_pod(|pod| pod["hostNetwork"] = json!(true)));
     let found = diagnostics(outcome.ok(), &[]);
-    let warning = found
-        .iter()
-        .find(|it| it.mentions("each other's names"))
-        .unwrap();
-    assert!(
-        warning.line_of(outcome.ok()).contains("dnsPolicy"),
-        "{outcome:?}"
-    );
+    let warning = found.iter().find(|it| it.mentions("each other's names")).unwrap();
+    assert!(warning.line_of(outcome.ok()).contains("dnsPolicy"), "{outcome:?}");
 }

@@ -53,11 +53,7 @@ fn the_status_of_the_script_is_the_status_of_the_container() {
             ("sleep 1000 >/dev/null 2>&1 &", 0),
         ] {
             let outcome = Container::new(shell, json!({"command": script})).run("");
-            assert_eq!(
-                outcome.code, status,
-                "{shell:?} {script}: {}",
-                outcome.stderr
-            );
+            assert_eq!(outcome.code, status, "{shell:?} {script}: {}", outcome.stderr);
         }
     }
     let pipeline = Container::new(SHELLS[0], json!({"command": "(exit 3) | cat"}));
@@ -100,11 +96,7 @@ fn the_program_hears_one_sigterm_and_is_waited_for() {
         ] {
             let container = Container::new(shell, json!({"command": script}));
             let status = container.start().terminate().wait();
-            assert_eq!(
-                (status, &*container.log()),
-                (143, CLEAN_STOP),
-                "{shell:?} {script}"
-            );
+            assert_eq!((status, &*container.log()), (143, CLEAN_STOP), "{shell:?} {script}");
         }
     }
 }
@@ -116,11 +108,7 @@ fn a_second_sigterm_changes_nothing() {
         let container = Container::new(shell, json!({"command": "app && echo next >>log"}));
         let running = container.start().terminate();
         wait_until("the first SIGTERM", || !container.log().is_empty());
-        assert_eq!(
-            (running.terminate().wait(), &*container.log()),
-            (143, CLEAN_STOP),
-            "{shell:?}"
-        );
+        assert_eq!((running.terminate().wait(), &*container.log()), (143, CLEAN_STOP), "{shell:?}");
     }
 }
 
@@ -157,9 +145,7 @@ fn a_trap_in_the_script_keeps_sigterm_from_a_foreground_program() {
         let container = Container::new(shell, json!({"command": script}));
         let running = container.start().terminate();
         // The launcher has signalled the script once it polls, which shows as a second child.
-        wait_until("the launcher to poll", || {
-            shell.1 == "busybox" || children_of(running.first_process).len() > 1
-        });
+        wait_until("the launcher to poll", || shell.1 == "busybox" || children_of(running.first_process).len() > 1);
         container.files.write("release", "");
         assert_eq!(running.wait(), 143);
         assert!(container.log().contains("unaware"), "{shell:?}");
@@ -177,21 +163,14 @@ fn in_a_shared_pid_namespace_exec_works_and_bystanders_are_safe() {
     for shell in SHELLS {
         let mut container = Container::new(shell, json!({"command": "exec app"}));
         container.parent = vec!["/bin/sh", "-c", pause, "pause"];
-        assert_eq!(
-            (container.run("").code, &*container.log()),
-            (143, CLEAN_STOP),
-            "{shell:?}"
-        );
+        assert_eq!((container.run("").code, &*container.log()), (143, CLEAN_STOP), "{shell:?}");
     }
 }
 
 /// A program that writes an XLA dump where its variables tell it to.
 fn dumping(ending: &str) -> Container {
     let command = format!("echo graph >\"${{XLA_FLAGS#--xla_dump_to=}}/module.hlo\"\n{ending}");
-    Container::new(
-        SHELLS[0],
-        json!({"command": command, "debug": {"xla_dump": "gs://bucket/hlo/"}}),
-    )
+    Container::new(SHELLS[0], json!({"command": command, "debug": {"xla_dump": "gs://bucket/hlo/"}}))
 }
 
 const UPLOADED: &str = "gs://bucket/hlo/job-worker-0-0-x7k2p\ngraph\n";
@@ -199,12 +178,7 @@ const UPLOADED: &str = "gs://bucket/hlo/job-worker-0-0-x7k2p\ngraph\n";
 #[test]
 #[ignore = "needs unshare"]
 fn an_xla_dump_is_uploaded_however_the_program_ends() {
-    for (ending, status) in [
-        ("true", 0),
-        ("exit 7", 7),
-        ("exec false", 1),
-        ("kill -KILL $$", 137),
-    ] {
+    for (ending, status) in [("true", 0), ("exit 7", 7), ("exec false", 1), ("kill -KILL $$", 137)] {
         let main = dumping(ending);
         let uploader = main.start_sidecar("xla-dump");
         assert_eq!(main.run("").code, status, "{ending}");
@@ -214,10 +188,7 @@ fn an_xla_dump_is_uploaded_however_the_program_ends() {
 
     let main = dumping("app");
     let uploader = main.start_sidecar("xla-dump");
-    assert_eq!(
-        (main.start().terminate().wait(), &*main.log()),
-        (143, CLEAN_STOP)
-    );
+    assert_eq!((main.start().terminate().wait(), &*main.log()), (143, CLEAN_STOP));
     uploader.terminate().wait();
     assert!(main.files.read("bucket").ends_with(UPLOADED));
 }
@@ -226,10 +197,7 @@ fn an_xla_dump_is_uploaded_however_the_program_ends() {
 #[ignore = "needs unshare and busybox"]
 fn the_stack_traces_of_a_short_program_are_printed() {
     let command = "echo 'Thread 0x1' >/tmp/debugging/trace; exit 3";
-    let main = Container::new(
-        SHELLS[2],
-        json!({"command": command, "debug": {"stack_traces": true}}),
-    );
+    let main = Container::new(SHELLS[2], json!({"command": command, "debug": {"stack_traces": true}}));
     let printer = main.start_sidecar("stack-traces");
     assert_eq!(main.run("").code, 3);
     assert_eq!(printer.terminate().wait(), 0);
@@ -271,30 +239,16 @@ impl Container {
         let mut setup = "set -e; mount -t tmpfs tmp /tmp".to_owned();
         for mount in items(&container["volumeMounts"]) {
             let (volume, path) = (text(&mount["name"]), text(&mount["mountPath"]));
-            assert!(
-                path.starts_with("/tmp/"),
-                "{path} is outside the private folder"
-            );
-            setup += &format!(
-                "; mkdir -p {volume} {path}; mount --no-canonicalize --bind {volume} {path}"
-            );
+            assert!(path.starts_with("/tmp/"), "{path} is outside the private folder");
+            setup += &format!("; mkdir -p {volume} {path}; mount --no-canonicalize --bind {volume} {path}");
         }
         setup += &format!("; PATH={}; exec \"$@\"", self.path);
 
         let mut command = Command::new(which("unshare"));
-        command.args([
-            "--map-root-user",
-            "--pid",
-            "--fork",
-            "--kill-child",
-            "--mount-proc",
-        ]);
+        command.args(["--map-root-user", "--pid", "--fork", "--kill-child", "--mount-proc"]);
         command.args(["--net", "/bin/sh", "-c", &setup, "setup"]);
         command.args(&self.parent).args(argv(&self.pod, container));
-        command
-            .current_dir(self.files.path())
-            .env_clear()
-            .env("PATH", "/usr/bin:/bin");
+        command.current_dir(self.files.path()).env_clear().env("PATH", "/usr/bin:/bin");
         command.envs(environment(&self.pod, container));
         command
     }
@@ -314,9 +268,7 @@ impl Container {
         assert_eq!(native["restartPolicy"], "Always");
         self.spawn(name, |first| {
             let program = |pid| fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
-            children_of(first)
-                .into_iter()
-                .any(|pid| program(pid).starts_with(b"sleep\0"))
+            children_of(first).into_iter().any(|pid| program(pid).starts_with(b"sleep\0"))
         })
     }
 
@@ -324,14 +276,9 @@ impl Container {
         let output = fs::File::create(self.files.path().join(format!("{name}.out"))).unwrap();
         let mut command = self.command(name);
         let unshare = command.stdin(Stdio::null()).stdout(output).spawn().unwrap();
-        let mut running = Running {
-            unshare,
-            first_process: 0,
-        };
+        let mut running = Running { unshare, first_process: 0 };
         wait_until("the container to start", || {
-            children_of(running.unshare.id())
-                .first()
-                .is_some_and(|first| is_ready(*first))
+            children_of(running.unshare.id()).first().is_some_and(|first| is_ready(*first))
         });
         running.first_process = children_of(running.unshare.id())[0];
         running
@@ -355,9 +302,7 @@ impl Running {
     }
 
     fn wait(mut self) -> i32 {
-        wait_until("the container to exit", || {
-            self.unshare.try_wait().unwrap().is_some()
-        });
+        wait_until("the container to exit", || self.unshare.try_wait().unwrap().is_some());
         self.unshare.wait().unwrap().code().unwrap()
     }
 }
@@ -371,9 +316,7 @@ impl Drop for Running {
 
 fn children_of(pid: u32) -> Vec<u32> {
     let list = fs::read_to_string(format!("/proc/{pid}/task/{pid}/children")).unwrap();
-    list.split_whitespace()
-        .map(|pid| pid.parse().unwrap())
-        .collect()
+    list.split_whitespace().map(|pid| pid.parse().unwrap()).collect()
 }
 
 fn which(program: &str) -> PathBuf {

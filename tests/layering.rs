@@ -9,27 +9,17 @@ use support::*;
 /// Each source file outside `#[cfg(test)]`, with the top-level module that it belongs to.
 fn sources() -> Vec<(String, PathBuf, String)> {
     let root = repo("src");
-    let files = walkdir::WalkDir::new(&root)
-        .into_iter()
-        .map(|entry| entry.unwrap().into_path());
+    let files = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
     let files = files.filter(|path| {
-        path.extension().is_some_and(|it| it == "rs")
-            && !path.ends_with("tests.rs")
-            && *path != root.join("build.rs")
+        path.extension().is_some_and(|it| it == "rs") && !path.ends_with("tests.rs") && *path != root.join("build.rs")
     });
     let sources: Vec<_> = files
         .map(|path| {
             let first = path.strip_prefix(&root).unwrap().iter().next().unwrap();
             let module = first.to_str().unwrap().trim_end_matches(".rs").to_owned();
             let text = read(&path);
-            let code = text
-                .split("#[cfg(test)]\nmod tests {")
-                .next()
-                .unwrap()
-                .lines();
-            let code: Vec<_> = code
-                .filter(|line| !line.trim_start().starts_with("//"))
-                .collect();
+            let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
+            let code: Vec<_> = code.filter(|line| !line.trim_start().starts_with("//")).collect();
             (module, path, code.join("\n"))
         })
         .collect();
@@ -39,20 +29,11 @@ fn sources() -> Vec<(String, PathBuf, String)> {
 
 /// The top-level modules that some code names through `crate::`.
 fn imports(code: &str) -> Vec<&str> {
-    let word = |text: &str| {
-        text.find(|c: char| !c.is_alphanumeric() && c != '_')
-            .unwrap_or(text.len())
-    };
-    let paths = code
-        .split("crate::")
-        .skip(1)
-        .flat_map(|rest| match rest.strip_prefix('{') {
-            Some(group) => group[..group.find('}').unwrap()]
-                .split(',')
-                .map(str::trim)
-                .collect(),
-            None => vec![rest],
-        });
+    let word = |text: &str| text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len());
+    let paths = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
+        Some(group) => group[..group.find('}').unwrap()].split(',').map(str::trim).collect(),
+        None => vec![rest],
+    });
     paths.map(|path| &path[..word(path)]).collect()
 }
 
@@ -61,21 +42,12 @@ fn a_module_uses_only_those_listed_before_it() {
     let lib = read(repo("src/lib.rs"));
     let order: Vec<_> = lib
         .lines()
-        .filter_map(|line| {
-            line.trim_start_matches("pub ")
-                .strip_prefix("mod ")?
-                .strip_suffix(';')
-        })
+        .filter_map(|line| line.trim_start_matches("pub ").strip_prefix("mod ")?.strip_suffix(';'))
         .collect();
     let rank = |module: &str| order.iter().position(|it| *it == module);
     let mut faults = Vec::new();
-    for (module, path, code) in sources()
-        .iter()
-        .filter(|(module, ..)| rank(module).is_some())
-    {
-        let later = imports(code)
-            .into_iter()
-            .filter(|used| rank(used) > rank(module));
+    for (module, path, code) in sources().iter().filter(|(module, ..)| rank(module).is_some()) {
+        let later = imports(code).into_iter().filter(|used| rank(used) > rank(module));
         faults.extend(later.map(|used| format!("{} uses `{used}`", path.display())));
     }
     assert_none(&faults);
@@ -86,11 +58,7 @@ fn the_back_end_knows_nothing_of_what_users_write() {
     for (module, path, code) in sources() {
         if ["lower", "patch", "verify", "quota"].contains(&module.as_str()) {
             let used = imports(&code);
-            assert!(
-                !used.contains(&"spec") && !used.contains(&"document"),
-                "{}",
-                path.display()
-            );
+            assert!(!used.contains(&"spec") && !used.contains(&"document"), "{}", path.display());
         }
     }
 }
@@ -113,19 +81,12 @@ fn each_awkward_crate_and_the_outside_world_have_one_home() {
     ];
     let sources = sources();
     for (name, home) in homes {
-        let users: Vec<_> = sources
-            .iter()
-            .filter(|(_, _, code)| code.contains(name))
-            .map(|(_, path, _)| path)
-            .collect();
+        let users: Vec<_> =
+            sources.iter().filter(|(_, _, code)| code.contains(name)).map(|(_, path, _)| path).collect();
         assert!(!users.is_empty(), "nothing uses {name}");
         for path in users {
             let home = repo("src").join(home);
-            assert!(
-                path.to_str().unwrap().starts_with(home.to_str().unwrap()),
-                "{} uses {name}",
-                path.display()
-            );
+            assert!(path.to_str().unwrap().starts_with(home.to_str().unwrap()), "{} uses {name}", path.display());
         }
     }
 }
@@ -133,9 +94,6 @@ fn each_awkward_crate_and_the_outside_world_have_one_home() {
 #[test]
 fn the_only_public_item_is_main() {
     let lib = read(repo("src/lib.rs")).replace("#[cfg(any(test, fuzzing))]\npub mod fuzz;", "");
-    let public: Vec<_> = lib
-        .lines()
-        .filter(|line| line.starts_with("pub "))
-        .collect();
+    let public: Vec<_> = lib.lines().filter(|line| line.starts_with("pub ")).collect();
     assert_eq!(public, ["pub use cli::main;"]);
 }

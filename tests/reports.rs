@@ -19,11 +19,7 @@ version = "jax-0.10.0"
     let objects = build(spec, &[]);
     let jobset = object(&objects, "JobSet", "llama-pretrain-ablation-run-01");
     assert!(jobset["spec"].get("coordinator").is_none());
-    assert!(
-        !jobset
-            .to_string()
-            .contains("jobset.sigs.k8s.io/coordinator")
-    );
+    assert!(!jobset.to_string().contains("jobset.sigs.k8s.io/coordinator"));
 }
 
 /// <https://github.com/kubernetes-sigs/lws/issues/410>
@@ -32,11 +28,7 @@ fn an_lws_name_leaves_room_for_its_workers() {
     let name = "deepseek-r1-distill-serving-production-us-central1-a";
     let spec = |name| format!("name = '{name}'\ntarget = 'lws'\nnodes = 2\nimage = 'busybox:1.36'");
     assert_mentions(&[refused_at(&spec(name), "name =")], &["50"]);
-    object(
-        &build(&spec(&name[..50]), &[]),
-        "LeaderWorkerSet",
-        &name[..50],
-    );
+    object(&build(&spec(&name[..50]), &[]), "LeaderWorkerSet", &name[..50]);
 }
 
 /// <https://github.com/ai-dynamo/dynamo/pull/9612>
@@ -44,10 +36,7 @@ fn an_lws_name_leaves_room_for_its_workers() {
 fn the_serving_service_leaves_the_headless_one_its_name() {
     let spec = "name = 'vllm'\nnodes = 2\nimage = 'busybox:1.36'\n[serve]\nport = 8000";
     for target in ["lws", "jobset"] {
-        assert_eq!(
-            name_of(only(&build(spec, &["--target", target]), "Service")),
-            "vllm-serve"
-        );
+        assert_eq!(name_of(only(&build(spec, &["--target", target]), "Service")), "vllm-serve");
     }
 }
 
@@ -63,16 +52,10 @@ command = ["python3", "-m", "server", "--dist-init-addr", "$LWS_LEADER_ADDRESS:2
 "#;
     assert_mentions(&warnings(spec), &["$(LWS_LEADER_ADDRESS)"]);
     let pod = lws_pod(only(&build(spec, &[]), "LeaderWorkerSet"), 0, 1);
-    assert_eq!(
-        argv(&pod, container(&pod, "main"))[4],
-        "$LWS_LEADER_ADDRESS:29500"
-    );
+    assert_eq!(argv(&pod, container(&pod, "main"))[4], "$LWS_LEADER_ADDRESS:29500");
 
     let written = |form| spec.replace("$LWS_LEADER_ADDRESS", form);
-    assert_mentions(
-        &warnings(&written("${LWS_LEADER_ADDRESS}")),
-        &["$(LWS_LEADER_ADDRESS)"],
-    );
+    assert_mentions(&warnings(&written("${LWS_LEADER_ADDRESS}")), &["$(LWS_LEADER_ADDRESS)"]);
     assert!(warnings(&written("$(LWS_LEADER_ADDRESS)")).is_empty());
 }
 
@@ -105,10 +88,7 @@ resources = { cpu = 8, memory = "32Gi" }
     let group = &only(&objects, "ClusterQueue")["spec"]["resourceGroups"][0];
     for (resource, least) in [("google.com/tpu", "16"), ("cpu", "32"), ("memory", "128Gi")] {
         assert!(strings(&group["coveredResources"]).contains(&resource));
-        assert!(
-            quota(&group["flavors"][0], resource) >= quantity(&least.into()),
-            "{resource}"
-        );
+        assert!(quota(&group["flavors"][0], resource) >= quantity(&least.into()), "{resource}");
     }
 }
 
@@ -133,10 +113,7 @@ namespaces = ["default"]
     let [cpu, memory] = cpu_and_memory(&[]);
     assert!((2400.0..=2560.0).contains(&cpu), "{cpu}");
     assert!(memory > 0.0);
-    assert_eq!(
-        cpu_and_memory(&["--set", "cluster.pools.cpu.nodes=80"]),
-        [cpu * 2.0, memory * 2.0]
-    );
+    assert_eq!(cpu_and_memory(&["--set", "cluster.pools.cpu.nodes=80"]), [cpu * 2.0, memory * 2.0]);
 }
 
 fn quota(flavor: &Value, resource: &str) -> f64 {
@@ -255,10 +232,7 @@ depends_on = { prepare = "complete" }
     let objects = build(spec, &[]);
     let jobs = &only(&objects, "JobSet")["spec"]["replicatedJobs"];
     assert_eq!(names(jobs), ["prepare", "launcher"]);
-    assert_eq!(
-        jobs[1]["dependsOn"],
-        json!([{"name": "prepare", "status": "Complete"}])
-    );
+    assert_eq!(jobs[1]["dependsOn"], json!([{"name": "prepare", "status": "Complete"}]));
 
     let crd = |job_fields: &[&str]| {
         let anything = json!({"x-kubernetes-preserve-unknown-fields": true});
@@ -285,10 +259,7 @@ depends_on = { prepare = "complete" }
     let fresh = folder.write("fresh.yaml", crd(&fields).to_string());
     let stale = folder.write("stale.yaml", crd(&fields[1..]).to_string());
     build(spec, &["--crds", fresh.to_str().unwrap()]);
-    assert_mentions(
-        &refused(spec, &["--crds", stale.to_str().unwrap()]),
-        &["dependsOn"],
-    );
+    assert_mentions(&refused(spec, &["--crds", stale.to_str().unwrap()]), &["dependsOn"]);
 }
 
 /// <https://github.com/kubernetes-sigs/kueue/issues/6796>

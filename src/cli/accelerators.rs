@@ -19,21 +19,15 @@ pub struct Accelerators {
 impl Accelerators {
     pub fn run(self) -> Result {
         let filter = self.filter.unwrap_or_default().trim().to_lowercase();
-        let (mut rows, mut others): (Vec<_>, Vec<_>) = hardware::catalogue()
-            .into_iter()
-            .partition(|row| matches(row, &filter));
+        let (mut rows, mut others): (Vec<_>, Vec<_>) =
+            hardware::catalogue().into_iter().partition(|row| matches(row, &filter));
         if rows.is_empty() {
             // Specs take more spellings than the table lists, and custom machine types have no row.
             let selected = hardware::select(&filter, None, None).map_err(|refusal| {
-                Failure::input(format!("no accelerator matches {}", quoted(&filter)))
-                    .help(refusal.help)
+                Failure::input(format!("no accelerator matches {}", quoted(&filter))).help(refusal.help)
             })?;
             others.retain(|row| row.hardware == selected.hardware);
-            rows.push(
-                others
-                    .pop()
-                    .unwrap_or_else(|| hardware::row(selected.hardware, filter, Vec::new())),
-            );
+            rows.push(others.pop().unwrap_or_else(|| hardware::row(selected.hardware, filter, Vec::new())));
         }
         streams::print(&table(&rows))
     }
@@ -48,30 +42,18 @@ fn matches(row: &Row, filter: &str) -> bool {
             Ok(topology) => row.topology == Some(topology),
             Err(_) => ([&row.name, &row.machine_type].into_iter())
                 .chain(&row.aliases)
-                .any(|name| {
-                    name.match_indices(filter)
-                        .any(|(at, _)| starts_word(name, at))
-                }),
+                .any(|name| name.match_indices(filter).any(|(at, _)| starts_word(name, at))),
         },
     }
 }
 
 /// So that `t4` finds the T4, and not `ct4p`.
 fn starts_word(name: &str, at: usize) -> bool {
-    !name
-        .get(..at)
-        .is_some_and(|before| before.ends_with(char::is_alphabetic))
+    !name.get(..at).is_some_and(|before| before.ends_with(char::is_alphabetic))
 }
 
 fn table(rows: &[Row]) -> String {
-    let header = [
-        "ACCELERATOR",
-        "TOPOLOGY",
-        "HOSTS",
-        "CHIPS",
-        "MACHINE TYPE",
-        "ALSO CALLED",
-    ];
+    let header = ["ACCELERATOR", "TOPOLOGY", "HOSTS", "CHIPS", "MACHINE TYPE", "ALSO CALLED"];
     let cells = rows.iter().map(|row| {
         [
             row.name.clone(),
@@ -82,9 +64,6 @@ fn table(rows: &[Row]) -> String {
             row.aliases.join(", "),
         ]
     });
-    let lines: Vec<_> = [header.map(String::from)]
-        .into_iter()
-        .chain(cells)
-        .collect();
+    let lines: Vec<_> = [header.map(String::from)].into_iter().chain(cells).collect();
     streams::columns(&lines)
 }

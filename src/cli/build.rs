@@ -28,13 +28,7 @@ pub struct Build {
     #[arg(long, requires = "output")]
     check: bool,
     /// A YAML stream, or one JSON List
-    #[arg(
-        long,
-        value_name = "FORMAT",
-        value_enum,
-        ignore_case = true,
-        default_value = "yaml"
-    )]
+    #[arg(long, value_name = "FORMAT", value_enum, ignore_case = true, default_value = "yaml")]
     output_format: Format,
 }
 
@@ -69,22 +63,14 @@ impl Build {
     }
 
     fn destination(&self) -> Result<Destination<'_>> {
-        match self
-            .output
-            .as_deref()
-            .filter(|path| path.as_os_str() != STDIN)
-        {
-            None if self.check => Err(Failure::usage(
-                "`--check` needs a file or folder to compare with",
-            )),
+        match self.output.as_deref().filter(|path| path.as_os_str() != STDIN) {
+            None if self.check => Err(Failure::usage("`--check` needs a file or folder to compare with")),
             None => Ok(Destination::Stdout),
-            Some(path) if !path.to_string_lossy().ends_with(std::path::is_separator) => {
-                Ok(Destination::File(path))
+            Some(path) if !path.to_string_lossy().ends_with(std::path::is_separator) => Ok(Destination::File(path)),
+            Some(_) if self.output_format == Format::Json => {
+                Err(Failure::usage("a folder of output holds YAML, whose comments mark the files as pwc's")
+                    .help("write JSON to one file: `-o manifests.json`"))
             }
-            Some(_) if self.output_format == Format::Json => Err(Failure::usage(
-                "a folder of output holds YAML, whose comments mark the files as pwc's",
-            )
-            .help("write JSON to one file: `-o manifests.json`")),
             Some(path) => Ok(Destination::Folder(path)),
         }
     }
@@ -102,17 +88,9 @@ fn refuse_drift(changes: &[Change]) -> Result {
         return Ok(());
     }
     let mut message = "the output differs from the specs".to_owned();
-    message.extend(
-        changes
-            .iter()
-            .map(|change| format!("\n{} {}", change.path.display(), change.drift())),
-    );
-    let arguments = std::env::args_os()
-        .skip(1)
-        .filter(|argument| argument != "--check");
-    let arguments: Vec<_> = arguments
-        .map(|argument| argument.to_string_lossy().into_owned())
-        .collect();
+    message.extend(changes.iter().map(|change| format!("\n{} {}", change.path.display(), change.drift())));
+    let arguments = std::env::args_os().skip(1).filter(|argument| argument != "--check");
+    let arguments: Vec<_> = arguments.map(|argument| argument.to_string_lossy().into_owned()).collect();
     let command = shlex::try_join(arguments.iter().map(String::as_str)).unwrap_or_default();
     Err(Failure::input(message).help(format!("run `pwc {command}`")))
 }

@@ -31,26 +31,16 @@ pub struct Diff {
 impl Diff {
     pub fn run(self) -> Result {
         if self.old == Path::new(STDIN) && self.new == Path::new(STDIN) {
-            return Err(Failure::usage(
-                "standard input can be only one of OLD and NEW",
-            ));
+            return Err(Failure::usage("standard input can be only one of OLD and NEW"));
         }
         let disk = Disk::default();
         let (old, new) = (Side::of(self.old)?, Side::of(self.new)?);
         if matches!(new, Side::Manifests(_)) && !self.options.set.is_empty() {
-            return Err(Failure::usage(
-                "`--set` changes NEW, which is a manifest and not a spec",
-            ));
+            return Err(Failure::usage("`--set` changes NEW, which is a manifest and not a spec"));
         }
         // What is being replaced need not meet the new standards.
-        let lenient = Options {
-            target: self.options.target.clone(),
-            ..Options::default()
-        };
-        let diff = diff(
-            &old.objects(lenient, &disk)?,
-            &new.objects(self.options, &disk)?,
-        );
+        let lenient = Options { target: self.options.target.clone(), ..Options::default() };
+        let diff = diff(&old.objects(lenient, &disk)?, &new.objects(self.options, &disk)?);
         streams::print_for_people(&diff.to_string())?;
         match diff.is_empty() {
             true => Ok(()),
@@ -68,18 +58,11 @@ impl Side {
     /// A folder that holds both counts as its specs. A pipe, as from `<(git show ...)`, has no telling name, and
     /// counts as a manifest, as standard input does.
     fn of(path: PathBuf) -> Result<Self> {
-        let is_stream = path == Path::new(STDIN)
-            || path
-                .metadata()
-                .is_ok_and(|it| !it.is_file() && !it.is_dir());
+        let is_stream = path == Path::new(STDIN) || path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
         let suffixes = [&[SPEC_SUFFIX], MANIFEST_SUFFIXES].concat();
         let found = files::find(std::slice::from_ref(&path), &suffixes)?;
         let found: Vec<_> = found.into_iter().map(|found| found.path).collect();
-        match is_stream
-            || found
-                .iter()
-                .all(|file| files::has_suffix(file, MANIFEST_SUFFIXES))
-        {
+        match is_stream || found.iter().all(|file| files::has_suffix(file, MANIFEST_SUFFIXES)) {
             true => Ok(Self::Manifests(found)),
             false => Ok(Self::Specs(path)),
         }
@@ -90,18 +73,11 @@ impl Side {
             Self::Specs(path) => {
                 let paths = vec![path];
                 let compilation = Specs { paths, options }.build(disk)?;
-                Ok(compilation
-                    .objects()
-                    .map(|object| object.value.clone())
-                    .collect())
+                Ok(compilation.objects().map(|object| object.value.clone()).collect())
             }
             Self::Manifests(paths) => {
                 let objects = paths.iter().map(|path| manifest(path, disk));
-                Ok(objects
-                    .collect::<Result<Vec<_>>>()?
-                    .into_iter()
-                    .flatten()
-                    .collect())
+                Ok(objects.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
             }
         }
     }
@@ -109,19 +85,12 @@ impl Side {
 
 fn manifest(path: &Path, disk: &Disk) -> Result<Vec<Value>> {
     let mut objects = disk.manifests(path)?;
-    objects.retain(|object| {
-        !(object["apiVersion"].as_str())
-            .is_some_and(|it| it.starts_with("kustomize.config.k8s.io/"))
-    });
-    if objects
-        .iter()
-        .all(|object| object["kind"].is_string() && object["metadata"]["name"].is_string())
-    {
+    objects
+        .retain(|object| !(object["apiVersion"].as_str()).is_some_and(|it| it.starts_with("kustomize.config.k8s.io/")));
+    if objects.iter().all(|object| object["kind"].is_string() && object["metadata"]["name"].is_string()) {
         return Ok(objects);
     }
     let name = files::display_name(path);
-    Err(Failure::input(format!(
-        "`{name}` holds a document without a `kind` and a `metadata.name`"
-    ))
-    .help("give Kubernetes manifests; to pipe a spec in, pipe it through `pwc build -` first"))
+    Err(Failure::input(format!("`{name}` holds a document without a `kind` and a `metadata.name`"))
+        .help("give Kubernetes manifests; to pipe a spec in, pipe it through `pwc build -` first"))
 }

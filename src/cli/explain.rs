@@ -40,37 +40,22 @@ impl Explain {
 
 fn pages(typed: &str) -> Result<String> {
     // As pasted from a diagnostic or a spec: `error[syntax]`, `[pathways]`.
-    let name = typed
-        .rsplit('[')
-        .next()
-        .unwrap_or(typed)
-        .trim_matches([']', ':', ' '])
-        .to_lowercase();
+    let name = typed.rsplit('[').next().unwrap_or(typed).trim_matches([']', ':', ' ']).to_lowercase();
     if let Some(code) = codes::find(&name.replace('_', "-")) {
         return Ok(code_page(code));
     }
     let keys = schema::keys();
-    let pages: Vec<_> = find_keys(&name, &keys)
-        .into_iter()
-        .map(|key| key_page(key, &keys))
-        .collect();
+    let pages: Vec<_> = find_keys(&name, &keys).into_iter().map(|key| key_page(key, &keys)).collect();
     if !pages.is_empty() {
         return Ok(pages.join("\n"));
     }
     let names = codes::all().map(|code| code.name);
-    let names = names.chain(
-        keys.iter()
-            .flat_map(|key| [key.path.as_str(), last_part(&key.path)]),
-    );
+    let names = names.chain(keys.iter().flat_map(|key| [key.path.as_str(), last_part(&key.path)]));
     let names: Vec<_> = names.collect();
-    let similar = [&name, last_part(&name)]
-        .into_iter()
-        .find_map(|word| nearest(word, names.iter().copied()));
+    let similar = [&name, last_part(&name)].into_iter().find_map(|word| nearest(word, names.iter().copied()));
     let help = match similar {
         Some(similar) => format!("did you mean `{similar}`?"),
-        None => {
-            "`pwc explain --list` names every code, and `pwc explain --keys` every key".to_owned()
-        }
+        None => "`pwc explain --list` names every code, and `pwc explain --keys` every key".to_owned(),
     };
     Err(Failure::input(format!("{} is neither a code nor a key", quoted(typed))).help(help))
 }
@@ -88,9 +73,7 @@ fn find_keys<'a>(name: &str, keys: &'a [Key]) -> Vec<&'a Key> {
     let mut tails = (0..parts.len()).filter_map(|start| parts.get(start..));
     match tails.find_map(|tail| keys.iter().find(|key| is_at(key, tail))) {
         Some(key) => vec![key],
-        None => (keys.iter())
-            .filter(|key| last_part(&key.path) == last_part(&name))
-            .collect(),
+        None => (keys.iter()).filter(|key| last_part(&key.path) == last_part(&name)).collect(),
     }
 }
 
@@ -99,12 +82,7 @@ fn last_part(path: &str) -> &str {
 }
 
 fn code_page(code: Code) -> String {
-    format!(
-        "{}[{}]\n\n{}\n",
-        report::word(code.severity),
-        code.name,
-        code.explanation()
-    )
+    format!("{}[{}]\n\n{}\n", report::word(code.severity), code.name, code.explanation())
 }
 
 fn key_page(key: &Key, keys: &[Key]) -> String {
@@ -120,8 +98,7 @@ fn key_page(key: &Key, keys: &[Key]) -> String {
 }
 
 fn code_table() -> String {
-    let row =
-        |code: Code| [code.name, report::word(code.severity), code.summary()].map(String::from);
+    let row = |code: Code| [code.name, report::word(code.severity), code.summary()].map(String::from);
     let mut rows: Vec<_> = codes::all().map(row).collect();
     rows.sort();
     streams::columns(&rows)
@@ -130,10 +107,7 @@ fn code_table() -> String {
 fn key_table<'a>(keys: impl Iterator<Item = &'a Key>) -> String {
     let row = |key: &Key| {
         let first_sentence = key.description.split_inclusive(". ").next();
-        [
-            key.path.clone(),
-            first_sentence.unwrap_or_default().to_owned(),
-        ]
+        [key.path.clone(), first_sentence.unwrap_or_default().to_owned()]
     };
     streams::columns(&keys.map(row).collect::<Vec<_>>())
 }

@@ -21,18 +21,10 @@ pub struct Failure {
 
 impl Failure {
     /// Errors in the input, drift or a difference, all of which have been printed. Exit 1.
-    pub const REPORTED: Self = Self {
-        status: 1,
-        message: None,
-        help: None,
-    };
+    pub const REPORTED: Self = Self { status: 1, message: None, help: None };
 
     /// An I/O failure that a diagnostic has described. Exit 2.
-    pub const REPORTED_IO: Self = Self {
-        status: 2,
-        message: None,
-        help: None,
-    };
+    pub const REPORTED_IO: Self = Self { status: 2, message: None, help: None };
 
     /// A mistake in what was read. Exit 1.
     pub fn input(message: impl Into<String>) -> Self {
@@ -50,11 +42,7 @@ impl Failure {
     }
 
     pub fn with_status(status: u8, message: impl Into<String>) -> Self {
-        Self {
-            status,
-            message: Some(message.into()),
-            help: None,
-        }
+        Self { status, message: Some(message.into()), help: None }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {

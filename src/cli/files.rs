@@ -37,9 +37,7 @@ impl Disk {
         let limit = YAML_BYTES + 1;
         let bytes = match path == Path::new(STDIN) {
             true => stdin(limit)?,
-            false => {
-                (self.read(path, limit)).map_err(|error| Failure::io("read", &name, &error))?
-            }
+            false => (self.read(path, limit)).map_err(|error| Failure::io("read", &name, &error))?,
         };
         if bytes.len() > YAML_BYTES {
             let message = format!("`{name}` is larger than {} MiB", YAML_BYTES >> 20);
@@ -114,9 +112,7 @@ pub fn find(arguments: &[PathBuf], suffixes: &[&str]) -> Result<Vec<Found>> {
     }
     if found.len() > 1 {
         let mut seen = HashSet::new();
-        found.retain(|Found { path, .. }| {
-            seen.insert(fs::canonicalize(path).unwrap_or(path.clone()))
-        });
+        found.retain(|Found { path, .. }| seen.insert(fs::canonicalize(path).unwrap_or(path.clone())));
     }
     Ok(found)
 }
@@ -126,10 +122,7 @@ fn walk(folder: &Path, suffixes: &[&str]) -> Result<Vec<PathBuf>> {
     let is_wanted = |path: &Path| has_suffix(path, suffixes);
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name();
     let mut paths = Vec::new();
-    for entry in entries
-        .into_iter()
-        .filter_entry(|entry| entry.file_name() != ".git")
-    {
+    for entry in entries.into_iter().filter_entry(|entry| entry.file_name() != ".git") {
         match entry {
             Ok(entry) if !entry.file_type().is_dir() && is_wanted(entry.path()) => {
                 if !entry.file_type().is_file() {
@@ -167,9 +160,7 @@ fn walk(folder: &Path, suffixes: &[&str]) -> Result<Vec<PathBuf>> {
 /// How GitHub names a file: from the root of its repository, with symbolic links resolved.
 pub fn path_in_repository(name: &str) -> String {
     let relative = fs::canonicalize(name).ok().and_then(|path| {
-        let root = path
-            .ancestors()
-            .find(|folder| folder.join(".git").exists())?;
+        let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
         Some(path.strip_prefix(root).ok()?.display().to_string())
     });
     let relative = relative.as_deref().unwrap_or(name.trim_start_matches("./"));

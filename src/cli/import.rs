@@ -40,13 +40,7 @@ impl Import {
         };
         let input = self.file.as_deref().map(files::display_name);
         let imported = imported.map_err(|Invalid { message, help }| {
-            let failure = Failure::input(
-                input
-                    .iter()
-                    .map(|name| format!("{name}: "))
-                    .collect::<String>()
-                    + &message,
-            );
+            let failure = Failure::input(input.iter().map(|name| format!("{name}: ")).collect::<String>() + &message);
             help.into_iter().fold(failure, Failure::help)
         })?;
 
@@ -55,11 +49,7 @@ impl Import {
             streams::eprint(&format!("note: {}\n", lines.join("\n")));
         }
         let compilation = &imported.compilation;
-        let report = Report {
-            diagnostics: &compilation.diagnostics,
-            sources: &compilation.sources,
-            spec: None,
-        };
+        let report = Report { diagnostics: &compilation.diagnostics, sources: &compilation.sources, spec: None };
         streams::eprint(&report::human(&report, streams::colour()));
         if compilation.has_errors() {
             let input = input.map_or("this xpk command".to_owned(), |name| format!("`{name}`"));
@@ -75,23 +65,11 @@ struct Shell;
 
 impl Surroundings for Shell {
     fn file(&self, path: &str) -> Result<String, Invalid> {
-        let refuse = |why: &str, help| {
-            Invalid::new(
-                format!("cannot read `--env-file` {}: {why}", quoted(path)),
-                help,
-            )
-        };
+        let refuse = |why: &str, help| Invalid::new(format!("cannot read `--env-file` {}: {why}", quoted(path)), help);
         let bytes = Disk::default().read(Path::new(path), limits::FILE_BYTES + 1);
-        let bytes = bytes.map_err(|error| {
-            refuse(
-                &io_reason(&error),
-                "its path starts at the working directory",
-            )
-        })?;
+        let bytes = bytes.map_err(|error| refuse(&io_reason(&error), "its path starts at the working directory"))?;
         match source::decode(&bytes) {
-            _ if bytes.len() > limits::FILE_BYTES => {
-                Err(refuse("it is too large", "put data in a ConfigMap"))
-            }
+            _ if bytes.len() > limits::FILE_BYTES => Err(refuse("it is too large", "put data in a ConfigMap")),
             (_, true) => Err(refuse("it is not UTF-8", "save it as UTF-8")),
             (text, false) => Ok(text),
         }

@@ -58,50 +58,34 @@ impl Init {
         if self.name.as_os_str() == STDIN {
             return streams::print(&self.template.text(DEFAULT_NAME));
         }
-        let is_folder = self.name.file_name().is_none()
-            || self
-                .name
-                .to_string_lossy()
-                .ends_with(std::path::is_separator);
-        let given = if is_folder {
-            self.name.join(DEFAULT_NAME)
-        } else {
-            self.name
-        };
+        let is_folder =
+            self.name.file_name().is_none() || self.name.to_string_lossy().ends_with(std::path::is_separator);
+        let given = if is_folder { self.name.join(DEFAULT_NAME) } else { self.name };
         let name = given.file_name().unwrap_or_default().to_string_lossy();
         let name = name.trim_end_matches(SPEC_SUFFIX).trim_end_matches(".toml");
         names::dns_1035_label(name).map_err(|invalid| {
-            Failure::usage(invalid.message)
-                .help(invalid.help.unwrap_or("use a name such as `train`".into()))
+            Failure::usage(invalid.message).help(invalid.help.unwrap_or("use a name such as `train`".into()))
         })?;
         if name.len() > LONGEST_NAME {
             let message = format!("`{name}` leaves too little room for the names of its pods");
-            return Err(Failure::usage(message)
-                .help(format!("start with {LONGEST_NAME} characters or fewer")));
+            return Err(Failure::usage(message).help(format!("start with {LONGEST_NAME} characters or fewer")));
         }
 
         let path = given.with_file_name(format!("{name}{SPEC_SUFFIX}"));
         let failed = |error: io::Error| Failure::io("write", path.display(), &error);
-        path.parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .map_err(failed)?;
+        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
         let mut file = File::create_new(&path).map_err(|error| match error.kind() {
-            io::ErrorKind::AlreadyExists => {
-                Failure::usage(format!("`{}` already exists", path.display()))
-                    .help("choose another name: `pwc init NAME`")
-            }
+            io::ErrorKind::AlreadyExists => Failure::usage(format!("`{}` already exists", path.display()))
+                .help("choose another name: `pwc init NAME`"),
             _ => failed(error),
         })?;
-        file.write_all(self.template.text(name).as_bytes())
-            .map_err(|error| {
-                fs::remove_file(&path).ok();
-                failed(error)
-            })?;
+        file.write_all(self.template.text(name).as_bytes()).map_err(|error| {
+            fs::remove_file(&path).ok();
+            failed(error)
+        })?;
         let shown = printable(&path.display().to_string());
         let argument = shlex::try_quote(&shown).unwrap_or_default();
-        streams::eprint(&format!(
-            "wrote {shown}; edit it, then run `pwc build {argument}`\n"
-        ));
+        streams::eprint(&format!("wrote {shown}; edit it, then run `pwc build {argument}`\n"));
         Ok(())
     }
 }

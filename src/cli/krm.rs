@@ -46,26 +46,20 @@ impl Krm {
             }
         };
         let compilation = specs(config)?.build(&disk)?;
-        streams::print(&emit::resource_list(
-            &compilation.objects().collect::<Vec<_>>(),
-        ))
+        streams::print(&emit::resource_list(&compilation.objects().collect::<Vec<_>>()))
     }
 }
 
 fn specs(config: &Value) -> Result<Specs> {
     if config["apiVersion"] != "pwc.dev/v1" || config["kind"] != "Build" {
         return Err(
-            Failure::input("the generator's config is not a `pwc.dev/v1` `Build`")
-                .help("`pwc krm --help` shows one"),
+            Failure::input("the generator's config is not a `pwc.dev/v1` `Build`").help("`pwc krm --help` shows one")
         );
     }
     let name = quoted(config["metadata"]["name"].as_str().unwrap_or_default());
     let mistake = |message: String| Failure::input(format!("generator {name}: {message}"));
     let spec = &config["spec"];
-    let tables = [
-        (config, "", &["apiVersion", "kind", "metadata", "spec"][..]),
-        (spec, "spec.", &FIELDS),
-    ];
+    let tables = [(config, "", &["apiVersion", "kind", "metadata", "spec"][..]), (spec, "spec.", &FIELDS)];
     for (table, prefix, known) in tables {
         let mut keys = table.as_object().into_iter().flat_map(|table| table.keys());
         if let Some(key) = keys.find(|key| !known.contains(&key.as_str())) {
@@ -73,40 +67,28 @@ fn specs(config: &Value) -> Result<Specs> {
                 Some(similar) => format!("did you mean `{similar}`?"),
                 None => format!("`spec` takes {}", list(FIELDS, "and")),
             };
-            return Err(mistake(format!(
-                "unknown field {}",
-                quoted(&format!("{prefix}{key}"))
-            ))
-            .help(help));
+            return Err(mistake(format!("unknown field {}", quoted(&format!("{prefix}{key}")))).help(help));
         }
     }
     let field = |key: &str, example: &str| {
         texts(&spec[key]).ok_or_else(|| {
-            mistake(format!("`spec.{key}` takes text, or a list of it"))
-                .help(format!("write `{key}: {example}`"))
+            mistake(format!("`spec.{key}` takes text, or a list of it")).help(format!("write `{key}: {example}`"))
         })
     };
 
     let files = field("files", "[train.pwc.toml]")?;
     if files.is_empty() || files.iter().any(|file| [STDIN, ""].contains(file)) {
-        return Err(
-            mistake("`spec.files` must name files or folders".to_owned())
-                .help("write `files: [train.pwc.toml]`, from the folder of the kustomization"),
-        );
+        return Err(mistake("`spec.files` must name files or folders".to_owned())
+            .help("write `files: [train.pwc.toml]`, from the folder of the kustomization"));
     }
-    let targets = field("target", "jobset")?
-        .into_iter()
-        .flat_map(|names| names.split(','));
+    let targets = field("target", "jobset")?.into_iter().flat_map(|names| names.split(','));
     let targets = targets.map(|name| {
         TargetName::from_str(name.trim(), true).map_err(|_| {
-            mistake(format!("unknown target {}", quoted(name)))
-                .help("the targets are `jobset`, `lws` and `kueue`")
+            mistake(format!("unknown target {}", quoted(name))).help("the targets are `jobset`, `lws` and `kueue`")
         })
     });
     let overrides = field("set", "[slices=4]")?.into_iter().map(|text| {
-        specs::assignment(text).map_err(|help| {
-            mistake(format!("{} in `spec.set` has no `=`", quoted(text))).help(help)
-        })
+        specs::assignment(text).map_err(|help| mistake(format!("{} in `spec.set` has no `=`", quoted(text))).help(help))
     });
     Ok(Specs {
         paths: files.into_iter().map(PathBuf::from).collect(),

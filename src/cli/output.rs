@@ -39,15 +39,10 @@ impl Change {
 pub fn plan_file(path: &Path, text: String, disk: &Disk) -> Result<Vec<Change>> {
     let name = path.display();
     let identity = fs::canonicalize(path).ok();
-    let is_toml = |path: &Path| {
-        path.extension()
-            .is_some_and(|extension| extension == "toml")
-    };
+    let is_toml = |path: &Path| path.extension().is_some_and(|extension| extension == "toml");
     if is_toml(path) || (identity.as_ref()).is_some_and(|it| is_toml(it) || disk.has_read(it)) {
-        return Err(
-            Failure::usage(format!("`{name}` is an input, or is named like a spec"))
-                .help("`-o` takes the file to write, such as `-o job.yaml`"),
-        );
+        return Err(Failure::usage(format!("`{name}` is an input, or is named like a spec"))
+            .help("`-o` takes the file to write, such as `-o job.yaml`"));
     }
     let action = match fs::metadata(path) {
         Ok(found) if found.is_dir() => {
@@ -60,17 +55,13 @@ pub fn plan_file(path: &Path, text: String, disk: &Disk) -> Result<Vec<Change>> 
         }
         Ok(found) => replacement(path, text, found.permissions())?,
         Err(_) if path.is_symlink() => {
-            return Err(Failure::usage(format!(
-                "`{name}` is a broken symbolic link"
-            )));
+            return Err(Failure::usage(format!("`{name}` is a broken symbolic link")));
         }
         Err(error) if error.kind() == io::ErrorKind::NotFound => Some(Action::Create(text)),
         Err(error) => return Err(Failure::io("write", name, &error)),
     };
     // Writing through a link keeps the link.
-    let path = identity
-        .filter(|_| path.is_symlink())
-        .unwrap_or(path.to_owned());
+    let path = identity.filter(|_| path.is_symlink()).unwrap_or(path.to_owned());
     Ok(Vec::from_iter(action.map(|action| Change { path, action })))
 }
 
@@ -96,29 +87,20 @@ pub fn plan_folder(folder: &Path, files: Vec<emit::File>) -> Result<Vec<Change>>
             replacement(&path, text, permissions)?
         } else {
             let message = format!("`{}` exists, and pwc did not write it", path.display());
-            return Err(Failure::usage(message).help(
-                "move it away, or give pwc a folder of its own and list that under `resources`",
-            ));
+            return Err(Failure::usage(message)
+                .help("move it away, or give pwc a folder of its own and list that under `resources`"));
         };
         changes.extend(action.map(|action| Change { path, action }));
     }
-    let mut stale: Vec<_> = present
-        .into_iter()
-        .filter(|path| written_by_pwc(path).is_some())
-        .collect();
+    let mut stale: Vec<_> = present.into_iter().filter(|path| written_by_pwc(path).is_some()).collect();
     stale.sort();
-    changes.extend(stale.into_iter().map(|path| Change {
-        path,
-        action: Action::Remove,
-    }));
+    changes.extend(stale.into_iter().map(|path| Change { path, action: Action::Remove }));
     Ok(changes)
 }
 
 /// The permissions of a regular file that opens with its own signature.
 fn written_by_pwc(path: &Path) -> Option<Permissions> {
-    let found = fs::symlink_metadata(path)
-        .ok()
-        .filter(|found| found.is_file())?;
+    let found = fs::symlink_metadata(path).ok().filter(|found| found.is_file())?;
     let signature = emit::signature(path.file_name()?.to_str()?);
     let start = read_at_most(File::open(path).ok()?, signature.len()).ok()?;
     (start == signature.as_bytes()).then(|| found.permissions())
@@ -135,8 +117,7 @@ fn replacement(path: &Path, text: String, permissions: Permissions) -> Result<Op
 pub fn apply(changes: &[Change]) -> Result {
     let mut new_folders = Vec::new();
     let staged = changes.iter().map(|change| {
-        stage(change, &mut new_folders)
-            .map_err(|error| Failure::io("write", change.path.display(), &error))
+        stage(change, &mut new_folders).map_err(|error| Failure::io("write", change.path.display(), &error))
     });
     let staged = staged.collect::<Result<Vec<_>>>().inspect_err(|_| {
         for folder in new_folders.iter().rev() {
@@ -163,27 +144,14 @@ fn stage(change: &Change, new_folders: &mut Vec<PathBuf>) -> io::Result<Option<T
         Action::Create(text) => (text, None),
         Action::Stream(_) | Action::Remove => return Ok(None),
     };
-    let folder = change
-        .path
-        .parent()
-        .filter(|folder| *folder != Path::new(""));
+    let folder = change.path.parent().filter(|folder| *folder != Path::new(""));
     let folder = folder.unwrap_or(Path::new("."));
-    let missing = folder
-        .ancestors()
-        .take_while(|above| *above != Path::new("") && !above.exists());
-    new_folders.extend(
-        missing
-            .map(Path::to_owned)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .rev(),
-    );
+    let missing = folder.ancestors().take_while(|above| *above != Path::new("") && !above.exists());
+    new_folders.extend(missing.map(Path::to_owned).collect::<Vec<_>>().into_iter().rev());
     fs::create_dir_all(folder)?;
 
     // Made as any new file is, so that the umask decides who may read it.
-    let staged = tempfile::Builder::new()
-        .prefix(".pwc-")
-        .make_in(folder, |path| File::create_new(path))?;
+    let staged = tempfile::Builder::new().prefix(".pwc-").make_in(folder, |path| File::create_new(path))?;
     let (mut file, path) = staged.into_parts();
     if let Some(permissions) = permissions {
         file.set_permissions(permissions.clone())?;

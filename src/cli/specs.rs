@@ -58,22 +58,16 @@ impl Specs {
         run.verdict()?;
         // An empty manifest would make a GitOps tool prune everything.
         if run.compilation.objects().next().is_none() {
-            return Err(Failure::input("these specs give no objects").help(
-                "files marked `partial = true` are only bases; name a spec that extends one",
-            ));
+            return Err(Failure::input("these specs give no objects")
+                .help("files marked `partial = true` are only bases; name a spec that extends one"));
         }
         Ok(run.compilation)
     }
 
     pub fn compile(&self, disk: &Disk, purpose: Purpose) -> Result<Run> {
         let targets = self.options.targets()?;
-        if [&self.paths, &self.options.crds]
-            .iter()
-            .all(|paths| paths.contains(&STDIN.into()))
-        {
-            return Err(Failure::usage(
-                "standard input can hold a spec or CRDs, but not both",
-            ));
+        if [&self.paths, &self.options.crds].iter().all(|paths| paths.contains(&STDIN.into())) {
+            return Err(Failure::usage("standard input can hold a spec or CRDs, but not both"));
         }
         let found = files::find(&self.paths, &[SPEC_SUFFIX])?;
         let first_file = found.iter().find(|found| found.path != Path::new(STDIN));
@@ -87,18 +81,10 @@ impl Specs {
             crds: self.options.crds(disk, &mut sink)?,
         };
         let compilation = match sink.has_errors() {
-            true => Compilation {
-                diagnostics: sink.finish(),
-                ..Compilation::default()
-            },
+            true => Compilation { diagnostics: sink.finish(), ..Compilation::default() },
             false => compile(disk, &request),
         };
-        Ok(Run {
-            compilation,
-            files: request.inputs.len(),
-            first_file,
-            denies_warnings: self.options.deny_warnings,
-        })
+        Ok(Run { compilation, files: request.inputs.len(), first_file, denies_warnings: self.options.deny_warnings })
     }
 }
 
@@ -119,10 +105,8 @@ impl Options {
         let has = |name| self.target.contains(&name);
         let workload = match (has(TargetName::Jobset), has(TargetName::Lws)) {
             (true, true) => {
-                return Err(Failure::usage(
-                    "the targets `jobset` and `lws` would run each workload twice",
-                )
-                .help("choose one, with or without `kueue`"));
+                return Err(Failure::usage("the targets `jobset` and `lws` would run each workload twice")
+                    .help("choose one, with or without `kueue`"));
             }
             (true, false) => Some(Target::JobSet),
             (false, true) => Some(Target::Lws),
@@ -135,17 +119,11 @@ impl Options {
 
 fn input(Found { path, is_named }: Found) -> Result<Input> {
     let root = match path == Path::new(STDIN) {
-        true => Root::Bytes {
-            name: files::display_name(&path),
-            bytes: files::stdin(limits::FILE_BYTES + 1)?,
-        },
+        true => Root::Bytes { name: files::display_name(&path), bytes: files::stdin(limits::FILE_BYTES + 1)? },
         false => Root::File(path),
     };
     let is_discovered = !is_named;
-    Ok(Input {
-        root,
-        is_discovered,
-    })
+    Ok(Input { root, is_discovered })
 }
 
 /// A compilation that has not been reported yet.
@@ -188,10 +166,8 @@ impl Run {
             Err(Failure::REPORTED)
         } else if self.denies_warnings && warnings > 0 {
             let warnings = report::counted(warnings, "warning");
-            Err(
-                Failure::input(format!("`--deny-warnings` refuses {warnings}"))
-                    .help("mend the spec, or accept a warning there with `allow = [\"CODE\"]`"),
-            )
+            Err(Failure::input(format!("`--deny-warnings` refuses {warnings}"))
+                .help("mend the spec, or accept a warning there with `allow = [\"CODE\"]`"))
         } else {
             Ok(())
         }

@@ -8,21 +8,12 @@ use crate::source::io_reason;
 
 pub fn print(text: &str) -> Result {
     let mut stdout = io::stdout().lock();
-    written(
-        stdout
-            .write_all(text.as_bytes())
-            .and_then(|()| stdout.flush()),
-    )
+    written(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
 }
 
 /// For prose that quotes what users wrote, which must not drive the terminal.
 pub fn print_for_people(text: &str) -> Result {
-    print(
-        &text
-            .lines()
-            .map(|line| printable(line) + "\n")
-            .collect::<String>(),
-    )
+    print(&text.lines().map(|line| printable(line) + "\n").collect::<String>())
 }
 
 /// Judges a write to standard output. A reader that has seen enough, such as `head`, is no failure.
@@ -45,11 +36,7 @@ pub fn eprint(text: &str) {
 pub fn colour() -> Colour {
     let is_declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
         || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-    if io::stderr().is_terminal() && !is_declined {
-        Colour::On
-    } else {
-        Colour::Off
-    }
+    if io::stderr().is_terminal() && !is_declined { Colour::On } else { Colour::Off }
 }
 
 /// Rows of cells, padded into columns.
@@ -62,9 +49,7 @@ pub fn columns<const N: usize>(rows: &[[String; N]]) -> String {
     }
     let line = |row: &[String; N]| {
         let cells = row.iter().zip(widths);
-        let line: String = cells
-            .map(|(cell, width)| format!("{cell:width$}  "))
-            .collect();
+        let line: String = cells.map(|(cell, width)| format!("{cell:width$}  ")).collect();
         format!("{}\n", line.trim_end())
     };
     rows.iter().map(line).collect()

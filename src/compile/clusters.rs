@@ -38,10 +38,7 @@ struct Described {
 
 impl Clusters {
     pub fn registrar(&self, position: usize) -> Registrar<'_> {
-        Registrar {
-            clusters: self,
-            position,
-        }
+        Registrar { clusters: self, position }
     }
 
     /// A queue that specs declare differently gets no owner, since they may be of different clusters.
@@ -49,15 +46,11 @@ impl Clusters {
         let kept = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         let mut kept: Vec<_> = kept.into_values().collect();
         kept.sort_by_key(|(position, _)| *position);
-        let describe = |(_, cluster)| Described {
-            cluster,
-            objects: OnceCell::new(),
-        };
+        let describe = |(_, cluster)| Described { cluster, objects: OnceCell::new() };
         let clusters: Vec<Described> = kept.into_iter().map(describe).collect();
 
-        let mut declaring: HashMap<&str, Vec<(usize, &Described)>> = demands
-            .filter_map(|demand| Some((demand.queue.as_ref()?.as_str(), Vec::new())))
-            .collect();
+        let mut declaring: HashMap<&str, Vec<(usize, &Described)>> =
+            demands.filter_map(|demand| Some((demand.queue.as_ref()?.as_str(), Vec::new()))).collect();
         for (index, described) in clusters.iter().enumerate() {
             for queue in &described.cluster.queues {
                 if let Some(found) = declaring.get_mut(queue.name.as_str()) {
@@ -121,7 +114,6 @@ impl Directory {
 impl Described {
     /// The spec that declares the cluster has reported what there is to say of these.
     fn objects(&self) -> &[Object] {
-        self.objects
-            .get_or_init(|| queue_objects(&self.cluster, &mut Sink::default()))
+        self.objects.get_or_init(|| queue_objects(&self.cluster, &mut Sink::default()))
     }
 }

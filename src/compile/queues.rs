@@ -25,21 +25,12 @@ pub struct Need {
 
 impl Need {
     pub fn new(span: Span, cluster: &Cluster, demands: Vec<Demand>) -> Self {
-        Self {
-            span,
-            cluster: cluster.clone(),
-            demands,
-        }
+        Self { span, cluster: cluster.clone(), demands }
     }
 }
 
 /// Checks a spec's cluster and its workloads in it. Returns those whose queue it does not declare.
-pub fn check(
-    cluster: &Cluster,
-    workloads: &[Object],
-    registrar: Registrar<'_>,
-    sink: &mut Sink,
-) -> Vec<Demand> {
+pub fn check(cluster: &Cluster, workloads: &[Object], registrar: Registrar<'_>, sink: &mut Sink) -> Vec<Demand> {
     let mut demands = quota::demands(workloads);
     let named = quota::namespaces(&demands.iter().collect::<Vec<_>>());
     let completed = with_named_queues(cluster, named);
@@ -55,24 +46,17 @@ pub fn check(
         registrar.add(cluster, &objects);
         quota::check(&demands, judged, &objects, sink);
     }
-    demands.retain(|demand| {
-        demand
-            .queue
-            .as_ref()
-            .is_some_and(|queue| !cluster.declares_queue(queue))
-    });
+    demands.retain(|demand| demand.queue.as_ref().is_some_and(|queue| !cluster.declares_queue(queue)));
     demands.shrink_to_fit();
     demands
 }
 
 /// One copy of each shared object, in an order that applies in one pass.
 pub fn build(needs: Vec<Need>, sink: &mut Sink) -> Vec<Object> {
-    let declared: HashSet<&str> = (needs.iter().flat_map(|need| &need.cluster.queues))
-        .map(|queue| queue.name.as_str())
-        .collect();
-    let is_undeclared = |demand: &&Demand| {
-        (demand.queue.as_ref()).is_some_and(|queue| !declared.contains(queue.as_str()))
-    };
+    let declared: HashSet<&str> =
+        (needs.iter().flat_map(|need| &need.cluster.queues)).map(|queue| queue.name.as_str()).collect();
+    let is_undeclared =
+        |demand: &&Demand| (demand.queue.as_ref()).is_some_and(|queue| !declared.contains(queue.as_str()));
     let (mut on_pools, mut to_derive) = (Vec::new(), Vec::new());
     for need in &needs {
         let demands = need.demands.iter().filter(is_undeclared);
@@ -92,36 +76,18 @@ pub fn build(needs: Vec<Need>, sink: &mut Sink) -> Vec<Object> {
         });
         let completed = with_named_queues(&need.cluster, named);
         // `check` has reported what there is to say of these.
-        shared.add(
-            queue_objects(
-                completed.as_ref().unwrap_or(&need.cluster),
-                &mut Sink::default(),
-            ),
-            sink,
-        );
+        shared.add(queue_objects(completed.as_ref().unwrap_or(&need.cluster), &mut Sink::default()), sink);
     }
-    let stated = needs
-        .iter()
-        .map(|need| need.cluster.versions)
-        .find(|versions| !versions.kueue.span.is_nowhere());
+    let stated = needs.iter().map(|need| need.cluster.versions).find(|versions| !versions.kueue.span.is_nowhere());
     let versions = stated.unwrap_or_default();
-    let taken = shared
-        .0
-        .values()
-        .filter(|object| object.kind() == kueue::RESOURCE_FLAVOR);
+    let taken = shared.0.values().filter(|object| object.kind() == kueue::RESOURCE_FLAVOR);
     let (flavors, queues) = quota::derive(&to_derive, taken.map(Object::name));
-    let derived = patch::apply(
-        lower::kueue::queues(flavors.iter(), &queues, *versions.kueue),
-        sink,
-    );
+    let derived = patch::apply(lower::kueue::queues(flavors.iter(), &queues, *versions.kueue), sink);
     verify::kueue::check(&derived, &versions, sink);
     shared.add(derived, sink);
 
     let mut objects: Vec<Object> = shared.0.into_values().collect();
-    if let Some(need) = needs
-        .first()
-        .filter(|_| objects.iter().all(|it| it.kind() != kueue::CLUSTER_QUEUE))
-    {
+    if let Some(need) = needs.first().filter(|_| objects.iter().all(|it| it.kind() != kueue::CLUSTER_QUEUE)) {
         sink.report(codes::MISSING_KEY, need.span, "the `kueue` target needs `queue` or `[cluster.queues]`").help(
             "set `queue = \"NAME\"` in a workload, or declare `[cluster.queues.NAME]`; mark a mere base `partial = true`",
         );
@@ -131,10 +97,7 @@ pub fn build(needs: Vec<Need>, sink: &mut Sink) -> Vec<Object> {
 }
 
 pub fn queue_objects(cluster: &Cluster, sink: &mut Sink) -> Vec<Object> {
-    patch::apply(
-        lower::kueue::queues(cluster.flavors(), &cluster.queues, *cluster.versions.kueue),
-        sink,
-    )
+    patch::apply(lower::kueue::queues(cluster.flavors(), &cluster.queues, *cluster.versions.kueue), sink)
 }
 
 /// Where there are pools but no queues, each queue that a workload names has all of every pool.
@@ -143,17 +106,9 @@ fn with_named_queues(
     named: impl IntoIterator<Item = (At<String>, Vec<At<String>>)>,
 ) -> Option<Cluster> {
     (cluster.queues.is_empty() && !cluster.pools.is_empty()).then(|| {
-        let queue = |(name, namespaces)| {
-            Queue::new(
-                name,
-                namespaces,
-                cluster.pools.iter().map(Quota::all_of).collect(),
-            )
-        };
-        Cluster {
-            queues: named.into_iter().map(queue).collect(),
-            ..cluster.clone()
-        }
+        let queue =
+            |(name, namespaces)| Queue::new(name, namespaces, cluster.pools.iter().map(Quota::all_of).collect());
+        Cluster { queues: named.into_iter().map(queue).collect(), ..cluster.clone() }
     })
 }
 
@@ -178,18 +133,11 @@ struct Shared(IndexMap<[String; 3], Object>);
 impl Shared {
     fn add(&mut self, objects: Vec<Object>, sink: &mut Sink) {
         for object in objects {
-            match self.0.entry(
-                [
-                    object.kind(),
-                    object.namespace().unwrap_or_default(),
-                    object.name(),
-                ]
-                .map(String::from),
-            ) {
+            match self.0.entry([object.kind(), object.namespace().unwrap_or_default(), object.name()].map(String::from))
+            {
                 Entry::Vacant(place) => drop(place.insert(object)),
                 Entry::Occupied(first) if first.get().value != object.value => {
-                    let (again, first) =
-                        difference(verify::Node::root(&object), verify::Node::root(first.get()));
+                    let (again, first) = difference(verify::Node::root(&object), verify::Node::root(first.get()));
                     report_rivals(object.kind(), object.name(), again, first, sink);
                 }
                 Entry::Occupied(_) => {}
@@ -200,10 +148,7 @@ impl Shared {
 
 /// The origins of the first field in which two objects differ.
 fn difference<'a>(one: verify::Node<'a>, other: verify::Node<'a>) -> (Span, Span) {
-    let fields = one
-        .entries()
-        .chain(other.entries())
-        .map(|field| (one.get(field.name), other.get(field.name)));
+    let fields = one.entries().chain(other.entries()).map(|field| (one.get(field.name), other.get(field.name)));
     let mut parts = fields.chain(one.items().zip(other.items()));
     match parts.find(|(one, other)| one.value != other.value) {
         Some((one, other)) => difference(one, other),

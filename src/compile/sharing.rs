@@ -28,40 +28,21 @@ pub fn party(workload: &Workload) -> Option<Party> {
     let namespace = workload.namespace.as_ref().map(|name| name.value.clone());
     if let Some(loan) = &pathways.loan {
         let (service, slices) = (loan.service.clone(), loan.slices.clone());
-        return Some(Party {
-            namespace,
-            service,
-            slices,
-            side: Side::Client,
-        });
+        return Some(Party { namespace, service, slices, side: Side::Client });
     }
     let moved = match (workload.target, workload.name_hash) {
         (Target::Lws, _) => Some("it is an LWS, whose first leader is `NAME-0.NAME`"),
         (_, true) => Some("`name_hash` changes its name"),
         _ => None,
     };
-    let slices = workload
-        .groups
-        .iter()
-        .map(|group| group.hosts.clone())
-        .collect();
-    let party = Party {
-        namespace,
-        service: workload.name.clone(),
-        slices,
-        side: Side::Service(moved),
-    };
+    let slices = workload.groups.iter().map(|group| group.hosts.clone()).collect();
+    let party = Party { namespace, service: workload.name.clone(), slices, side: Side::Service(moved) };
     (pathways.mode == PathwaysMode::Shared).then_some(party)
 }
 
 pub fn check(parties: &[Party], sink: &mut Sink) {
-    let (clients, services): (Vec<_>, Vec<_>) = parties
-        .iter()
-        .partition(|party| matches!(party.side, Side::Client));
-    let services: HashMap<_, _> = services
-        .into_iter()
-        .map(|it| ((&it.namespace, &it.service), it))
-        .collect();
+    let (clients, services): (Vec<_>, Vec<_>) = parties.iter().partition(|party| matches!(party.side, Side::Client));
+    let services: HashMap<_, _> = services.into_iter().map(|it| ((&it.namespace, &it.service), it)).collect();
     for client in clients {
         let Some(service) = services.get(&(&client.namespace, &client.service)) else {
             continue;
@@ -84,23 +65,12 @@ pub fn check(parties: &[Party], sink: &mut Sink) {
             continue;
         };
         let count = |slices: &[Hosts]| -> u32 {
-            slices
-                .iter()
-                .filter(|it| it.hardware == wanted.hardware)
-                .map(Hosts::slices)
-                .sum()
+            slices.iter().filter(|it| it.hardware == wanted.hardware).map(Hosts::slices).sum()
         };
         let (needed, held) = (count(&client.slices), count(&service.slices));
         if needed > held {
-            let message = format!(
-                "borrows {needed} of {}, and the service {name} has {held}",
-                wanted.hardware
-            );
-            refuse(
-                wanted.units.span,
-                message,
-                "the client would wait for ever; borrow slices that the service has",
-            );
+            let message = format!("borrows {needed} of {}, and the service {name} has {held}", wanted.hardware);
+            refuse(wanted.units.span, message, "the client would wait for ever; borrow slices that the service has");
         }
     }
 }

@@ -37,9 +37,7 @@ impl Outcome {
         let mut late = directory.check(std::mem::take(&mut self.strays));
         // What was said of a machine type is not said again of its pool.
         late.retain(|found| {
-            let is_same = |said: &Diagnostic| {
-                said.code == found.code && said.primary.span == found.primary.span
-            };
+            let is_same = |said: &Diagnostic| said.code == found.code && said.primary.span == found.primary.span;
             !self.allowed.contains(&found.code) && !self.diagnostics.iter().any(is_same)
         });
         self.diagnostics.extend(late);
@@ -55,29 +53,17 @@ pub fn compile(
 ) -> Outcome {
     let (mut outcome, mut sink) = (Outcome::default(), Sink::default());
     match layers.load(&input.root, &mut sink) {
-        Ok(Some(layered)) => phases(
-            layered,
-            input,
-            request,
-            sources,
-            registrar,
-            &mut outcome,
-            &mut sink,
-        )
-        .unwrap_or_default(),
+        Ok(Some(layered)) => {
+            phases(layered, input, request, sources, registrar, &mut outcome, &mut sink).unwrap_or_default()
+        }
         Ok(None) => {}
         Err(Unreadable) => outcome.is_unreadable = true,
     }
     outcome.diagnostics = sink.finish();
-    outcome
-        .diagnostics
-        .retain(|found| !outcome.allowed.contains(&found.code));
+    outcome.diagnostics.retain(|found| !outcome.allowed.contains(&found.code));
     outcome.diagnostics.sort_by_cached_key(|found| {
         let span = found.primary.span;
-        (
-            sources.get(span.source).map(|source| source.name.clone()),
-            span.range().start,
-        )
+        (sources.get(span.source).map(|source| source.name.clone()), span.range().start)
     });
     outcome
 }
@@ -91,18 +77,11 @@ fn phases(
     outcome: &mut Outcome,
     sink: &mut Sink,
 ) -> Option<()> {
-    let Layered {
-        mut document,
-        completeness,
-    } = layered;
+    let Layered { mut document, completeness } = layered;
     if let (Completeness::Partial(partial), Purpose::Build) = (completeness, request.purpose) {
         if !input.is_discovered {
-            sink.report(
-                codes::PARTIAL_SPEC,
-                partial,
-                "this file is a base, and builds nothing by itself",
-            )
-            .help("build a spec that extends it, or delete `partial`");
+            sink.report(codes::PARTIAL_SPEC, partial, "this file is a base, and builds nothing by itself")
+                .help("build a spec that extends it, or delete `partial`");
         }
         return None;
     }
@@ -115,11 +94,7 @@ fn phases(
         return None;
     }
 
-    let cluster = spec
-        .cluster
-        .as_ref()
-        .map(|keys| resolve::cluster::resolve(keys, sink))
-        .unwrap_or_default();
+    let cluster = spec.cluster.as_ref().map(|keys| resolve::cluster::resolve(keys, sink)).unwrap_or_default();
     if spec::is_only_cluster(&document, sources) {
         sink.passed()?;
         queues::check(&cluster, &[], registrar, sink);
@@ -129,14 +104,7 @@ fn phases(
     let workload = workload(&spec, &document, &cluster, request.targets, sink)?;
     let objects = objects(&workload, sink);
     sink.passed()?;
-    verify::verify(
-        &objects,
-        &verify::Context {
-            name: Some(&workload.name),
-            versions: workload.versions,
-        },
-        sink,
-    );
+    verify::verify(&objects, &verify::Context { name: Some(&workload.name), versions: workload.versions }, sink);
     sink.passed()?;
     let strays = queues::check(&cluster, &objects, registrar, sink);
 
@@ -149,8 +117,7 @@ fn phases(
     outcome.party = sharing::party(&workload);
     if request.targets.workload.is_some() || !request.targets.kueue {
         request.validate(&objects, sink);
-        outcome.unit =
-            (request.purpose == Purpose::Build).then(|| Box::new(Unit { workload, objects }));
+        outcome.unit = (request.purpose == Purpose::Build).then(|| Box::new(Unit { workload, objects }));
     }
     Some(())
 }
@@ -161,35 +128,21 @@ fn allowed(spec: &Spec, sink: &mut Sink) -> Vec<Code> {
         let code = codes::find(name);
         let (message, help) = match code {
             Some(code) if is_warning(&code) => return Some(code),
-            Some(_) => (
-                format!(
-                    "{} is an error, and `allow` silences only warnings",
-                    quoted(name)
-                ),
-                None,
-            ),
+            Some(_) => (format!("{} is an error, and `allow` silences only warnings", quoted(name)), None),
             None => (
                 format!("there is no warning {}", quoted(name)),
                 nearest(name, codes::all().filter(is_warning).map(|code| code.name)),
             ),
         };
-        let help = help.map_or(
-            "`pwc explain --list` lists the codes".to_owned(),
-            |similar| format!("did you mean `{similar}`?"),
-        );
-        sink.report(codes::UNKNOWN_REFERENCE, name.span, message)
-            .help(help);
+        let help = help
+            .map_or("`pwc explain --list` lists the codes".to_owned(), |similar| format!("did you mean `{similar}`?"));
+        sink.report(codes::UNKNOWN_REFERENCE, name.span, message).help(help);
         None
     });
     each.collect()
 }
 
-fn bare_cluster(
-    cluster: &Cluster,
-    input: &Input,
-    targets: Targets,
-    sink: &mut Sink,
-) -> Option<Need> {
+fn bare_cluster(cluster: &Cluster, input: &Input, targets: Targets, sink: &mut Sink) -> Option<Need> {
     let is_wanted = targets.kueue || targets.workload.is_none();
     if !is_wanted && !input.is_discovered {
         sink.report(
@@ -202,44 +155,21 @@ fn bare_cluster(
     is_wanted.then(|| Need::new(cluster.span, cluster, Vec::new()))
 }
 
-fn workload(
-    spec: &Spec,
-    document: &Node,
-    cluster: &Cluster,
-    targets: Targets,
-    sink: &mut Sink,
-) -> Option<Workload> {
-    let target = targets
-        .workload
-        .or(spec.workload.target.map(|target| *target))
-        .unwrap_or_default();
+fn workload(spec: &Spec, document: &Node, cluster: &Cluster, targets: Targets, sink: &mut Sink) -> Option<Workload> {
+    let target = targets.workload.or(spec.workload.target.map(|target| *target)).unwrap_or_default();
     let roles = Roles::new(spec, document, sink)?;
     resolve::resolve(spec, &roles, cluster, target, sink)
 }
 
 fn objects(workload: &Workload, sink: &mut Sink) -> Vec<Object> {
-    let mut named = |name: String| {
-        patch::apply(
-            lower::lower(workload, &At::new(name, workload.name.span)),
-            sink,
-        )
-    };
+    let mut named = |name: String| patch::apply(lower::lower(workload, &At::new(name, workload.name.span)), sink);
     let objects = named(workload.name.value.clone());
-    if workload.name_hash {
-        named(format!("{}-{}", workload.name, digest(&objects)))
-    } else {
-        objects
-    }
+    if workload.name_hash { named(format!("{}-{}", workload.name, digest(&objects))) } else { objects }
 }
 
 /// Eight hexadecimal digits that change with the objects' content, and not with the order of their fields.
 fn digest(objects: &[Object]) -> String {
-    let mut content: serde_json::Value =
-        objects.iter().map(|object| object.value.clone()).collect();
+    let mut content: serde_json::Value = objects.iter().map(|object| object.value.clone()).collect();
     content.sort_all_objects();
-    Sha256::digest(content.to_string())
-        .iter()
-        .take(4)
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    Sha256::digest(content.to_string()).iter().take(4).map(|byte| format!("{byte:02x}")).collect()
 }

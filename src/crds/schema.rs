@@ -26,11 +26,7 @@ fn adapt(schema: &mut Value) -> Option<()> {
     // The server fills in defaults before it looks for required fields.
     if let Some(Value::Array(mut required)) = keywords.get("required").cloned() {
         let properties = keywords.get("properties").unwrap_or(&Value::Null);
-        required.retain(|name| {
-            properties[name.as_str().unwrap_or_default()]
-                .get("default")
-                .is_none()
-        });
+        required.retain(|name| properties[name.as_str().unwrap_or_default()].get("default").is_none());
         if required.is_empty() {
             keywords.shift_remove("required");
         } else {
@@ -39,12 +35,8 @@ fn adapt(schema: &mut Value) -> Option<()> {
     }
     for (keyword, value) in keywords {
         match (keyword.as_str(), value) {
-            ("properties", Value::Object(properties)) => {
-                properties.values_mut().try_for_each(adapt)?
-            }
-            ("allOf" | "anyOf" | "oneOf", Value::Array(choices)) => {
-                choices.iter_mut().try_for_each(adapt)?
-            }
+            ("properties", Value::Object(properties)) => properties.values_mut().try_for_each(adapt)?,
+            ("allOf" | "anyOf" | "oneOf", Value::Array(choices)) => choices.iter_mut().try_for_each(adapt)?,
             ("items" | "additionalProperties" | "not", inner) => adapt(inner)?,
             _ => {}
         }
@@ -55,15 +47,9 @@ fn adapt(schema: &mut Value) -> Option<()> {
 pub fn check(object: Node, validator: &Validator, file: &str, sink: &mut Sink) {
     for error in validator.iter_errors(object.value) {
         let field = locate(object, error.instance_path().as_str());
-        let message = format!(
-            "the cluster's {} CRD refuses `{}`: {}",
-            object.name,
-            field.name,
-            reason(&error)
-        );
-        (field.report(sink, codes::CRD_MISMATCH, message)).help(format!(
-            "change the value, or upgrade the controller and the CRD in `{file}`"
-        ));
+        let message = format!("the cluster's {} CRD refuses `{}`: {}", object.name, field.name, reason(&error));
+        (field.report(sink, codes::CRD_MISMATCH, message))
+            .help(format!("change the value, or upgrade the controller and the CRD in `{file}`"));
     }
 }
 
@@ -72,27 +58,18 @@ fn locate<'a>(object: Node<'a>, pointer: &str) -> Node<'a> {
     pointer.split('/').skip(1).fold(object, |node, step| {
         let name = step.replace("~1", "/").replace("~0", "~");
         let item = || node.items().nth(step.parse().ok()?);
-        (node.entries().find(|field| field.name == name))
-            .or_else(item)
-            .unwrap_or(node)
+        (node.entries().find(|field| field.name == name)).or_else(item).unwrap_or(node)
     })
 }
 
 fn reason(error: &ValidationError) -> String {
-    let plain = |value: &Value| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned)
-    };
+    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let value = quoted(&plain(error.instance()));
     let items = error.instance().as_array().map_or(0, Vec::len);
     match error.kind() {
         Kind::Required { property } => format!("it needs {}", quoted(&plain(property))),
         Kind::Enum { options } => {
-            format!(
-                "it takes {}, not {value}",
-                list(options.as_array().into_iter().flatten().map(plain), "or")
-            )
+            format!("it takes {}, not {value}", list(options.as_array().into_iter().flatten().map(plain), "or"))
         }
         Kind::Minimum { limit } => format!("{value} is below the minimum, {limit}"),
         Kind::Maximum { limit } => format!("{value} is above the maximum, {limit}"),

@@ -28,12 +28,7 @@ pub use cluster::*;
 pub use input::*;
 pub use workload::*;
 
-const TABLES: &[&[Code]] = &[
-    input::TABLE,
-    workload::TABLE,
-    cluster::TABLE,
-    admission::TABLE,
-];
+const TABLES: &[&[Code]] = &[input::TABLE, workload::TABLE, cluster::TABLE, admission::TABLE];
 
 pub type Code = &'static Entry;
 

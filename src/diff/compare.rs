@@ -26,25 +26,18 @@ impl Walk {
         }
         // A table or list that appears is reported by its parts, each of which has an effect of its own.
         let is_field = matches!(self.path.last(), Some(Step::Field(_)));
-        let has_parts =
-            |value: &Value| is_field && value.as_object().is_some_and(|fields| !fields.is_empty());
+        let has_parts = |value: &Value| is_field && value.as_object().is_some_and(|fields| !fields.is_empty());
         match (old, new) {
             (Some(Value::Object(_)), Some(Value::Object(_))) => self.tables(old, new),
             (Some(only), None) | (None, Some(only)) if has_parts(only) => self.tables(old, new),
-            (None | Some(Value::Array(_)), None | Some(Value::Array(_))) => {
-                self.lists(name, old, new)
-            }
+            (None | Some(Value::Array(_)), None | Some(Value::Array(_))) => self.lists(name, old, new),
             _ => self.record(old.cloned(), new.cloned(), false),
         }
     }
 
     fn tables(&mut self, old: Option<&Value>, new: Option<&Value>) {
-        let (old, new) = (
-            old.and_then(Value::as_object),
-            new.and_then(Value::as_object),
-        );
-        let removed = (old.into_iter().flatten())
-            .filter(|(name, _)| !new.is_some_and(|new| new.contains_key(*name)));
+        let (old, new) = (old.and_then(Value::as_object), new.and_then(Value::as_object));
+        let removed = (old.into_iter().flatten()).filter(|(name, _)| !new.is_some_and(|new| new.contains_key(*name)));
         for (name, _) in removed.chain(new.into_iter().flatten()) {
             let [before, after] = [old, new].map(|table| table?.get(name));
             self.below(Step::Field(name.clone()), name, before, after);
@@ -52,10 +45,7 @@ impl Walk {
     }
 
     fn lists(&mut self, name: &str, old: Option<&Value>, new: Option<&Value>) {
-        let [before, after] = [old, new].map(|list| {
-            list.and_then(Value::as_array)
-                .map_or(&[][..], Vec::as_slice)
-        });
+        let [before, after] = [old, new].map(|list| list.and_then(Value::as_array).map_or(&[][..], Vec::as_slice));
         if let (Some(before), Some(after)) = (by_key(name, before), by_key(name, after)) {
             self.keyed(name, &before, &after);
         } else if name == "tolerations" {
@@ -69,31 +59,17 @@ impl Walk {
         }
     }
 
-    fn keyed(
-        &mut self,
-        name: &str,
-        old: &IndexMap<String, &Value>,
-        new: &IndexMap<String, &Value>,
-    ) {
+    fn keyed(&mut self, name: &str, old: &IndexMap<String, &Value>, new: &IndexMap<String, &Value>) {
         for key in (old.keys().filter(|key| !new.contains_key(*key))).chain(new.keys()) {
-            self.below(
-                Step::Item(key.clone()),
-                "",
-                old.get(key).copied(),
-                new.get(key).copied(),
-            );
+            self.below(Step::Item(key.clone()), "", old.get(key).copied(), new.get(key).copied());
         }
         let shared = |list: &IndexMap<String, &Value>| -> Value {
-            let keys = list
-                .keys()
-                .filter(|key| old.contains_key(*key) && new.contains_key(*key));
+            let keys = list.keys().filter(|key| old.contains_key(*key) && new.contains_key(*key));
             keys.cloned().collect()
         };
         let is_reordered = match name {
             "initContainers" | "replicatedJobs" | "flavors" => shared(old) != shared(new),
-            "env" => new
-                .keys()
-                .any(|key| old.contains_key(key) && sees_others(key, old, new)),
+            "env" => new.keys().any(|key| old.contains_key(key) && sees_others(key, old, new)),
             _ => false,
         };
         if is_reordered {
@@ -120,14 +96,7 @@ impl Walk {
 
     fn record(&mut self, old: Option<Value>, new: Option<Value>, is_order: bool) {
         let (path, effect) = (Path(self.path.clone()), Effect::InPlace);
-        self.changes.push(Change {
-            path,
-            old,
-            new,
-            is_order,
-            is_handover: false,
-            effect,
-        });
+        self.changes.push(Change { path, old, new, is_order, is_handover: false, effect });
     }
 }
 
@@ -136,10 +105,7 @@ fn by_key<'a>(list: &str, items: &'a [Value]) -> Option<IndexMap<String, &'a Val
     let mut named = IndexMap::new();
     for (index, item) in items.iter().enumerate() {
         item.get(list_key(list, item)?)?;
-        if named
-            .insert(item_name(list, item, index).into_owned(), item)
-            .is_some()
-        {
+        if named.insert(item_name(list, item, index).into_owned(), item).is_some() {
             return None;
         }
     }
@@ -148,20 +114,10 @@ fn by_key<'a>(list: &str, items: &'a [Value]) -> Option<IndexMap<String, &'a Val
 
 /// Whether a variable has changed sides with one that it refers to. A reference sees only earlier variables.
 fn sees_others(name: &str, old: &IndexMap<String, &Value>, new: &IndexMap<String, &Value>) -> bool {
-    let text = new
-        .get(name)
-        .and_then(|variable| variable["value"].as_str())
-        .unwrap_or_default();
-    let mut references = text
-        .split("$(")
-        .skip(1)
-        .filter_map(|rest| Some(rest.split_once(')')?.0));
+    let text = new.get(name).and_then(|variable| variable["value"].as_str()).unwrap_or_default();
+    let mut references = text.split("$(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
     references.any(|other| {
-        let is_before = |list: &IndexMap<String, &Value>| {
-            Some(list.get_index_of(other)? < list.get_index_of(name)?)
-        };
-        is_before(old)
-            .zip(is_before(new))
-            .is_some_and(|(was, is)| was != is)
+        let is_before = |list: &IndexMap<String, &Value>| Some(list.get_index_of(other)? < list.get_index_of(name)?);
+        is_before(old).zip(is_before(new)).is_some_and(|(was, is)| was != is)
     })
 }

@@ -14,18 +14,8 @@ impl Display for Diff {
         for object in &self.objects {
             writeln!(f, "{object}")?;
         }
-        let with_status = |status| {
-            self.objects
-                .iter()
-                .filter(|object| object.status == status)
-                .count()
-        };
-        let with_effect = |effect| {
-            self.objects
-                .iter()
-                .filter(|object| object.effect() == Some(effect))
-                .count()
-        };
+        let with_status = |status| self.objects.iter().filter(|object| object.status == status).count();
+        let with_effect = |effect| self.objects.iter().filter(|object| object.effect() == Some(effect)).count();
         let counts = [
             (with_status(Status::Added), "added"),
             (with_effect(Effect::InPlace), "changed in place"),
@@ -34,21 +24,15 @@ impl Display for Diff {
             (with_status(Status::Removed), "removed"),
         ];
         let counts = counts.iter().filter(|(count, _)| *count > 0);
-        let counts: Vec<String> = counts
-            .map(|(count, what)| format!("{count} {what}"))
-            .collect();
+        let counts: Vec<String> = counts.map(|(count, what)| format!("{count} {what}")).collect();
         writeln!(f, "Objects: {}.", counts.join(", "))
     }
 }
 
 impl Display for ObjectDiff {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let is_renamed = (self.changes.iter()).any(|change| {
-            matches!(
-                &*change.path.to_string(),
-                "metadata.name" | "metadata.namespace"
-            )
-        });
+        let is_renamed = (self.changes.iter())
+            .any(|change| matches!(&*change.path.to_string(), "metadata.name" | "metadata.namespace"));
         let (sign, verdict) = match (self.status, self.effect()) {
             (Status::Added, _) => ('+', "added"),
             (Status::Removed, _) => ('-', "removed; applying does not delete it"),
@@ -58,9 +42,7 @@ impl Display for ObjectDiff {
             (_, _) => ('~', "applies in place"),
         };
         writeln!(f, "{sign} {}: {verdict}", self.id)?;
-        self.changes
-            .iter()
-            .try_for_each(|change| write_change(f, change))
+        self.changes.iter().try_for_each(|change| write_change(f, change))
     }
 }
 
@@ -73,18 +55,11 @@ fn write_change(f: &mut Formatter<'_>, change: &Change) -> fmt::Result {
             "      handed over to the autoscaler: `pwc apply` keeps the count, but `kubectl apply` resets it to 1"
         )?;
     }
-    let [old, new] =
-        [&change.old, &change.new].map(|value| value.as_ref().map_or_else(Vec::new, lines));
+    let [old, new] = [&change.old, &change.new].map(|value| value.as_ref().map_or_else(Vec::new, lines));
     // Of a script or a long list, only the lines between the first change and the last.
-    let same_start = old
-        .iter()
-        .zip(&new)
-        .take_while(|(old, new)| old == new)
-        .count();
+    let same_start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
     let [old, new] = [&old, &new].map(|lines| lines.get(same_start..).unwrap_or_default());
-    let same_end = (old.iter().rev().zip(new.iter().rev()))
-        .take_while(|(old, new)| old == new)
-        .count();
+    let same_end = (old.iter().rev().zip(new.iter().rev())).take_while(|(old, new)| old == new).count();
     for (sign, lines) in [('-', old), ('+', new)] {
         for line in lines.iter().take(lines.len() - same_end) {
             writeln!(f, "      {sign} {line}")?;
@@ -97,35 +72,22 @@ fn write_change(f: &mut Formatter<'_>, change: &Change) -> fmt::Result {
 fn lines(value: &Value) -> Vec<String> {
     match value {
         Value::String(text) if text.contains('\n') => text.split('\n').map(printable).collect(),
-        Value::Array(items) if value.to_string().len() > 80 => {
-            items.iter().map(Value::to_string).collect()
-        }
+        Value::Array(items) if value.to_string().len() > 80 => items.iter().map(Value::to_string).collect(),
         _ => vec![value.to_string()],
     }
 }
 
 /// Manifests are other people's text, and control characters would reach the terminal.
 fn printable(text: &str) -> String {
-    let shown = text.chars().map(|c| {
-        if c.is_control() && c != '\t' {
-            c.escape_debug().to_string()
-        } else {
-            c.to_string()
-        }
-    });
+    let shown =
+        text.chars().map(|c| if c.is_control() && c != '\t' { c.escape_debug().to_string() } else { c.to_string() });
     shown.collect()
 }
 
 impl Display for ObjectId {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let namespace = self
-            .namespace
-            .as_ref()
-            .map_or(String::new(), |namespace| format!("{namespace}/"));
-        f.write_str(&printable(&format!(
-            "{} {namespace}{}",
-            self.kind, self.name
-        )))
+        let namespace = self.namespace.as_ref().map_or(String::new(), |namespace| format!("{namespace}/"));
+        f.write_str(&printable(&format!("{} {namespace}{}", self.kind, self.name)))
     }
 }
 
@@ -135,11 +97,7 @@ impl Display for Path {
         for (index, step) in self.0.iter().enumerate() {
             let dot = if index == 0 { "" } else { "." };
             match step {
-                Step::Field(name)
-                    if name
-                        .chars()
-                        .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) =>
-                {
+                Step::Field(name) if name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) => {
                     write!(f, "{dot}{name}")?
                 }
                 Step::Field(name) => write!(f, "{dot}{name:?}")?,

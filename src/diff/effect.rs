@@ -17,9 +17,7 @@ pub fn effect(old: &Value, change: &Change) -> Effect {
     let path: Vec<&str> = steps.collect();
     let is_queued = !old["metadata"]["labels"][QUEUE].is_null();
     let is_frozen = match (old["kind"].as_str().unwrap_or_default(), path.as_slice()) {
-        (jobset::KIND, path) => {
-            is_frozen_in_jobset(path, change, is_queued, old["spec"]["suspend"] == true)
-        }
+        (jobset::KIND, path) => is_frozen_in_jobset(path, change, is_queued, old["spec"]["suspend"] == true),
         (lws::KIND, path) => return of_lws(path, is_queued),
         ("ResourceFlavor", ["spec", "nodeLabels" | "tolerations" | "topologyName", ..]) => {
             !old["spec"]["topologyName"].is_null()
@@ -31,60 +29,29 @@ pub fn effect(old: &Value, change: &Change) -> Effect {
         | ("Topology", ["spec", "levels", ..]) => true,
         _ => false,
     };
-    if is_frozen {
-        Effect::Recreate
-    } else {
-        Effect::InPlace
-    }
+    if is_frozen { Effect::Recreate } else { Effect::InPlace }
 }
 
-fn is_frozen_in_jobset(
-    path: &[&str],
-    change: &Change,
-    is_queued: bool,
-    is_suspended: bool,
-) -> bool {
+fn is_frozen_in_jobset(path: &[&str], change: &Change, is_queued: bool, is_suspended: bool) -> bool {
     match path {
-        [
-            "spec",
-            "replicatedJobs",
-            "*",
-            "template",
-            "spec",
-            "template",
-            pod @ ..,
-        ] if is_suspended => !matches!(
+        ["spec", "replicatedJobs", "*", "template", "spec", "template", pod @ ..] if is_suspended => !matches!(
             pod,
             ["metadata", "labels" | "annotations", ..]
-                | [
-                    "spec",
-                    "nodeSelector" | "tolerations" | "schedulingGates",
-                    ..
-                ]
+                | ["spec", "nodeSelector" | "tolerations" | "schedulingGates", ..]
         ),
-        [
-            "spec",
-            "suspend" | "ttlSecondsAfterFinished" | "coordinator",
-            ..,
-        ] => false,
+        ["spec", "suspend" | "ttlSecondsAfterFinished" | "coordinator", ..] => false,
         ["spec", ..] => true,
         ["metadata", "labels", QUEUE] => !is_suspended,
         ["metadata", "labels", MAX_EXEC_TIME] => is_queued && !is_suspended,
-        ["metadata", "labels", PRIORITY_CLASS] => {
-            is_queued && !is_suspended && change.old.is_none()
-        }
+        ["metadata", "labels", PRIORITY_CLASS] => is_queued && !is_suspended && change.old.is_none(),
         _ => false,
     }
 }
 
 fn of_lws(path: &[&str], is_queued: bool) -> Effect {
     match path {
-        ["spec", "leaderWorkerTemplate", "subGroupPolicy", ..] | ["metadata", "labels", QUEUE] => {
-            Effect::Recreate
-        }
-        ["spec", "leaderWorkerTemplate", inner @ ..] if is_queued && shapes_the_workload(inner) => {
-            Effect::Recreate
-        }
+        ["spec", "leaderWorkerTemplate", "subGroupPolicy", ..] | ["metadata", "labels", QUEUE] => Effect::Recreate,
+        ["spec", "leaderWorkerTemplate", inner @ ..] if is_queued && shapes_the_workload(inner) => Effect::Recreate,
         ["spec", "leaderWorkerTemplate" | "networkConfig", ..] => Effect::Rolling,
         _ => Effect::InPlace,
     }
@@ -94,17 +61,8 @@ fn of_lws(path: &[&str], is_queued: bool) -> Effect {
 fn shapes_the_workload(path: &[&str]) -> bool {
     match path {
         ["size"] => true,
-        [
-            _,
-            "spec",
-            "containers" | "initContainers",
-            "*",
-            container @ ..,
-        ] => {
-            matches!(
-                container,
-                [] | ["ports", ..] | ["resources", "requests", ..]
-            )
+        [_, "spec", "containers" | "initContainers", "*", container @ ..] => {
+            matches!(container, [] | ["ports", ..] | ["resources", "requests", ..])
         }
         [_, "spec", field, ..] => matches!(
             *field,

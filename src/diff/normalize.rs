@@ -29,22 +29,15 @@ pub fn normalize(old: &Value, new: &Value, is_scaled: bool) -> (Value, Value) {
 }
 
 fn is_live(object: &Value) -> bool {
-    ["uid", "resourceVersion"]
-        .iter()
-        .any(|field| !object["metadata"][field].is_null())
+    ["uid", "resourceVersion"].iter().any(|field| !object["metadata"][field].is_null())
 }
 
 /// Calls `visit` on each value at `path`, in which `*` stands for every item of a list.
 fn each(value: &mut Value, path: &[&str], visit: &mut dyn FnMut(&mut Value)) {
     match path.split_first() {
         None => visit(value),
-        Some((&"*", rest)) => {
-            (value.as_array_mut().into_iter().flatten()).for_each(|item| each(item, rest, visit))
-        }
-        Some((field, rest)) => value
-            .get_mut(field)
-            .into_iter()
-            .for_each(|inner| each(inner, rest, visit)),
+        Some((&"*", rest)) => (value.as_array_mut().into_iter().flatten()).for_each(|item| each(item, rest, visit)),
+        Some((field, rest)) => value.get_mut(field).into_iter().for_each(|inner| each(inner, rest, visit)),
     }
 }
 
@@ -82,29 +75,17 @@ pub fn drop_bookkeeping(object: &mut Value) {
         "autoscaling.alpha.kubernetes.io/conditions",
         "autoscaling.alpha.kubernetes.io/current-metrics",
     ];
-    retain(object, &["metadata", "annotations"], &|name, _| {
-        !records.contains(&name)
-    });
+    retain(object, &["metadata", "annotations"], &|name, _| !records.contains(&name));
 }
 
 /// Drops from a live object what controllers add, except where the manifest has its own word on it.
 fn drop_written_fields(live: &mut Value, manifest: &Value) {
-    let is_stated = |path: &str, name: &str| {
-        manifest
-            .pointer(path)
-            .is_some_and(|table| !table[name].is_null())
-    };
+    let is_stated = |path: &str, name: &str| manifest.pointer(path).is_some_and(|table| !table[name].is_null());
     retain(live, &["metadata"], &|name, _| {
         !matches!(name, "finalizers" | "ownerReferences") || is_stated("/metadata", name)
     });
     if live["kind"] == "Service" {
-        let assigned = [
-            "clusterIP",
-            "clusterIPs",
-            "ipFamilies",
-            "ipFamilyPolicy",
-            "healthCheckNodePort",
-        ];
+        let assigned = ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy", "healthCheckNodePort"];
         retain(live, &["spec"], &|name, value| {
             !assigned.contains(&name) || value == "None" || is_stated("/spec", name)
         });
@@ -121,14 +102,9 @@ fn drop_written_fields(live: &mut Value, manifest: &Value) {
     if live["metadata"]["labels"][QUEUE].is_null() {
         return;
     }
-    retain(live, &["spec"], &|name, _| {
-        name != "suspend" || is_stated("/spec", name)
-    });
+    retain(live, &["spec"], &|name, _| name != "suspend" || is_stated("/spec", name));
     each(live, &["spec", "replicatedJobs", "*"], &mut |job| {
-        let mut jobs = manifest["spec"]["replicatedJobs"]
-            .as_array()
-            .into_iter()
-            .flatten();
+        let mut jobs = manifest["spec"]["replicatedJobs"].as_array().into_iter().flatten();
         if let Some(stated) = jobs.find(|other| other["name"] == job["name"]) {
             let stated = &stated["template"]["spec"]["template"];
             each(job, &["template", "spec", "template"], &mut |pod| {
@@ -139,42 +115,28 @@ fn drop_written_fields(live: &mut Value, manifest: &Value) {
     });
     for template in ["leaderTemplate", "workerTemplate"] {
         let stated = &manifest["spec"]["leaderWorkerTemplate"][template];
-        each(
-            live,
-            &["spec", "leaderWorkerTemplate", template],
-            &mut |pod| drop_kueue_metadata(pod, stated),
-        );
+        each(live, &["spec", "leaderWorkerTemplate", template], &mut |pod| drop_kueue_metadata(pod, stated));
     }
 }
 
 fn drop_kueue_metadata(pod: &mut Value, stated: &Value) {
     let is_kueues = |key: &str| {
-        let is_request =
-            key.starts_with("kueue.x-k8s.io/podset-") && !key.ends_with("unconstrained-topology");
+        let is_request = key.starts_with("kueue.x-k8s.io/podset-") && !key.ends_with("unconstrained-topology");
         key.starts_with("kueue.x-k8s.io/") && !is_request
             || key.ends_with("/consume-provisioning-request")
             || key.ends_with("/provisioning-class-name")
     };
     for table in ["labels", "annotations"] {
-        retain(pod, &["metadata", table], &|key, _| {
-            !is_kueues(key) || !stated["metadata"][table][key].is_null()
-        });
+        retain(pod, &["metadata", table], &|key, _| !is_kueues(key) || !stated["metadata"][table][key].is_null());
     }
 }
 
 /// Kueue adds a flavor's labels and tolerations on admission, which look no different from the user's own.
 fn drop_kueue_placement(pod: &mut Value, stated: &Value) {
-    retain(pod, &["spec", "nodeSelector"], &|key, _| {
-        !stated["spec"]["nodeSelector"][key].is_null()
-    });
+    retain(pod, &["spec", "nodeSelector"], &|key, _| !stated["spec"]["nodeSelector"][key].is_null());
     for (list, key) in [("tolerations", "key"), ("schedulingGates", "name")] {
-        let own = stated["spec"][list]
-            .as_array()
-            .map_or(&[][..], Vec::as_slice);
-        if let Some(items) = pod
-            .pointer_mut(&format!("/spec/{list}"))
-            .and_then(Value::as_array_mut)
-        {
+        let own = stated["spec"][list].as_array().map_or(&[][..], Vec::as_slice);
+        if let Some(items) = pod.pointer_mut(&format!("/spec/{list}")).and_then(Value::as_array_mut) {
             items.retain(|item| own.iter().any(|own| own[key] == item[key]));
         }
     }
@@ -183,9 +145,7 @@ fn drop_kueue_placement(pod: &mut Value, stated: &Value) {
 /// One spelling for what Kueue's API versions write differently, and for defaults that depend on other fields.
 fn respell(object: &mut Value) {
     let name = object["metadata"]["name"].clone();
-    retain(object, &["spec", "network"], &|field, value| {
-        field != "subdomain" || *value != name
-    });
+    retain(object, &["spec", "network"], &|field, value| field != "subdomain" || *value != name);
     if let Some(spec) = object.get_mut("spec").and_then(Value::as_object_mut)
         && let Some(cohort) = spec.shift_remove("cohort")
     {
@@ -197,16 +157,12 @@ fn respell(object: &mut Value) {
         }
     });
     let mut index = 0;
-    each(
-        object,
-        &["spec", "failurePolicy", "rules", "*"],
-        &mut |rule| {
-            if rule["name"] == format!("failurePolicyRule{index}") {
-                remove(rule, &["name"]);
-            }
-            index += 1;
-        },
-    );
+    each(object, &["spec", "failurePolicy", "rules", "*"], &mut |rule| {
+        if rule["name"] == format!("failurePolicyRule{index}") {
+            remove(rule, &["name"]);
+        }
+        index += 1;
+    });
 }
 
 fn drop_defaults(object: &mut Value) {
@@ -267,13 +223,9 @@ fn drop_defaults(object: &mut Value) {
     };
     for (path, default) in defaults.as_object().into_iter().flatten() {
         let path: Vec<&str> = path.split('.').collect();
-        let is_default = |value: &Value| {
-            value == default || default.as_array().is_some_and(|all| all.contains(value))
-        };
+        let is_default = |value: &Value| value == default || default.as_array().is_some_and(|all| all.contains(value));
         if let Some((field, parents)) = path.split_last() {
-            retain(object, parents, &|name, value| {
-                name != *field || !is_default(value)
-            });
+            retain(object, parents, &|name, value| name != *field || !is_default(value));
         }
     }
 }
@@ -287,9 +239,7 @@ fn tidy(parent: &str, name: &str, value: &mut Value) {
             !means_nothing(name, field, value)
         }),
         _ if is_quantity(parent, name) => {
-            let text = value
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned);
+            let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             if let Ok(quantity) = text.parse::<Quantity>() {
                 *value = canonical(quantity).into();
             }
@@ -302,11 +252,7 @@ fn tidy(parent: &str, name: &str, value: &mut Value) {
 fn canonical(quantity: Quantity) -> String {
     let decimal = Quantity::from_millis(quantity.millis()).to_string();
     let binary = Quantity::binary_bytes(quantity.millis() / 1000).to_string();
-    if quantity.is_whole() && binary.len() < decimal.len() {
-        binary
-    } else {
-        decimal
-    }
+    if quantity.is_whole() && binary.len() < decimal.len() { binary } else { decimal }
 }
 
 fn is_quantity(parent: &str, name: &str) -> bool {
@@ -316,10 +262,7 @@ fn is_quantity(parent: &str, name: &str) -> bool {
             ("emptyDir", "sizeLimit")
                 | ("resourceFieldRef", "divisor")
                 | ("target", "value" | "averageValue")
-                | (
-                    "resources",
-                    "nominalQuota" | "borrowingLimit" | "lendingLimit"
-                )
+                | ("resources", "nominalQuota" | "borrowingLimit" | "lendingLimit")
         )
 }
 

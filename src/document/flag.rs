@@ -7,11 +7,7 @@ use crate::source::{Source, SourceKind, SourceMap, Span};
 
 pub fn parse(assignment: &str, sources: &SourceMap, sink: &mut Sink) -> Option<Table> {
     let (name, text) = ("--set".to_owned(), assignment.to_owned());
-    let (source, _) = sources.add(Source {
-        name,
-        text,
-        kind: SourceKind::Flag,
-    });
+    let (source, _) = sources.add(Source { name, text, kind: SourceKind::Flag });
     if assignment.len() > limits::LINE_BYTES {
         let message = format!("this flag is longer than {} KiB", limits::LINE_BYTES >> 10);
         sink.report(codes::LIMIT_EXCEEDED, Span::new(source, 0..0), message)
@@ -19,13 +15,10 @@ pub fn parse(assignment: &str, sources: &SourceMap, sink: &mut Sink) -> Option<T
         return None;
     }
     // A quoted part of the key may hold `=` too.
-    let split = assignment
-        .match_indices('=')
-        .take(limits::NESTING)
-        .find_map(|(at, _)| {
-            let (key, rest) = assignment.split_at(at);
-            Some((dotted_key(key)?, rest.strip_prefix('=')?))
-        });
+    let split = assignment.match_indices('=').take(limits::NESTING).find_map(|(at, _)| {
+        let (key, rest) = assignment.split_at(at);
+        Some((dotted_key(key)?, rest.strip_prefix('=')?))
+    });
     let Some((path, text)) = split else {
         let key = assignment.split('=').next().unwrap_or_default();
         sink.report(codes::SYNTAX, Span::new(source, 0..key.len()), "expected a dotted key, then `=` and a value")
@@ -46,10 +39,7 @@ pub fn parse(assignment: &str, sources: &SourceMap, sink: &mut Sink) -> Option<T
     let typed = may_be_toml(text).then(|| parse::value(text, source, offset, level, sink));
     let mut node = match typed.flatten() {
         Some(node) if node.text().is_some() => node,
-        Some(node) => Node {
-            as_text: Some(text.into()),
-            ..node
-        },
+        Some(node) => Node { as_text: Some(text.into()), ..node },
         None => Node::new(Value::Text(text.to_owned()), span),
     };
     for (key, span) in keys.into_iter().rev() {
@@ -61,8 +51,6 @@ pub fn parse(assignment: &str, sources: &SourceMap, sink: &mut Sink) -> Option<T
 
 /// Floats, dates and integers in other spellings stay text, so that `1.10` and `007` survive.
 fn may_be_toml(text: &str) -> bool {
-    let is_plain_integer = text
-        .parse::<i64>()
-        .is_ok_and(|number| number.to_string() == text);
+    let is_plain_integer = text.parse::<i64>().is_ok_and(|number| number.to_string() == text);
     is_plain_integer || matches!(text, "true" | "false") || text.starts_with(['"', '\'', '[', '{'])
 }

@@ -22,12 +22,7 @@ pub enum Completeness {
 }
 
 /// Fills in every expression. One that fails leaves a broken value behind.
-pub fn interpolate(
-    document: &mut Node,
-    completeness: Completeness,
-    sources: &SourceMap,
-    sink: &mut Sink,
-) {
+pub fn interpolate(document: &mut Node, completeness: Completeness, sources: &SourceMap, sink: &mut Sink) {
     let Some(table) = document.table_mut() else {
         return;
     };
@@ -36,13 +31,7 @@ pub fn interpolate(
     let vars = vars.unwrap_or_else(|| Node::new(Value::Table(Table::new()), Span::default()));
     warn_of_expressions(&vars, sink);
     scope.insert("vars".to_owned(), vars);
-    let mut evaluator = Evaluator {
-        scope,
-        budget: limits::EXPANDED_BYTES,
-        completeness,
-        sources,
-        sink,
-    };
+    let mut evaluator = Evaluator { scope, budget: limits::EXPANDED_BYTES, completeness, sources, sink };
     if let Some(name) = table.get_mut("name") {
         evaluator.fill(name);
         evaluator.scope.insert("name".to_owned(), name.clone());
@@ -57,20 +46,12 @@ pub fn interpolate(
 fn warn_of_expressions(node: &Node, sink: &mut Sink) {
     match &node.value {
         Value::Text(text) if text.contains(OPEN) => {
-            sink.report(
-                codes::NO_EFFECT,
-                node.span,
-                "expressions in `[vars]` are not evaluated",
-            )
-            .label("this stays as typed")
-            .help("`[vars]` holds plain values; write the expression where the value is used");
+            sink.report(codes::NO_EFFECT, node.span, "expressions in `[vars]` are not evaluated")
+                .label("this stays as typed")
+                .help("`[vars]` holds plain values; write the expression where the value is used");
         }
-        Value::List(items) => items
-            .iter()
-            .for_each(|item| warn_of_expressions(item, sink)),
-        Value::Table(table) => table
-            .values()
-            .for_each(|item| warn_of_expressions(item, sink)),
+        Value::List(items) => items.iter().for_each(|item| warn_of_expressions(item, sink)),
+        Value::Table(table) => table.values().for_each(|item| warn_of_expressions(item, sink)),
         _ => {}
     }
 }
@@ -91,11 +72,7 @@ impl Evaluator<'_> {
             Value::Text(text) if text.contains(OPEN) => {
                 let text = std::mem::take(text);
                 node.value = self.render(&text, node.span);
-                node.as_text = node
-                    .value
-                    .scalar_text()
-                    .filter(|_| node.text().is_none())
-                    .map(Into::into);
+                node.as_text = node.value.scalar_text().filter(|_| node.text().is_none()).map(Into::into);
                 if !matches!(node.value, Value::Text(_)) {
                     blame(node, node.span);
                 }
@@ -109,34 +86,22 @@ impl Evaluator<'_> {
         let mut rest = text;
         while let Some((before, from_open)) = rest.find(OPEN).map(|at| rest.split_at(at)) {
             let Some(length) = expression_length(from_open) else {
-                let help =
-                    "end it with `}}`, or write `${{ '${{' }}` for the characters themselves";
-                let message =
-                    match from_open.contains(CLOSE) && from_open.len() > limits::EXPRESSION_BYTES {
-                        true => format!(
-                            "this expression is not closed within {} bytes",
-                            limits::EXPRESSION_BYTES
-                        ),
-                        false => "this expression is not closed".to_owned(),
-                    };
+                let help = "end it with `}}`, or write `${{ '${{' }}` for the characters themselves";
+                let message = match from_open.contains(CLOSE) && from_open.len() > limits::EXPRESSION_BYTES {
+                    true => format!("this expression is not closed within {} bytes", limits::EXPRESSION_BYTES),
+                    false => "this expression is not closed".to_owned(),
+                };
                 self.report(Failure::Invalid(Invalid::new(message, help)), OPEN, span);
                 return Value::Broken;
             };
             let (written, after) = from_open.split_at(length);
-            let expression = written
-                .get(OPEN.len()..length - CLOSE.len())
-                .unwrap_or_default();
-            let result = self
-                .evaluate(expression.trim())
-                .and_then(|value| self.charge(value));
+            let expression = written.get(OPEN.len()..length - CLOSE.len()).unwrap_or_default();
+            let result = self.evaluate(expression.trim()).and_then(|value| self.charge(value));
             let piece = match result {
                 Ok(value) if written.len() == text.len() => return value,
                 Ok(value) => value.scalar_text().ok_or_else(|| {
                     let help = "pick one item, or join a list: `${{ vars.flags | join(' ') }}`";
-                    Failure::Invalid(Invalid::new(
-                        format!("{} cannot be part of text", value.kind()),
-                        help,
-                    ))
+                    Failure::Invalid(Invalid::new(format!("{} cannot be part of text", value.kind()), help))
                 }),
                 Err(failure) => Err(failure),
             };
@@ -187,9 +152,7 @@ impl Evaluator<'_> {
         let mut table = Some(&self.scope);
         let mut found = None;
         for step in path.split('.') {
-            found = table
-                .and_then(|table| table.get(step))
-                .filter(|_| !step.contains('-'));
+            found = table.and_then(|table| table.get(step)).filter(|_| !step.contains('-'));
             match found {
                 Some(node) => table = node.table(),
                 None => return Err(self.undefined_name(path, step, table)),
@@ -203,12 +166,7 @@ impl Evaluator<'_> {
         let hyphenated = names().find(|name| name.split('-').next() == Some(step) && *name != step);
         let help = if let Some(name) = hyphenated {
             format!("`-` subtracts; write `vars['{name}']`")
-        } else if self
-            .scope
-            .get("vars")
-            .and_then(|vars| vars.get(path))
-            .is_some()
-        {
+        } else if self.scope.get("vars").and_then(|vars| vars.get(path)).is_some() {
             format!("write `vars.{path}`")
         } else if let Some(name) = nearest(step, names()) {
             format!("did you mean `{name}`?")
@@ -226,21 +184,14 @@ impl Evaluator<'_> {
         let (code, invalid) = match failure {
             Failure::Undefined(_) if self.completeness != Completeness::Whole => return,
             Failure::Echo => return,
-            Failure::Undefined(invalid) | Failure::Invalid(invalid) => {
-                (codes::BAD_EXPRESSION, invalid)
-            }
+            Failure::Undefined(invalid) | Failure::Invalid(invalid) => (codes::BAD_EXPRESSION, invalid),
             Failure::TooLarge => {
                 self.budget = 0;
                 let help = "compute large values outside the spec";
-                (
-                    codes::LIMIT_EXCEEDED,
-                    Invalid::new("this expression takes too much work or space", help),
-                )
+                (codes::LIMIT_EXCEEDED, Invalid::new("this expression takes too much work or space", help))
             }
         };
-        let span = self
-            .position(written, string)
-            .map_or(string, |range| string.part(range));
+        let span = self.position(written, string).map_or(string, |range| string.part(range));
         self.sink.invalid(code, span, invalid);
     }
 
@@ -255,11 +206,7 @@ impl Evaluator<'_> {
 /// The length of the expression that `text` starts with, delimiters included. Quotes and braces may hold `}}`.
 fn expression_length(text: &str) -> Option<usize> {
     let (mut quote, mut depth) = (None, 0_usize);
-    let mut bytes = text
-        .bytes()
-        .enumerate()
-        .take(limits::EXPRESSION_BYTES)
-        .skip(OPEN.len());
+    let mut bytes = text.bytes().enumerate().take(limits::EXPRESSION_BYTES).skip(OPEN.len());
     while let Some((at, byte)) = bytes.next() {
         match (quote, byte) {
             (Some(_), b'\\') => drop(bytes.next()),

@@ -28,10 +28,9 @@ impl Level {
             (Self::Keys, "env") => Self::Variables,
             (
                 Self::Keys,
-                "labels" | "annotations" | "pod_labels" | "pod_annotations" | "job_annotations"
-                | "host_aliases" | "node_selector" | "resources" | "ports" | "xla_flags"
-                | "depends_on" | "sidecars" | "init" | "mounts" | "groups" | "pools" | "queues"
-                | "priorities" | "quota",
+                "labels" | "annotations" | "pod_labels" | "pod_annotations" | "job_annotations" | "host_aliases"
+                | "node_selector" | "resources" | "ports" | "xla_flags" | "depends_on" | "sidecars" | "init" | "mounts"
+                | "groups" | "pools" | "queues" | "priorities" | "quota",
             ) => Self::Names,
             _ => Self::Keys,
         }
@@ -50,28 +49,17 @@ pub fn merge(base: &mut Table, layer: Table, level: Level) {
     for (key, mut node) in layer {
         if level != Level::Variables
             && let Some(existing) = base.get_mut(&key)
-            && let (Value::Table(below), Value::Table(above)) =
-                (&mut existing.value, &mut node.value)
+            && let (Value::Table(below), Value::Table(above)) = (&mut existing.value, &mut node.value)
         {
             merge(below, std::mem::take(above), level.below(&key));
             existing.as_text = None;
-        } else if let (Level::Keys, "unset", Some(existing)) =
-            (level, key.as_str(), base.get_mut(&key))
-        {
+        } else if let (Level::Keys, "unset", Some(existing)) = (level, key.as_str(), base.get_mut(&key)) {
             // A role's `unset` acts after all layers, so one layer's must not undo another's.
             let mut paths = std::mem::take(existing).into_items();
-            let known: HashSet<_> = paths
-                .iter()
-                .filter_map(|path| Some(path.text()?.to_owned()))
-                .collect();
-            *existing = Node {
-                key: node.key,
-                ..Node::new(Value::Broken, node.span)
-            };
+            let known: HashSet<_> = paths.iter().filter_map(|path| Some(path.text()?.to_owned())).collect();
+            *existing = Node { key: node.key, ..Node::new(Value::Broken, node.span) };
             paths.extend(
-                node.into_items()
-                    .into_iter()
-                    .filter(|path| path.text().is_none_or(|text| !known.contains(text))),
+                node.into_items().into_iter().filter(|path| path.text().is_none_or(|text| !known.contains(text))),
             );
             existing.value = Value::List(paths);
         } else {
@@ -94,12 +82,8 @@ pub fn unset(base: &mut Table, paths: &Node, sink: &mut Sink) {
                     .help("write it as in a spec: `\"sidecars.metrics\"`, or `'labels.\"acme.com/team\"'`");
             }
             None => {
-                let message = format!(
-                    "`unset` takes dotted keys as text, not {}",
-                    item.value.kind()
-                );
-                sink.report(codes::WRONG_TYPE, item.span, message)
-                    .help("write `unset = [\"sidecars.metrics\"]`");
+                let message = format!("`unset` takes dotted keys as text, not {}", item.value.kind());
+                sink.report(codes::WRONG_TYPE, item.span, message).help("write `unset = [\"sidecars.metrics\"]`");
             }
         }
     }
@@ -112,9 +96,7 @@ fn remove(mut table: &mut Table, path: impl Iterator<Item = String>, item: &Node
     while let Some(key) = path.next() {
         let key = level.fold(&key);
         level = level.below(&key);
-        if let Some(similar) =
-            nearest(&key, table.keys().map(String::as_str)).filter(|similar| *similar != key)
-        {
+        if let Some(similar) = nearest(&key, table.keys().map(String::as_str)).filter(|similar| *similar != key) {
             help = format!("did you mean `{similar}` in place of {}?", quoted(&key));
         }
         if path.peek().is_none() && table.shift_remove(&key).is_some() {
@@ -125,10 +107,7 @@ fn remove(mut table: &mut Table, path: impl Iterator<Item = String>, item: &Node
             None => break,
         }
     }
-    let message = format!(
-        "there is no {} to unset",
-        quoted(item.text().unwrap_or_default())
-    );
+    let message = format!("there is no {} to unset", quoted(item.text().unwrap_or_default()));
     sink.report(codes::NOTHING_TO_REMOVE, item.span, message)
         .label("matches nothing that is inherited here")
         .help(help);

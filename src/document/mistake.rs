@@ -47,14 +47,11 @@ impl Mistake {
 
     /// The node at fault.
     pub fn locate<'a>(&self, root: &'a mut Node) -> Option<&'a mut Node> {
-        self.path
-            .iter()
-            .rev()
-            .try_fold(root, |node, step| match (&mut node.value, step) {
-                (Value::Table(table), Step::Key(key)) => table.get_mut(key),
-                (Value::List(items), Step::Item(index)) => items.get_mut(*index),
-                _ => None,
-            })
+        self.path.iter().rev().try_fold(root, |node, step| match (&mut node.value, step) {
+            (Value::Table(table), Step::Key(key)) => table.get_mut(key),
+            (Value::List(items), Step::Item(index)) => items.get_mut(*index),
+            _ => None,
+        })
     }
 
     /// `None` when the mistake only follows from one that has been reported.
@@ -64,68 +61,42 @@ impl Mistake {
             [Step::Item(_), Step::Key(key), ..] => format!("an item of {}", quoted(key)),
             _ => "this".to_owned(),
         };
-        let found = node
-            .value
-            .scalar_text()
-            .map_or(node.value.kind().to_owned(), |text| quoted(&text));
+        let found = node.value.scalar_text().map_or(node.value.kind().to_owned(), |text| quoted(&text));
         let (code, message, help) = match &self.kind {
             Kind::Type { expected } => {
                 let message = format!("{subject} takes {expected}, not {}", node.value.kind());
                 (codes::WRONG_TYPE, message, retype(&node.value, expected))
             }
-            Kind::Value { expected } => (
-                codes::INVALID_VALUE,
-                format!("{subject} cannot be {found}"),
-                Some(format!("it takes {expected}")),
-            ),
+            Kind::Value { expected } => {
+                (codes::INVALID_VALUE, format!("{subject} cannot be {found}"), Some(format!("it takes {expected}")))
+            }
             Kind::Choice { choices } => {
-                let similar = node
-                    .text()
-                    .and_then(|text| nearest(text, choices.iter().copied()));
-                let guess = similar
-                    .map(|similar| format!("did you mean `{similar}`? "))
-                    .unwrap_or_default();
+                let similar = node.text().and_then(|text| nearest(text, choices.iter().copied()));
+                let guess = similar.map(|similar| format!("did you mean `{similar}`? ")).unwrap_or_default();
                 let help = format!("{guess}{subject} takes {}", list(choices.iter(), "or"));
-                (
-                    codes::INVALID_VALUE,
-                    format!("{subject} cannot be {found}"),
-                    Some(help),
-                )
+                (codes::INVALID_VALUE, format!("{subject} cannot be {found}"), Some(help))
             }
             Kind::Missing { key } if node.get(key).is_some() => return None,
             // The misspelling is reported as an unknown key, with this one as its cure.
-            Kind::Missing { key }
-                if nearest(key, node.table()?.keys().map(String::as_str)).is_some() =>
-            {
+            Kind::Missing { key } if nearest(key, node.table()?.keys().map(String::as_str)).is_some() => {
                 return None;
             }
-            Kind::Missing { key } => (
-                codes::MISSING_KEY,
-                format!("{subject} has no `{key}`"),
-                Some(format!("add `{key} = ...`")),
-            ),
+            Kind::Missing { key } => {
+                (codes::MISSING_KEY, format!("{subject} has no `{key}`"), Some(format!("add `{key} = ...`")))
+            }
             Kind::Custom(text) => match text.split_once('\n') {
-                Some((message, help)) => (
-                    codes::INVALID_VALUE,
-                    message.to_owned(),
-                    Some(help.to_owned()),
-                ),
+                Some((message, help)) => (codes::INVALID_VALUE, message.to_owned(), Some(help.to_owned())),
                 None => (codes::INVALID_VALUE, text.clone(), None),
             },
         };
-        Some(Diagnostic {
-            help,
-            ..Diagnostic::new(code, node.span, message)
-        })
+        Some(Diagnostic { help, ..Diagnostic::new(code, node.span, message) })
     }
 }
 
 /// How to respell a value that is right but for its type.
 fn retype(value: &Value, expected: &str) -> Option<String> {
     let wants = |kind: &str| expected.contains(kind);
-    let text = value
-        .scalar_text()
-        .filter(|text| text.len() < 80 && !text.contains('\n'));
+    let text = value.scalar_text().filter(|text| text.len() < 80 && !text.contains('\n'));
     Some(match (value, text) {
         (Value::Text(_), Some(text)) if wants("number") && text.trim().parse::<i64>().is_ok() => {
             format!("remove the quotes: `{}`", text.trim())
@@ -143,7 +114,8 @@ fn retype(value: &Value, expected: &str) -> Option<String> {
             "a dot in a key opens a table; quote a name that has one: `\"acme.com/team\" = \"ml\"`".to_owned()
         }
         (Value::List(_), _) if wants("table") => {
-            "named things are tables keyed by name, such as `[sidecars.NAME]` or `env = { NAME = \"value\" }`".to_owned()
+            "named things are tables keyed by name, such as `[sidecars.NAME]` or `env = { NAME = \"value\" }`"
+                .to_owned()
         }
         _ => format!("write {expected} here"),
     })
@@ -171,10 +143,7 @@ fn plain(expected: &dyn Expected) -> String {
 
 impl From<Kind> for Mistake {
     fn from(kind: Kind) -> Self {
-        Self {
-            kind,
-            path: Vec::new(),
-        }
+        Self { kind, path: Vec::new() }
     }
 }
 
@@ -184,17 +153,11 @@ impl de::Error for Mistake {
     }
 
     fn invalid_type(_: Unexpected<'_>, expected: &dyn Expected) -> Self {
-        Kind::Type {
-            expected: plain(expected),
-        }
-        .into()
+        Kind::Type { expected: plain(expected) }.into()
     }
 
     fn invalid_value(_: Unexpected<'_>, expected: &dyn Expected) -> Self {
-        Kind::Value {
-            expected: plain(expected),
-        }
-        .into()
+        Kind::Value { expected: plain(expected) }.into()
     }
 
     fn missing_field(key: &'static str) -> Self {

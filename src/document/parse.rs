@@ -15,12 +15,8 @@ use crate::units::quoted;
 pub fn file(text: &str, source: SourceId, sink: &mut Sink) -> Option<Node> {
     if let Some(line) = syntax::lines(text).find(|line| line.len() > limits::LINE_BYTES) {
         let message = format!("this line is longer than {} KiB", limits::LINE_BYTES >> 10);
-        sink.report(
-            codes::LIMIT_EXCEEDED,
-            Span::new(source, line.start..line.start),
-            message,
-        )
-        .help("break it up, or move the data into the image or a ConfigMap");
+        sink.report(codes::LIMIT_EXCEEDED, Span::new(source, line.start..line.start), message)
+            .help("break it up, or move the data into the image or a ConfigMap");
         return None;
     }
     let (root, errors) = DeTable::parse_recoverable(text);
@@ -30,27 +26,17 @@ pub fn file(text: &str, source: SourceId, sink: &mut Sink) -> Option<Node> {
         return builder.finish(Node::new(Value::Table(table), Span::new(source, 0..0)));
     }
     dismantle(DeValue::Table(root.into_inner()));
-    let errors = errors
-        .iter()
-        .map(|error| (error.span().unwrap_or_default(), error.message()));
+    let errors = errors.iter().map(|error| (error.span().unwrap_or_default(), error.message()));
     syntax::report(text, source, errors.collect(), &is_toml, sink);
     None
 }
 
 fn is_toml(text: &str) -> bool {
-    DeTable::parse(text)
-        .map(|table| dismantle(DeValue::Table(table.into_inner())))
-        .is_ok()
+    DeTable::parse(text).map(|table| dismantle(DeValue::Table(table.into_inner()))).is_ok()
 }
 
 /// Parses one value that starts at `offset` in its source. `None` if the text is not TOML.
-pub fn value(
-    text: &str,
-    source: SourceId,
-    offset: usize,
-    level: Level,
-    sink: &mut Sink,
-) -> Option<Node> {
+pub fn value(text: &str, source: SourceId, offset: usize, level: Level, sink: &mut Sink) -> Option<Node> {
     let parsed = DeValue::parse(text).ok()?;
     let mut builder = Builder::new(source, offset, sink);
     let node = builder.node(parsed, level, 0);
@@ -90,13 +76,7 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     fn new(source: SourceId, offset: usize, sink: &'a mut Sink) -> Self {
-        Self {
-            source,
-            offset,
-            values: 0,
-            failed: false,
-            sink,
-        }
+        Self { source, offset, values: 0, failed: false, sink }
     }
 
     fn finish(self, node: Node) -> Option<Node> {
@@ -104,10 +84,7 @@ impl<'a> Builder<'a> {
     }
 
     fn span(&self, range: Range<usize>) -> Span {
-        Span::new(
-            self.source,
-            range.start + self.offset..range.end + self.offset,
-        )
+        Span::new(self.source, range.start + self.offset..range.end + self.offset)
     }
 
     fn table(&mut self, entries: DeTable<'_>, level: Level, depth: usize) -> Table {
@@ -118,11 +95,7 @@ impl<'a> Builder<'a> {
             node.key = self.span(key.span());
             if let Some(first) = table.get(&name) {
                 self.sink
-                    .report(
-                        codes::DUPLICATE_KEY,
-                        node.key,
-                        format!("{} is set twice", quoted(&name)),
-                    )
+                    .report(codes::DUPLICATE_KEY, node.key, format!("{} is set twice", quoted(&name)))
                     .label("set again here")
                     .also(first.key, "first set here")
                     .help("`-` and `_` spell the same key; keep one of the two");
@@ -146,25 +119,17 @@ impl<'a> Builder<'a> {
             DeValue::Float(number) => Value::Float(number.as_str().to_owned()),
             // No key takes a date, and `tag = 2026-12-01` can only mean the text.
             DeValue::Datetime(date) => Value::Text(date.to_string()),
-            DeValue::Integer(number) => {
-                match i64::from_str_radix(number.as_str(), number.radix()) {
-                    Ok(number) => Value::Integer(number),
-                    Err(_) => {
-                        self.sink
-                            .report(
-                                codes::INVALID_VALUE,
-                                span,
-                                "this number does not fit in 64 bits",
-                            )
-                            .help("put it in quotes if it is text");
-                        Value::Broken
-                    }
+            DeValue::Integer(number) => match i64::from_str_radix(number.as_str(), number.radix()) {
+                Ok(number) => Value::Integer(number),
+                Err(_) => {
+                    self.sink
+                        .report(codes::INVALID_VALUE, span, "this number does not fit in 64 bits")
+                        .help("put it in quotes if it is text");
+                    Value::Broken
                 }
-            }
+            },
             DeValue::Array(items) => {
-                let items = items
-                    .into_iter()
-                    .map(|item| self.node(item, level, depth + 1));
+                let items = items.into_iter().map(|item| self.node(item, level, depth + 1));
                 Value::List(items.collect())
             }
             DeValue::Table(entries) => Value::Table(self.table(entries, level, depth)),
@@ -177,10 +142,7 @@ impl<'a> Builder<'a> {
             return;
         }
         let message = if depth > limits::NESTING {
-            format!(
-                "tables and lists are nested more than {} deep",
-                limits::NESTING
-            )
+            format!("tables and lists are nested more than {} deep", limits::NESTING)
         } else {
             format!("this file holds more than {} values", limits::VALUES)
         };
@@ -196,9 +158,7 @@ fn dismantle(value: DeValue<'_>) {
     while let Some(value) = pending.pop() {
         match value {
             DeValue::Array(items) => pending.extend(items.into_iter().map(Spanned::into_inner)),
-            DeValue::Table(table) => {
-                pending.extend(table.into_iter().map(|(_, value)| value.into_inner()))
-            }
+            DeValue::Table(table) => pending.extend(table.into_iter().map(|(_, value)| value.into_inner())),
             _ => {}
         }
     }

@@ -38,12 +38,7 @@ pub fn read<T: DeserializeOwned>(root: &mut Node, hints: Hints<'_>, sink: &mut S
 
 /// Reads the keys that `T` takes from a table whose values are known to be good, and leaves the rest.
 pub fn read_part<T: DeserializeOwned>(node: &Node) -> Option<T> {
-    T::deserialize(Reader {
-        node,
-        unknown: None,
-        known: None,
-    })
-    .ok()
+    T::deserialize(Reader { node, unknown: None, known: None }).ok()
 }
 
 type Attempt<'a> = &'a mut dyn FnMut(Reader<'_>) -> Result<(), Mistake>;
@@ -55,11 +50,7 @@ fn read_until_it_fits(root: &mut Node, attempt: Attempt<'_>, hints: Hints<'_>, s
     let mut as_typed = None;
     for _ in 0..limits::READINGS {
         let unknown = RefCell::default();
-        let outcome = attempt(Reader {
-            node: root,
-            unknown: Some(&unknown),
-            known: None,
-        });
+        let outcome = attempt(Reader { node: root, unknown: Some(&unknown), known: None });
         let mut unknown: Vec<UnknownKey> = unknown.into_inner();
         unknown.retain(|unknown| !reported.contains(&unknown.key.span));
         let mut report_unknown = |sink: &mut Sink| {
@@ -82,12 +73,7 @@ fn read_until_it_fits(root: &mut Node, attempt: Attempt<'_>, hints: Hints<'_>, s
             continue;
         }
         report_unknown(sink);
-        sink.extend(
-            as_typed
-                .take()
-                .filter(|first| first.primary.span == node.span)
-                .or(diagnostic),
-        );
+        sink.extend(as_typed.take().filter(|first| first.primary.span == node.span).or(diagnostic));
         node.value = Value::Broken;
         mistakes += 1;
         if mistake.path.is_empty() || mistakes == limits::MISTAKES {
@@ -95,12 +81,8 @@ fn read_until_it_fits(root: &mut Node, attempt: Attempt<'_>, hints: Hints<'_>, s
         }
     }
     if mistakes == 0 {
-        let message = format!(
-            "more than {} numbers or booleans stand where text is wanted",
-            limits::READINGS
-        );
-        sink.report(codes::LIMIT_EXCEEDED, root.span, message)
-            .help("make them text: `${{ vars.n | string }}`");
+        let message = format!("more than {} numbers or booleans stand where text is wanted", limits::READINGS);
+        sink.report(codes::LIMIT_EXCEEDED, root.span, message).help("make them text: `${{ vars.n | string }}`");
     }
 }
 
@@ -111,13 +93,9 @@ fn report(unknown: &UnknownKey, hints: Hints<'_>, sink: &mut Sink) {
         None if unknown.known.len() <= FEW => format!("this table takes {}", list(&unknown.known, "and")),
         None => "`pwc schema` lists every key; Kubernetes fields go under `patch`, in Kubernetes' spelling".to_owned(),
     });
-    sink.report(
-        codes::UNKNOWN_KEY,
-        unknown.key.span,
-        format!("unknown key {}", quoted(&unknown.key)),
-    )
-    .label("not a key of this table")
-    .help(help);
+    sink.report(codes::UNKNOWN_KEY, unknown.key.span, format!("unknown key {}", quoted(&unknown.key)))
+        .label("not a key of this table")
+        .help(help);
 }
 
 /// The keys that a struct takes itself, without those of the groups that it embeds.
@@ -147,10 +125,7 @@ pub fn keys_of<T: DeserializeOwned>() -> &'static [&'static str] {
     }
 
     match T::deserialize(Probe) {
-        Err(Mistake {
-            kind: Kind::Choice { choices },
-            ..
-        }) => choices,
+        Err(Mistake { kind: Kind::Choice { choices }, .. }) => choices,
         _ => &[],
     }
 }

@@ -30,11 +30,7 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn at(self, node: &'a Node) -> Self {
-        Self {
-            node,
-            known: None,
-            ..self
-        }
+        Self { node, known: None, ..self }
     }
 
     fn mismatch(visitor: &dyn de::Expected) -> Mistake {
@@ -43,13 +39,7 @@ impl<'a> Reader<'a> {
 
     fn entries(self, table: &'a Table, fields: Option<&'static [&'static str]>) -> Entries<'a> {
         let groups = fields.unwrap_or_default().iter();
-        Entries {
-            reader: self,
-            fields,
-            groups,
-            entries: table.iter(),
-            pending: None,
-        }
+        Entries { reader: self, fields, groups, entries: table.iter(), pending: None }
     }
 
     fn note_unknown(self, table: &Table, known: &[&'static str]) {
@@ -57,9 +47,7 @@ impl<'a> Reader<'a> {
             return;
         };
         let room = limits::MISTAKES.saturating_sub(noted.len());
-        let unknown = table
-            .iter()
-            .filter(|(key, _)| !known.contains(&key.as_str()));
+        let unknown = table.iter().filter(|(key, _)| !known.contains(&key.as_str()));
         noted.extend(unknown.take(room).map(|(key, node)| UnknownKey {
             key: At::new(key.clone(), node.key),
             table: self.node.span,
@@ -77,10 +65,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             Value::Integer(number) => visitor.visit_i64(*number),
             Value::Float(text) => visitor.visit_f64(text.parse().unwrap_or(f64::NAN)),
             Value::Boolean(truth) => visitor.visit_bool(*truth),
-            Value::List(items) => visitor.visit_seq(Items {
-                reader: self,
-                items: items.iter().enumerate(),
-            }),
+            Value::List(items) => visitor.visit_seq(Items { reader: self, items: items.iter().enumerate() }),
             Value::Table(table) => visitor.visit_map(self.entries(table, None)),
             Value::Broken => visitor.visit_unit(),
         }
@@ -101,11 +86,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         visitor.visit_some(self)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(
-        self,
-        name: &str,
-        visitor: V,
-    ) -> Result<V::Value, Mistake> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &str, visitor: V) -> Result<V::Value, Mistake> {
         match (name, &self.node.value) {
             (AS_TYPED, Value::Float(text)) => visitor.visit_str(text),
             (AS_TYPED, _) => self.deserialize_any(visitor),
@@ -113,17 +94,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    fn deserialize_tuple_struct<V: Visitor<'de>>(
-        self,
-        name: &str,
-        _: usize,
-        visitor: V,
-    ) -> Result<V::Value, Mistake> {
+    fn deserialize_tuple_struct<V: Visitor<'de>>(self, name: &str, _: usize, visitor: V) -> Result<V::Value, Mistake> {
         match name {
-            SPANNED => visitor.visit_seq(Spanned {
-                reader: self,
-                next: 0,
-            }),
+            SPANNED => visitor.visit_seq(Spanned { reader: self, next: 0 }),
             _ => self.deserialize_any(visitor),
         }
     }
@@ -139,18 +112,10 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         };
         let own = RefCell::new(Vec::new());
         let known = self.known.unwrap_or(&own);
-        known
-            .borrow_mut()
-            .extend(fields.iter().filter(|field| !field.starts_with(EMBEDDED)));
-        let reader = Reader {
-            known: Some(known),
-            ..self
-        };
+        known.borrow_mut().extend(fields.iter().filter(|field| !field.starts_with(EMBEDDED)));
+        let reader = Reader { known: Some(known), ..self };
         let result = visitor.visit_map(reader.entries(table, Some(fields)));
-        let read_to_the_end = result
-            .as_ref()
-            .err()
-            .is_none_or(|mistake| mistake.path.is_empty());
+        let read_to_the_end = result.as_ref().err().is_none_or(|mistake| mistake.path.is_empty());
         if self.known.is_none() && read_to_the_end {
             self.note_unknown(table, &own.borrow());
         }
@@ -192,13 +157,9 @@ impl<'a> Entries<'a> {
         if let Some(group) = self.groups.find(|field| field.starts_with(EMBEDDED)) {
             return Some(group);
         }
-        let is_wanted = |key: &str| {
-            self.fields
-                .is_none_or(|fields| fields.contains(&key) && !key.starts_with(EMBEDDED))
-        };
-        self.pending = self
-            .entries
-            .find(|(key, node)| !node.is_broken() && is_wanted(key));
+        let is_wanted =
+            |key: &str| self.fields.is_none_or(|fields| fields.contains(&key) && !key.starts_with(EMBEDDED));
+        self.pending = self.entries.find(|(key, node)| !node.is_broken() && is_wanted(key));
         self.pending.map(|(key, _)| key.as_str())
     }
 }
@@ -206,31 +167,20 @@ impl<'a> Entries<'a> {
 impl<'de> MapAccess<'de> for Entries<'_> {
     type Error = Mistake;
 
-    fn next_key_seed<K: DeserializeSeed<'de>>(
-        &mut self,
-        seed: K,
-    ) -> Result<Option<K::Value>, Mistake> {
+    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, Mistake> {
         let Some(key) = self.advance() else {
             return Ok(None);
         };
         let span = self.pending.map(|(_, node)| node.key).unwrap_or_default();
-        seed.deserialize(Key {
-            key,
-            span,
-            reader: self.reader,
-        })
-        .map(Some)
+        seed.deserialize(Key { key, span, reader: self.reader }).map(Some)
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Mistake> {
-        let reader = self
-            .pending
-            .map_or(self.reader, |(_, node)| self.reader.at(node));
-        seed.deserialize(reader)
-            .map_err(|mistake| match self.pending {
-                Some((key, _)) => mistake.within(Step::Key(key.clone())),
-                None => mistake,
-            })
+        let reader = self.pending.map_or(self.reader, |(_, node)| self.reader.at(node));
+        seed.deserialize(reader).map_err(|mistake| match self.pending {
+            Some((key, _)) => mistake.within(Step::Key(key.clone())),
+            None => mistake,
+        })
     }
 }
 
@@ -255,9 +205,7 @@ impl<'de> Deserializer<'de> for Key<'_> {
         visitor: V,
     ) -> Result<V::Value, Mistake> {
         let node = Node::new(Value::Text(self.key.to_owned()), self.span);
-        self.reader
-            .at(&node)
-            .deserialize_tuple_struct(name, length, visitor)
+        self.reader.at(&node).deserialize_tuple_struct(name, length, visitor)
     }
 
     serde::forward_to_deserialize_any! {
@@ -274,16 +222,12 @@ struct Items<'a> {
 impl<'de> SeqAccess<'de> for Items<'_> {
     type Error = Mistake;
 
-    fn next_element_seed<T: DeserializeSeed<'de>>(
-        &mut self,
-        seed: T,
-    ) -> Result<Option<T::Value>, Mistake> {
+    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>, Mistake> {
         let Some((index, node)) = self.items.find(|(_, node)| !node.is_broken()) else {
             return Ok(None);
         };
         let item = seed.deserialize(self.reader.at(node));
-        item.map(Some)
-            .map_err(|mistake| mistake.within(Step::Item(index)))
+        item.map(Some).map_err(|mistake| mistake.within(Step::Item(index)))
     }
 }
 
@@ -296,19 +240,12 @@ struct Spanned<'a> {
 impl<'de> SeqAccess<'de> for Spanned<'_> {
     type Error = Mistake;
 
-    fn next_element_seed<T: DeserializeSeed<'de>>(
-        &mut self,
-        seed: T,
-    ) -> Result<Option<T::Value>, Mistake> {
+    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>, Mistake> {
         let node = self.reader.node;
         self.next += 1;
         match self.next {
-            1 => seed
-                .deserialize(U128Deserializer::new(node.span.pack()))
-                .map(Some),
-            2 => seed
-                .deserialize(U128Deserializer::new(node.key.pack()))
-                .map(Some),
+            1 => seed.deserialize(U128Deserializer::new(node.span.pack())).map(Some),
+            2 => seed.deserialize(U128Deserializer::new(node.key.pack())).map(Some),
             _ => seed.deserialize(self.reader).map(Some),
         }
     }

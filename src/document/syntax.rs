@@ -28,38 +28,21 @@ pub fn report(
     }
     // The parser takes such a file for one line, and a leading comment for all of it.
     if let Some(at) = text.find('\r') {
-        sink.report(
-            codes::SYNTAX,
-            Span::new(source, at..at + 1),
-            "a lone carriage return is not TOML",
-        )
-        .help("save the file with LF or CRLF line endings");
+        sink.report(codes::SYNTAX, Span::new(source, at..at + 1), "a lone carriage return is not TOML")
+            .help("save the file with LF or CRLF line endings");
         return;
     }
     errors.sort_by_key(|(range, _)| range.start);
     let mut unreported = 0;
     for _ in 0..MOST {
-        let Some((range, reason)) = errors.iter().find(|(range, _)| range.start >= unreported)
-        else {
+        let Some((range, reason)) = errors.iter().find(|(range, _)| range.start >= unreported) else {
             break;
         };
-        let line = lines(text)
-            .find(|line| range.start <= line.end)
-            .unwrap_or(0..0);
+        let line = lines(text).find(|line| range.start <= line.end).unwrap_or(0..0);
         unreported = line.end + 1;
-        let mistake = Place {
-            text,
-            line,
-            range: range.clone(),
-        }
-        .explain(reason, is_toml);
-        let diagnostic = sink
-            .report(
-                mistake.code,
-                Span::new(source, mistake.range),
-                mistake.message,
-            )
-            .help(mistake.help);
+        let mistake = Place { text, line, range: range.clone() }.explain(reason, is_toml);
+        let diagnostic =
+            sink.report(mistake.code, Span::new(source, mistake.range), mistake.message).help(mistake.help);
         if let Some(first) = mistake.first {
             diagnostic.also(Span::new(source, first), "first set here");
         }
@@ -80,14 +63,10 @@ pub fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
 /// The first line that says anything, if it says it as YAML or JSON would.
 fn yaml_line(text: &str) -> Option<Range<usize>> {
     let content = |line: &Range<usize>| text.get(line.clone()).unwrap_or_default().trim();
-    let first =
-        lines(text).find(|line| !content(line).is_empty() && !content(line).starts_with('#'))?;
+    let first = lines(text).find(|line| !content(line).is_empty() && !content(line).starts_with('#'))?;
     let line = content(&first);
     let key = line.split_once(':').map(|(key, _)| key);
-    let is_pair = key.is_some_and(|key| {
-        key.chars()
-            .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
-    });
+    let is_pair = key.is_some_and(|key| key.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)));
     (is_pair || line.starts_with("---") || line.starts_with('{')).then_some(first)
 }
 
@@ -103,21 +82,11 @@ struct Mistake {
 
 impl Mistake {
     fn new(range: Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self {
-            code: codes::SYNTAX,
-            range,
-            first: None,
-            message: message.into(),
-            help: help.into(),
-            derails: false,
-        }
+        Self { code: codes::SYNTAX, range, first: None, message: message.into(), help: help.into(), derails: false }
     }
 
     fn derailing(self) -> Self {
-        Self {
-            derails: true,
-            ..self
-        }
+        Self { derails: true, ..self }
     }
 }
 
@@ -146,47 +115,24 @@ impl Place<'_> {
             return self.duplicate();
         }
         if says("recurs") {
-            let message = format!(
-                "tables and lists are nested more than {} deep",
-                limits::NESTING
-            );
-            return Mistake {
-                code: codes::LIMIT_EXCEEDED,
-                ..here(&message, "flatten the value")
-            }
-            .derailing();
+            let message = format!("tables and lists are nested more than {} deep", limits::NESTING);
+            return Mistake { code: codes::LIMIT_EXCEEDED, ..here(&message, "flatten the value") }.derailing();
         }
         if says("escape") {
-            let help =
-                "write `\\\\` for a backslash, or use 'single quotes', which take text as it is";
-            return here(
-                "this backslash does not start an escape that TOML knows",
-                help,
-            );
+            let help = "write `\\\\` for a backslash, or use 'single quotes', which take text as it is";
+            return here("this backslash does not start an escape that TOML knows", help);
         }
         let (open, open_text) = self.open_delimiters();
-        if let Some(quotes) = open_text.filter(|quotes| {
-            !self
-                .slice(&(quotes.end..self.text.len()))
-                .contains(self.slice(quotes))
-        }) {
-            return Mistake::new(
-                quotes,
-                "this text is not closed",
-                "end it with the same three quotes",
-            )
-            .derailing();
+        if let Some(quotes) =
+            open_text.filter(|quotes| !self.slice(&(quotes.end..self.text.len())).contains(self.slice(quotes)))
+        {
+            return Mistake::new(quotes, "this text is not closed", "end it with the same three quotes").derailing();
         }
-        if let Some(bracket) = open.clone().filter(|_| {
-            is_toml(written)
-                || says("unclosed") && !(written.starts_with('[') && written.ends_with(']'))
-        }) {
-            return Mistake::new(
-                bracket,
-                "this bracket is not closed",
-                "add the closing bracket",
-            )
-            .derailing();
+        if let Some(bracket) = open
+            .clone()
+            .filter(|_| is_toml(written) || says("unclosed") && !(written.starts_with('[') && written.ends_with(']')))
+        {
+            return Mistake::new(bracket, "this bracket is not closed", "add the closing bracket").derailing();
         }
         let starts_statement = open.is_none_or(|bracket| bracket.start >= self.line.start);
         if let Some(mistake) = self.statement(is_toml).filter(|_| starts_statement) {
@@ -194,10 +140,7 @@ impl Place<'_> {
         }
         let mistake = if says("basic string") || says("literal string") && !says("expected") {
             let help = "end it with the quote that opened it; text of several lines goes between `'''` and `'''`";
-            here(
-                "this text is not closed, or holds a control character",
-                help,
-            )
+            here("this text is not closed, or holds a control character", help)
         } else {
             let help = "text goes in quotes, with `\\\"` for a quote inside it; commas go between items; each `key = value` has its own line";
             here("this is not valid TOML", help)
@@ -209,24 +152,14 @@ impl Place<'_> {
         let (key, written) = (self.slice(&self.range), self.slice(&self.line));
         let sets_key = |line: &Range<usize>| {
             let line = self.slice(line);
-            line == written
-                || line
-                    .strip_prefix(key)
-                    .is_some_and(|rest| rest.trim_start().starts_with('='))
+            line == written || line.strip_prefix(key).is_some_and(|rest| rest.trim_start().starts_with('='))
         };
-        let first = lines(self.text)
-            .take_while(|line| line.end < self.line.start)
-            .filter(sets_key)
-            .last();
+        let first = lines(self.text).take_while(|line| line.end < self.line.start).filter(sets_key).last();
         let help = "a file sets each key, and opens each table, once; merge the two";
         Mistake {
             code: codes::DUPLICATE_KEY,
             first,
-            ..Mistake::new(
-                self.range.clone(),
-                format!("{} is set twice", quoted(key)),
-                help,
-            )
+            ..Mistake::new(self.range.clone(), format!("{} is set twice", quoted(key)), help)
         }
     }
 
@@ -248,18 +181,14 @@ impl Place<'_> {
                 None if "[{".contains(first) => open.push(end - rest.len()),
                 None if "]}".contains(first) => drop(open.pop()),
                 None => {
-                    closer = ["\"\"\"", "'''", "\"", "'"]
-                        .into_iter()
-                        .find(|quote| rest.starts_with(quote));
+                    closer = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| rest.starts_with(quote));
                     skip = closer.map_or(skip, str::len);
                     quote_start = end - rest.len();
                 }
             }
             rest = rest.get(skip..).unwrap_or_default();
         }
-        let quotes = closer
-            .filter(|quote| quote.len() > 1)
-            .map(|quote| quote_start..quote_start + quote.len());
+        let quotes = closer.filter(|quote| quote.len() > 1).map(|quote| quote_start..quote_start + quote.len());
         (open.first().map(|&at| at..at + 1), quotes)
     }
 
@@ -267,31 +196,20 @@ impl Place<'_> {
     fn statement(&self, is_toml: Judge<'_>) -> Option<Mistake> {
         let written = self.slice(&self.line);
         if written.trim_start().starts_with("```") {
-            return Some(Mistake::new(
-                self.line.clone(),
-                "a Markdown fence is not TOML",
-                "delete this line",
-            ));
+            return Some(Mistake::new(self.line.clone(), "a Markdown fence is not TOML", "delete this line"));
         }
         if written.trim_start().starts_with('[') {
             let help = "write `[table.NAME]`, with quotes around a name that has odd characters";
-            return Some(Mistake::new(
-                self.line.clone(),
-                "this is not a valid table header",
-                help,
-            ));
+            return Some(Mistake::new(self.line.clone(), "this is not a valid table header", help));
         }
         let Some((key, value)) = written.split_once('=') else {
             let message = "expected `=` after the key";
-            return Some(Mistake::new(
-                self.range.clone(),
-                message,
-                "write `key = value`, one to a line",
-            ))
-            .filter(|_| !written.contains(['"', '\'']));
+            return Some(Mistake::new(self.range.clone(), message, "write `key = value`, one to a line"))
+                .filter(|_| !written.contains(['"', '\'']));
         };
         if !is_toml(&format!("{key}=0")) {
-            let help = "a key with characters other than letters, digits, `-` and `_` needs quotes: `\"nvidia.com/gpu\" = 1`";
+            let help =
+                "a key with characters other than letters, digits, `-` and `_` needs quotes: `\"nvidia.com/gpu\" = 1`";
             return Some(Mistake::new(
                 self.line.start..self.line.start + key.trim_end().len(),
                 "this is not a valid key",
@@ -301,15 +219,13 @@ impl Place<'_> {
         let start = self.line.end - value.trim_start().len();
         let value = value.split(" #").next().unwrap_or_default().trim();
         let (message, help) = match value.to_lowercase().as_str() {
-            "" => (
-                "this key has no value".to_owned(),
-                "put the value on the same line; empty text is `\"\"`".to_owned(),
-            ),
+            "" => {
+                ("this key has no value".to_owned(), "put the value on the same line; empty text is `\"\"`".to_owned())
+            }
             _ if value.starts_with(['"', '\'', '[', '{']) || is_toml(written) => return None,
-            truth @ ("true" | "false") => (
-                format!("`{value}` is not a TOML value"),
-                format!("booleans are lower case: `{truth}`"),
-            ),
+            truth @ ("true" | "false") => {
+                (format!("`{value}` is not a TOML value"), format!("booleans are lower case: `{truth}`"))
+            }
             _ => (
                 format!("{} is not a TOML value", quoted(value)),
                 format!("text needs quotes: {}", quoted(&format!("\"{value}\""))),
@@ -328,9 +244,7 @@ fn lookalike(line: &str) -> Option<(usize, char, &'static str, &'static str)> {
             '\u{2018}' | '\u{2019}' | '\u{201c}' | '\u{201d}' | '\u{201e}' => {
                 ("a curly quote", "retype it as a straight quote, `\"`")
             }
-            '\u{a0}' | '\u{2007}' | '\u{202f}' => {
-                ("a non-breaking space", "retype it as an ordinary space")
-            }
+            '\u{a0}' | '\u{2007}' | '\u{202f}' => ("a non-breaking space", "retype it as an ordinary space"),
             '\u{200b}' | '\u{feff}' => ("an invisible character", "delete it"),
             '\0' => return Some((at, character, "a NUL byte", "save the file as UTF-8")),
             '#' if quote.is_none() => break,

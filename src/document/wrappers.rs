@@ -40,14 +40,10 @@ pub trait FromLooks<'de>: Sized {
 }
 
 fn look<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(looks: &mut A) -> Result<T, A::Error> {
-    looks
-        .next_element()?
-        .ok_or_else(|| de::Error::custom("this value cannot be read"))
+    looks.next_element()?.ok_or_else(|| de::Error::custom("this value cannot be read"))
 }
 
-fn with_looks<'de, T: FromLooks<'de>, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<T, D::Error> {
+fn with_looks<'de, T: FromLooks<'de>, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     struct Looks<T>(PhantomData<T>);
 
     impl<'de, T: FromLooks<'de>> Visitor<'de> for Looks<T> {
@@ -58,18 +54,8 @@ fn with_looks<'de, T: FromLooks<'de>, D: Deserializer<'de>>(
         }
 
         fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<T, A::Error> {
-            let (span, key) = (
-                Span::unpack(look(&mut parts)?),
-                Span::unpack(look(&mut parts)?),
-            );
-            T::from_looks(
-                At {
-                    value: (),
-                    span,
-                    key,
-                },
-                &mut parts,
-            )
+            let (span, key) = (Span::unpack(look(&mut parts)?), Span::unpack(look(&mut parts)?));
+            T::from_looks(At { value: (), span, key }, &mut parts)
         }
     }
 
@@ -82,28 +68,20 @@ impl<'de, T: Deserialize<'de>> FromLooks<'de> for At<T> {
     }
 }
 
-impl<'de, Short: Deserialize<'de>, Long: Deserialize<'de> + LongForm> FromLooks<'de>
-    for Either<Short, Long>
-{
+impl<'de, Short: Deserialize<'de>, Long: Deserialize<'de> + LongForm> FromLooks<'de> for Either<Short, Long> {
     fn from_looks<A: SeqAccess<'de>>(_: At<()>, looks: &mut A) -> Result<Self, A::Error> {
         match look::<Scalar, A>(looks) {
             Ok(_) => look(looks).map(Self::Short),
             Err(_) => {
                 // A value of neither form is told about the short one, which most people write.
                 let is_list = look::<Vec<de::IgnoredAny>, A>(looks).is_ok();
-                if is_list == Long::IS_LIST {
-                    look(looks).map(Self::Long)
-                } else {
-                    look(looks).map(Self::Short)
-                }
+                if is_list == Long::IS_LIST { look(looks).map(Self::Long) } else { look(looks).map(Self::Short) }
             }
         }
     }
 }
 
-impl<'de, First: Deserialize<'de>, Second: Deserialize<'de>> FromLooks<'de>
-    for Both<First, Second>
-{
+impl<'de, First: Deserialize<'de>, Second: Deserialize<'de>> FromLooks<'de> for Both<First, Second> {
     fn from_looks<A: SeqAccess<'de>>(_: At<()>, looks: &mut A) -> Result<Self, A::Error> {
         Ok(Self(look(looks)?, look(looks)?))
     }
@@ -126,32 +104,22 @@ deserialize_with_looks!(At<T>, Either<Short, Long>, Both<First, Second>);
 
 impl<'de> Deserialize<'de> for Scalar {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer
-            .deserialize_newtype_struct(AS_TYPED, Tree { scalars_only: true })
-            .and_then(|value| {
-                value
-                    .scalar_text()
-                    .map(Self)
-                    .ok_or_else(|| de::Error::custom("this value cannot be read"))
-            })
+        deserializer.deserialize_newtype_struct(AS_TYPED, Tree { scalars_only: true }).and_then(|value| {
+            value.scalar_text().map(Self).ok_or_else(|| de::Error::custom("this value cannot be read"))
+        })
     }
 }
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Tree {
-            scalars_only: false,
-        })
+        deserializer.deserialize_any(Tree { scalars_only: false })
     }
 }
 
 impl<'de> Deserialize<'de> for Node {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let At { value, span, key } = At::deserialize(deserializer)?;
-        Ok(Self {
-            key,
-            ..Self::new(value, span)
-        })
+        Ok(Self { key, ..Self::new(value, span) })
     }
 }
 

@@ -53,15 +53,9 @@ impl CpuMachine {
     fn custom(name: &str) -> Option<Self> {
         let suffix = if name.ends_with("-ext") { "-ext" } else { "" };
         let (rest, memory) = name.strip_suffix(suffix)?.rsplit_once('-')?;
-        let mebibytes = whole_number(memory)
-            .filter(|size| *size > 0 && size.is_multiple_of(CUSTOM_MEMORY_STEP))?;
+        let mebibytes = whole_number(memory).filter(|size| *size > 0 && size.is_multiple_of(CUSTOM_MEMORY_STEP))?;
         if let Some(stem) = CUSTOM_SHARED_CORE.into_iter().find(|stem| *stem == rest) {
-            return suffix.is_empty().then_some(Self {
-                stem,
-                form: Form::CustomSharedCore,
-                cpus: 2,
-                mebibytes,
-            });
+            return suffix.is_empty().then_some(Self { stem, form: Form::CustomSharedCore, cpus: 2, mebibytes });
         }
         let (written, cpus) = rest.rsplit_once('-')?;
         let (stem, family) = CUSTOM.into_iter().find(|(stem, _)| *stem == written)?;
@@ -76,9 +70,7 @@ impl CpuMachine {
 
     /// How to write a custom type, if `name` looks like an attempt at one.
     pub(super) fn custom_help(name: &str) -> Option<String> {
-        let (stem, family) = CUSTOM
-            .into_iter()
-            .find(|(stem, _)| name.starts_with(stem))?;
+        let (stem, family) = CUSTOM.into_iter().find(|(stem, _)| name.starts_with(stem))?;
         let most = Self::sizes_of(family).map(|machine| machine.cpus).max()?;
         Some(format!(
             "a custom type gives up to {most} vCPUs, then MiB of memory in steps of \
@@ -93,21 +85,14 @@ impl CpuMachine {
 
     /// Every type but the custom ones.
     pub(super) fn all() -> impl Iterator<Item = Self> {
-        let shared = SHARED_CORE.map(|(stem, cpus, mebibytes)| Self {
-            stem,
-            form: Form::SharedCore,
-            cpus,
-            mebibytes,
-        });
+        let shared = SHARED_CORE.map(|(stem, cpus, mebibytes)| Self { stem, form: Form::SharedCore, cpus, mebibytes });
         FAMILIES.iter().flat_map(Self::of_family).chain(shared)
     }
 
     fn of_family(family: &'static Family) -> impl Iterator<Item = Self> {
         family.sizes.iter().map(|&(cpus, memory)| Self {
             stem: family.stem,
-            form: Form::Predefined {
-                suffix: family.suffix,
-            },
+            form: Form::Predefined { suffix: family.suffix },
             cpus,
             mebibytes: memory * family.unit,
         })

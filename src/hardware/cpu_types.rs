@@ -12,29 +12,16 @@ pub(super) struct Family {
 }
 
 const fn gib(stem: &'static str, suffix: &'static str, sizes: &'static [(u32, u32)]) -> Family {
-    Family {
-        unit: 1024,
-        ..mib(stem, suffix, sizes)
-    }
+    Family { unit: 1024, ..mib(stem, suffix, sizes) }
 }
 
 const fn mib(stem: &'static str, suffix: &'static str, sizes: &'static [(u32, u32)]) -> Family {
-    Family {
-        stem,
-        suffix,
-        sizes,
-        unit: 1,
-    }
+    Family { stem, suffix, sizes, unit: 1 }
 }
 
 /// The name, vCPUs and mebibytes of each type that shares its cores with other machines.
-pub(super) const SHARED_CORE: [(&str, u32, u32); 5] = [
-    ("e2-micro", 2, 1024),
-    ("e2-small", 2, 2048),
-    ("e2-medium", 2, 4096),
-    ("f1-micro", 1, 614),
-    ("g1-small", 1, 1741),
-];
+pub(super) const SHARED_CORE: [(&str, u32, u32); 5] =
+    [("e2-micro", 2, 1024), ("e2-small", 2, 2048), ("e2-medium", 2, 4096), ("f1-micro", 1, 614), ("g1-small", 1, 1741)];
 
 #[rustfmt::skip]
 pub(super) static FAMILIES: &[Family] = &[

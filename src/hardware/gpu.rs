@@ -92,53 +92,27 @@ pub(super) static MACHINES: &[GpuMachine] = &[
     attached("p4-4", "nvidia-tesla-p4", 4),
 ];
 
-const fn machine(
-    machine_type: &'static str,
-    label: &'static str,
-    gpus: u32,
-    cpus: u32,
-    gibibytes: u32,
-) -> GpuMachine {
+const fn machine(machine_type: &'static str, label: &'static str, gpus: u32, cpus: u32, gibibytes: u32) -> GpuMachine {
     let host = Some(Host::new(cpus, gibibytes));
-    GpuMachine {
-        machine_type,
-        label,
-        gpus,
-        network: None,
-        networks: 0,
-        alias: None,
-        host,
-    }
+    GpuMachine { machine_type, label, gpus, network: None, networks: 0, alias: None, host }
 }
 
 /// GPUs that attach to an N1 machine of the cluster's choosing.
 const fn attached(name: &'static str, label: &'static str, gpus: u32) -> GpuMachine {
-    GpuMachine {
-        host: None,
-        ..machine(name, label, gpus, 0, 0)
-    }
+    GpuMachine { host: None, ..machine(name, label, gpus, 0, 0) }
 }
 
 impl GpuMachine {
     const fn or(self, alias: &'static str) -> Self {
-        Self {
-            alias: Some(alias),
-            ..self
-        }
+        Self { alias: Some(alias), ..self }
     }
 
     const fn on(self, network: GpuNetwork, networks: usize) -> Self {
-        Self {
-            network: Some(network),
-            networks,
-            ..self
-        }
+        Self { network: Some(network), networks, ..self }
     }
 
     pub(super) fn named(name: &str) -> Option<&'static Self> {
-        MACHINES
-            .iter()
-            .find(|machine| machine.machine_type == name || machine.alias == Some(name))
+        MACHINES.iter().find(|machine| machine.machine_type == name || machine.alias == Some(name))
     }
 
     pub(super) fn is_attached(&self) -> bool {
@@ -152,12 +126,8 @@ impl GpuMachine {
 
     /// The machine with the most vCPUs among those that a selector for this one's GPUs also picks.
     pub fn largest_of_kind(&'static self) -> &'static Self {
-        let kind = MACHINES
-            .iter()
-            .filter(|machine| machine.label == self.label);
+        let kind = MACHINES.iter().filter(|machine| machine.label == self.label);
         // Of equals, the first is the best known.
-        kind.rev()
-            .max_by_key(|machine| machine.host.map(|host| host.cpus))
-            .unwrap_or(self)
+        kind.rev().max_by_key(|machine| machine.host.map(|host| host.cpus)).unwrap_or(self)
     }
 }

@@ -23,39 +23,25 @@ pub fn catalogue() -> Vec<Row> {
     let slices = FAMILIES.iter().flat_map(|family| {
         family.topologies().flat_map(move |topology| {
             let sizes = tpu::host_sizes(topology).iter();
-            sizes.map(move |&chips_per_host| {
-                slice_row(Slice {
-                    family,
-                    topology,
-                    chips_per_host,
-                })
-            })
+            sizes.map(move |&chips_per_host| slice_row(Slice { family, topology, chips_per_host }))
         })
     });
     let gpus = gpu::MACHINES.iter().map(|machine| {
         let aliases = machine.alias.map(String::from).into_iter().collect();
         row(Hardware::Gpu(machine), machine.machine_type.into(), aliases)
     });
-    let cpus = CpuMachine::all()
-        .map(|machine| row(Hardware::Cpu(machine), machine.to_string(), Vec::new()));
+    let cpus = CpuMachine::all().map(|machine| row(Hardware::Cpu(machine), machine.to_string(), Vec::new()));
     slices.chain(gpus).chain(cpus).collect()
 }
 
 fn slice_row(slice: Slice) -> Row {
     if slice.chips_per_host == 8 {
-        return row(
-            Hardware::Tpu(slice),
-            slice.machine_type(),
-            vec![format!("{}-1", slice.name())],
-        );
+        return row(Hardware::Tpu(slice), slice.machine_type(), vec![format!("{}-1", slice.name())]);
     }
     let name = slice.name();
     let mut aliases = vec![format!("{}-{}", slice.family.name, slice.topology)];
     aliases.retain(|alias| *alias != name);
-    aliases.extend(
-        name.strip_prefix("v5e")
-            .map(|size| format!("v5litepod{size}")),
-    );
+    aliases.extend(name.strip_prefix("v5e").map(|size| format!("v5litepod{size}")));
     row(Hardware::Tpu(slice), name, aliases)
 }
 

@@ -92,20 +92,11 @@ const fn host(
     main: Option<&'static str>,
     daemon: Option<&'static str>,
 ) -> StackVolume {
-    StackVolume {
-        name,
-        host_path: Some(path),
-        main,
-        daemon,
-    }
+    StackVolume { name, host_path: Some(path), main, daemon }
 }
 
-const LIBRARIES: StackVolume = host(
-    "libraries",
-    "/home/kubernetes/bin/nvidia/lib64",
-    Some(LIBRARY_PATH),
-    Some(LIBRARY_PATH),
-);
+const LIBRARIES: StackVolume =
+    host("libraries", "/home/kubernetes/bin/nvidia/lib64", Some(LIBRARY_PATH), Some(LIBRARY_PATH));
 const SYS: StackVolume = host("sys", "/sys", None, Some("/hostsysfs"));
 const PROC_SYS: StackVolume = host("proc-sys", "/proc/sys", None, Some("/hostprocsysfs"));
 
@@ -129,12 +120,7 @@ static TCPX: Stack = Stack {
         capabilities: &["NET_ADMIN"],
         devices: DEVICES.split_at(10).0,
     }),
-    volumes: &[
-        LIBRARIES,
-        host("tcpx-socket", "/run/tcpx", Some("/tmp"), Some("/run/tcpx")),
-        SYS,
-        PROC_SYS,
-    ],
+    volumes: &[LIBRARIES, host("tcpx-socket", "/run/tcpx", Some("/tmp"), Some("/run/tcpx")), SYS, PROC_SYS],
     env: &[],
     capabilities: &["IPC_LOCK"],
 };
@@ -156,37 +142,19 @@ static TCPXO: Stack = Stack {
     }),
     volumes: &[
         LIBRARIES,
-        host(
-            "aperture-devices",
-            "/dev/aperture_devices",
-            Some("/dev/aperture_devices"),
-            None,
-        ),
+        host("aperture-devices", "/dev/aperture_devices", Some("/dev/aperture_devices"), None),
         SYS,
         PROC_SYS,
     ],
-    env: &[(
-        "NCCL_FASTRAK_LLCM_DEVICE_DIRECTORY",
-        "/dev/aperture_devices",
-    )],
+    env: &[("NCCL_FASTRAK_LLCM_DEVICE_DIRECTORY", "/dev/aperture_devices")],
     capabilities: &[],
 };
 
 static RDMA: Stack = Stack {
     sidecar: None,
     volumes: &[
-        host(
-            "library-dir-host",
-            "/home/kubernetes/bin/nvidia",
-            Some("/usr/local/nvidia"),
-            None,
-        ),
-        host(
-            "gib",
-            "/home/kubernetes/bin/gib",
-            Some("/usr/local/gib"),
-            None,
-        ),
+        host("library-dir-host", "/home/kubernetes/bin/nvidia", Some("/usr/local/nvidia"), None),
+        host("gib", "/home/kubernetes/bin/gib", Some("/usr/local/gib"), None),
     ],
     env: &[],
     capabilities: &[],

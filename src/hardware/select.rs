@@ -30,18 +30,11 @@ pub struct Refusal {
     pub help: String,
 }
 
-pub fn select(
-    accelerator: &str,
-    topology: Option<Topology>,
-    chips_per_host: Option<u32>,
-) -> Result<Selected, Refusal> {
+pub fn select(accelerator: &str, topology: Option<Topology>, chips_per_host: Option<u32>) -> Result<Selected, Refusal> {
     let lower = accelerator.trim().to_ascii_lowercase();
     if let Some(named) = TpuName::parse(&lower) {
         let slice = named?.slice(&lower, topology, chips_per_host)?;
-        return Ok(Selected {
-            hardware: Hardware::Tpu(slice),
-            nodes: None,
-        });
+        return Ok(Selected { hardware: Hardware::Tpu(slice), nodes: None });
     }
     let selected = machine(&lower, chips_per_host).ok_or_else(|| unknown(accelerator, &lower))?;
     let has = selected.hardware.chips_per_host();
@@ -62,17 +55,11 @@ pub fn select(
             "remove it, or set `accelerator`; `resources.cpu` asks for CPUs",
         )),
         (Hardware::Gpu(machine), Some(wanted)) if wanted != has => {
-            let other = gpu::MACHINES
-                .iter()
-                .find(|m| m.label == machine.label && m.gpus == wanted);
+            let other = gpu::MACHINES.iter().find(|m| m.label == machine.label && m.gpus == wanted);
             let help = other.map_or("remove `chips_per_host`".into(), |other| {
                 format!("`{}` has {wanted} of the same kind", other.machine_type)
             });
-            Err(conflict(
-                Blame::ChipsPerHost,
-                format!("the GPU count of `{lower}` is {has}, not {wanted}"),
-                help,
-            ))
+            Err(conflict(Blame::ChipsPerHost, format!("the GPU count of `{lower}` is {has}, not {wanted}"), help))
         }
         _ => Ok(selected),
     }
@@ -80,18 +67,11 @@ pub fn select(
 
 /// Hardware other than TPUs.
 fn machine(name: &str, chips_per_host: Option<u32>) -> Option<Selected> {
-    let single = |hardware| {
-        Some(Selected {
-            hardware,
-            nodes: None,
-        })
-    };
+    let single = |hardware| Some(Selected { hardware, nodes: None });
     match name {
         "cpu" => return single(Hardware::AnyCpu),
         "gpu" => {
-            return single(Hardware::AnyGpu {
-                gpus: chips_per_host.unwrap_or(0),
-            });
+            return single(Hardware::AnyGpu { gpus: chips_per_host.unwrap_or(0) });
         }
         _ => {}
     }
@@ -106,16 +86,10 @@ fn machine(name: &str, chips_per_host: Option<u32>) -> Option<Selected> {
     let (stem, count) = axlearn.unwrap_or(name).rsplit_once('-')?;
     let count = whole_number(count).filter(|count| *count > 0)?;
     if axlearn.is_none() {
-        return Some(Selected {
-            hardware: Hardware::Cpu(CpuMachine::named(stem)?),
-            nodes: Some(count),
-        });
+        return Some(Selected { hardware: Hardware::Cpu(CpuMachine::named(stem)?), nodes: Some(count) });
     }
     let machine = GpuMachine::named(stem).filter(|machine| count.is_multiple_of(machine.gpus))?;
-    Some(Selected {
-        hardware: Hardware::Gpu(machine),
-        nodes: Some(count / machine.gpus),
-    })
+    Some(Selected { hardware: Hardware::Gpu(machine), nodes: Some(count / machine.gpus) })
 }
 
 /// What a TPU's name settles.
@@ -130,12 +104,7 @@ struct TpuName {
 impl TpuName {
     /// `None` if the name is of no TPU family.
     fn parse(name: &str) -> Option<Result<Self, Refusal>> {
-        let bare = |family| Self {
-            family,
-            topology: None,
-            by_cores: false,
-            chips_per_host: None,
-        };
+        let bare = |family| Self { family, topology: None, by_cores: false, chips_per_host: None };
         if let Some(family) = TpuFamily::labelled(name) {
             return Some(Ok(bare(family)));
         }
@@ -143,68 +112,34 @@ impl TpuName {
             && let Some(family) = FAMILIES.iter().find(|family| family.machine == stem)
         {
             let chips = whole_number(size.strip_suffix('t')?)?;
-            let mut shapes = family
-                .topologies()
-                .filter(|shape| tpu::host_sizes(*shape).contains(&chips));
+            let mut shapes = family.topologies().filter(|shape| tpu::host_sizes(*shape).contains(&chips));
             // Hosts of one or eight chips come in one shape only.
             let topology = Some(shapes.next()?).filter(|_| chips != 4);
-            return Some(Ok(Self {
-                topology,
-                chips_per_host: Some(chips),
-                ..bare(family)
-            }));
+            return Some(Ok(Self { topology, chips_per_host: Some(chips), ..bare(family) }));
         }
         let short = name.strip_prefix("tpu-").unwrap_or(name);
-        let (stem, size) = short
-            .split_once(['-', ':'])
-            .map_or((short, None), |(stem, size)| (stem, Some(size)));
+        let (stem, size) = short.split_once(['-', ':']).map_or((short, None), |(stem, size)| (stem, Some(size)));
         // Pathways marks the 8-chip host with `1t`, and AXLearn with `-1`.
         let one_host = stem.ends_with("e1t") || size == Some("8-1");
         let stem = stem.strip_suffix("1t").filter(|_| one_host).unwrap_or(stem);
-        let family = FAMILIES
-            .iter()
-            .find(|family| family.name == stem || family.aliases.contains(&stem))?;
+        let family = FAMILIES.iter().find(|family| family.name == stem || family.aliases.contains(&stem))?;
         if one_host {
-            let named = Self {
-                topology: Some(EIGHT_CHIPS),
-                chips_per_host: Some(8),
-                ..bare(family)
-            };
-            return (family.has(EIGHT_CHIPS) && matches!(size, None | Some("8-1" | "2x4")))
-                .then_some(Ok(named));
+            let named = Self { topology: Some(EIGHT_CHIPS), chips_per_host: Some(8), ..bare(family) };
+            return (family.has(EIGHT_CHIPS) && matches!(size, None | Some("8-1" | "2x4"))).then_some(Ok(named));
         }
         let Some(size) = size else {
             return Some(Ok(bare(family)));
         };
         let (topology, by_cores) = match whole_number(size) {
-            Some(cores) => (
-                family
-                    .with_cores(cores)
-                    .ok_or_else(|| no_such_size(family, cores)),
-                true,
-            ),
-            None => (
-                existing(family, size.parse().ok()?, Blame::Accelerator),
-                false,
-            ),
+            Some(cores) => (family.with_cores(cores).ok_or_else(|| no_such_size(family, cores)), true),
+            None => (existing(family, size.parse().ok()?, Blame::Accelerator), false),
         };
-        Some(topology.map(|topology| Self {
-            topology: Some(topology),
-            by_cores,
-            ..bare(family)
-        }))
+        Some(topology.map(|topology| Self { topology: Some(topology), by_cores, ..bare(family) }))
     }
 
-    fn slice(
-        &self,
-        name: &str,
-        topology: Option<Topology>,
-        chips_per_host: Option<u32>,
-    ) -> Result<Slice, Refusal> {
+    fn slice(&self, name: &str, topology: Option<Topology>, chips_per_host: Option<u32>) -> Result<Slice, Refusal> {
         let family = self.family;
-        let given = topology
-            .map(|topology| existing(family, topology, Blame::Topology))
-            .transpose()?;
+        let given = topology.map(|topology| existing(family, topology, Blame::Topology)).transpose()?;
         let topology = match (self.topology, given) {
             // A core count leaves the shape open: `v5p-512` may be `4x4x16` as well as `4x8x8`.
             (Some(named), Some(given)) if self.by_cores && named.chips() == given.chips() => given,
@@ -212,57 +147,31 @@ impl TpuName {
                 return Err(conflict(
                     Blame::Topology,
                     format!("`{name}` is a {named} slice, but `topology` is {given}"),
-                    format!(
-                        "remove `topology`, or write `accelerator = \"{}\"`",
-                        family.name
-                    ),
+                    format!("remove `topology`, or write `accelerator = \"{}\"`", family.name),
                 ));
             }
             (_, Some(topology)) | (Some(topology), _) => topology,
             (None, None) => {
                 let message = format!("`{name}` needs a `topology`");
-                return Err(refusal(
-                    Blame::Accelerator,
-                    message,
-                    family.shapes_in_words(),
-                ));
+                return Err(refusal(Blame::Accelerator, message, family.shapes_in_words()));
             }
         };
         if let (Some(named), Some(given)) = (self.chips_per_host, chips_per_host)
             && named != given
         {
-            let message =
-                format!("`{name}` has {named}-chip hosts, but `chips_per_host` is {given}");
-            return Err(conflict(
-                Blame::ChipsPerHost,
-                message,
-                "remove `chips_per_host`",
-            ));
+            let message = format!("`{name}` has {named}-chip hosts, but `chips_per_host` is {given}");
+            return Err(conflict(Blame::ChipsPerHost, message, "remove `chips_per_host`"));
         }
         let sizes = tpu::host_sizes(topology);
-        let chips = chips_per_host
-            .or(self.chips_per_host)
-            .or(sizes.first().copied())
-            .unwrap_or(4);
+        let chips = chips_per_host.or(self.chips_per_host).or(sizes.first().copied()).unwrap_or(4);
         family.slice(topology, chips).ok_or_else(|| {
-            let message = format!(
-                "{} {topology} does not come on {chips}-chip hosts",
-                family.name
-            );
+            let message = format!("{} {topology} does not come on {chips}-chip hosts", family.name);
             match chips_per_host {
                 Some(_) => Refusal {
                     also: Some(given.map_or(Blame::Accelerator, |_| Blame::Topology)),
-                    ..refusal(
-                        Blame::ChipsPerHost,
-                        message,
-                        format!("use {}, or leave it out", list(sizes, "or")),
-                    )
+                    ..refusal(Blame::ChipsPerHost, message, format!("use {}, or leave it out", list(sizes, "or")))
                 },
-                None => conflict(
-                    Blame::Topology,
-                    message,
-                    format!("write `accelerator = \"{}\"`", family.name),
-                ),
+                None => conflict(Blame::Topology, message, format!("write `accelerator = \"{}\"`", family.name)),
             }
         })
     }
@@ -277,35 +186,17 @@ fn existing(family: &TpuFamily, topology: Topology, blame: Blame) -> Result<Topo
     if !near.is_empty() {
         help = format!("try {}; {help}", list(near, "or"));
     }
-    Err(refusal(
-        blame,
-        format!("{} has no {topology} topology", family.name),
-        help,
-    ))
+    Err(refusal(blame, format!("{} has no {topology} topology", family.name), help))
 }
 
 fn no_such_size(family: &TpuFamily, cores: u32) -> Refusal {
     let sizes = || family.topologies().map(|topology| family.cores(topology));
     let below = sizes().filter(|size| *size < cores.into()).max();
     let above = sizes().find(|size| *size > cores.into());
-    let names = below
-        .into_iter()
-        .chain(above)
-        .map(|size| format!("{}-{size}", family.name));
-    let unit = if family.cores_per_chip == 1 {
-        "chips"
-    } else {
-        "cores (two to a chip)"
-    };
+    let names = below.into_iter().chain(above).map(|size| format!("{}-{size}", family.name));
+    let unit = if family.cores_per_chip == 1 { "chips" } else { "cores (two to a chip)" };
     let message = format!("{} has no slice of {cores} {unit}", family.name);
-    Refusal {
-        unknown_name: true,
-        ..refusal(
-            Blame::Accelerator,
-            message,
-            format!("try {}", list(names, "or")),
-        )
-    }
+    Refusal { unknown_name: true, ..refusal(Blame::Accelerator, message, format!("try {}", list(names, "or"))) }
 }
 
 fn unknown(written: &str, name: &str) -> Refusal {
@@ -315,10 +206,7 @@ fn unknown(written: &str, name: &str) -> Refusal {
     );
     let help = CpuMachine::custom_help(name).unwrap_or(help);
     let message = format!("unknown accelerator {}", quoted(written));
-    Refusal {
-        unknown_name: true,
-        ..refusal(Blame::Accelerator, message, help)
-    }
+    Refusal { unknown_name: true, ..refusal(Blame::Accelerator, message, help) }
 }
 
 fn suggestions(name: &str) -> Option<String> {
@@ -328,69 +216,39 @@ fn suggestions(name: &str) -> Option<String> {
     // A generation without its letter, such as `v6-16` or `v5`.
     let short = name.strip_prefix("tpu-").unwrap_or(name);
     let (stem, size) = short.split_at(short.find('-').unwrap_or(short.len()));
-    let begun = FAMILIES
-        .iter()
-        .filter(|family| stem.len() > 1 && family.name.starts_with(stem));
+    let begun = FAMILIES.iter().filter(|family| stem.len() > 1 && family.name.starts_with(stem));
     let completed = begun.map(|family| format!("{}{size}", family.name));
-    let completed: Vec<String> = completed
-        .filter(|name| matches!(TpuName::parse(name), Some(Ok(_))))
-        .collect();
+    let completed: Vec<String> = completed.filter(|name| matches!(TpuName::parse(name), Some(Ok(_)))).collect();
     if !completed.is_empty() {
         return Some(list(completed, "or"));
     }
     // A kind of GPU without its count, such as `h100` or `nvidia-l4`.
-    let kind = format!(
-        "{}-",
-        name.trim_start_matches("nvidia-")
-            .trim_start_matches("tesla-")
-    );
-    let gpu_names = gpu::MACHINES
-        .iter()
-        .flat_map(|machine| [machine.alias, Some(machine.machine_type)]);
-    let of_kind: Vec<&str> = gpu_names
-        .flatten()
-        .filter(|known| known.starts_with(&kind))
-        .collect();
+    let kind = format!("{}-", name.trim_start_matches("nvidia-").trim_start_matches("tesla-"));
+    let gpu_names = gpu::MACHINES.iter().flat_map(|machine| [machine.alias, Some(machine.machine_type)]);
+    let of_kind: Vec<&str> = gpu_names.flatten().filter(|known| known.starts_with(&kind)).collect();
     if !of_kind.is_empty() {
         return Some(list(of_kind, "or"));
     }
     // A CPU family in a size that it lacks.
-    let (family, cpus) = (name.rsplit_once('-'))
-        .and_then(|(family, cpus)| Some((family, whole_number(cpus)?)))
-        .unwrap_or((name, 32));
+    let (family, cpus) =
+        (name.rsplit_once('-')).and_then(|(family, cpus)| Some((family, whole_number(cpus)?))).unwrap_or((name, 32));
     let mut sizes: Vec<CpuMachine> = CpuMachine::sizes_of(family).collect();
     sizes.sort_by_key(|machine| machine.cpus().abs_diff(cpus));
     if !sizes.is_empty() {
         return Some(list(sizes.iter().take(2), "or"));
     }
     let rows = catalogue();
-    let listed = rows.iter().flat_map(|row| {
-        [&row.name, &row.machine_type]
-            .into_iter()
-            .chain(&row.aliases)
-    });
+    let listed = rows.iter().flat_map(|row| [&row.name, &row.machine_type].into_iter().chain(&row.aliases));
     let families = FAMILIES.iter().map(|family| family.name);
-    let known = ["cpu", "gpu"]
-        .into_iter()
-        .chain(families)
-        .chain(listed.map(String::as_str));
+    let known = ["cpu", "gpu"].into_iter().chain(families).chain(listed.map(String::as_str));
     nearest(name.strip_prefix("tpu-").unwrap_or(name), known).map(|known| format!("`{known}`"))
 }
 
 fn refusal(blame: Blame, message: impl Into<String>, help: impl Into<String>) -> Refusal {
-    Refusal {
-        blame,
-        also: None,
-        unknown_name: false,
-        message: message.into(),
-        help: help.into(),
-    }
+    Refusal { blame, also: None, unknown_name: false, message: message.into(), help: help.into() }
 }
 
 /// A key that is at odds with `accelerator`.
 fn conflict(blame: Blame, message: String, help: impl Into<String>) -> Refusal {
-    Refusal {
-        also: Some(Blame::Accelerator),
-        ..refusal(blame, message, help)
-    }
+    Refusal { also: Some(Blame::Accelerator), ..refusal(blame, message, help) }
 }

@@ -27,26 +27,11 @@ fn every_tools_spelling_is_understood() {
         ("c4a-standard-8-lssd", "", "c4a-standard-8-lssd", 1),
     ] {
         let hardware = pick(name, topology, None).unwrap();
-        assert_eq!(
-            (hardware.to_string().as_str(), hardware.hosts_per_slice()),
-            (shown, hosts)
-        );
+        assert_eq!((hardware.to_string().as_str(), hardware.hosts_per_slice()), (shown, hosts));
     }
-    assert_eq!(
-        select("gpu-a3-highgpu-8g-256", None, None).unwrap().nodes,
-        Some(32)
-    );
-    let pathways = |chips| {
-        pick("v6e", "2x4", chips)
-            .unwrap()
-            .slice()
-            .unwrap()
-            .pathways_type()
-    };
-    assert_eq!(
-        [pathways(None), pathways(Some(8))],
-        ["tpuv6e:2x4", "tpuv6e1t:2x4"]
-    );
+    assert_eq!(select("gpu-a3-highgpu-8g-256", None, None).unwrap().nodes, Some(32));
+    let pathways = |chips| pick("v6e", "2x4", chips).unwrap().slice().unwrap().pathways_type();
+    assert_eq!([pathways(None), pathways(Some(8))], ["tpuv6e:2x4", "tpuv6e1t:2x4"]);
 }
 
 #[test]
@@ -58,80 +43,37 @@ fn refusals_blame_a_key_and_name_the_cure() {
         ("v5p", "4x4", None, Blame::Topology, "try `2x2x4`"),
         ("v5p", "8x4x4", None, Blame::Topology, "try `4x4x8`"),
         ("v6e-16", "4x8", None, Blame::Topology, "remove `topology`"),
-        (
-            "ct5lp-hightpu-8t",
-            "4x4",
-            None,
-            Blame::Topology,
-            "remove `topology`",
-        ),
+        ("ct5lp-hightpu-8t", "4x4", None, Blame::Topology, "remove `topology`"),
         ("ct6e-standard-4t", "1x1", None, Blame::Topology, "\"v6e\""),
         ("v6e", "4x4", Some(8), Blame::ChipsPerHost, "use `4`"),
-        (
-            "v6e-24",
-            "",
-            None,
-            Blame::Accelerator,
-            "`v6e-16` or `v6e-32`",
-        ),
-        (
-            "v5p-4294967295",
-            "",
-            None,
-            Blame::Accelerator,
-            "`v5p-17920`",
-        ),
-        (
-            "v5lightpod-16",
-            "",
-            None,
-            Blame::Accelerator,
-            "`v5litepod-16`",
-        ),
+        ("v6e-24", "", None, Blame::Accelerator, "`v6e-16` or `v6e-32`"),
+        ("v5p-4294967295", "", None, Blame::Accelerator, "`v5p-17920`"),
+        ("v5lightpod-16", "", None, Blame::Accelerator, "`v5litepod-16`"),
         ("v6-16", "", None, Blame::Accelerator, "`v6e-16`"),
         ("tpu-v5", "", None, Blame::Accelerator, "`v5e` or `v5p`"),
         ("h200", "", None, Blame::Accelerator, "`h200-141gb-8`"),
-        (
-            "n2-standard-30",
-            "",
-            None,
-            Blame::Accelerator,
-            "`n2-standard-32`",
-        ),
+        ("n2-standard-30", "", None, Blame::Accelerator, "`n2-standard-32`"),
         ("gpu", "", None, Blame::Accelerator, "chips_per_host"),
         ("l4-1", "", Some(2), Blame::ChipsPerHost, "`g2-standard-24`"),
         ("l4-1", "2x2", None, Blame::Topology, "`nodes`"),
         ("cpu", "", Some(2), Blame::ChipsPerHost, "`resources.cpu`"),
     ] {
         let refusal = pick(name, topology, chips).unwrap_err();
-        assert!(
-            refusal.blame == blame && refusal.help.contains(help),
-            "{name}: {refusal:?}"
-        );
+        assert!(refusal.blame == blame && refusal.help.contains(help), "{name}: {refusal:?}");
     }
 }
 
 #[test]
 fn names_spellings_and_labels_lead_back_to_their_hardware() {
-    for Row {
-        name,
-        aliases,
-        hardware,
-        ..
-    } in catalogue()
-    {
+    for Row { name, aliases, hardware, .. } in catalogue() {
         for name in aliases.iter().chain([&name]) {
             assert_eq!(pick(name, "", None), Ok(hardware), "{name}");
         }
         let spelling = hardware.spelling();
-        assert_eq!(
-            pick(&spelling.accelerator, "", spelling.chips_per_host),
-            Ok(hardware)
-        );
+        assert_eq!(pick(&spelling.accelerator, "", spelling.chips_per_host), Ok(hardware));
 
         let labels: HashMap<_, _> = hardware.node_labels().into_iter().collect();
-        let chips =
-            |resource| hardware.chips_per_host() * u32::from(hardware.resource() == Some(resource));
+        let chips = |resource| hardware.chips_per_host() * u32::from(hardware.resource() == Some(resource));
         let label = |key: &str| labels.get(key).map(String::as_str);
         let found = Hardware::from_labels(label, chips(TPU_RESOURCE), chips(GPU_RESOURCE)).unwrap();
         assert_eq!(found.node_labels(), hardware.node_labels());
@@ -160,20 +102,10 @@ fn hosts_have_their_published_sizes() {
     ] {
         let hardware = pick(name, "", None).unwrap();
         let host = hardware.host();
-        assert_eq!(
-            host.map(|host| (host.cpus, host.memory.units() >> 20)),
-            size,
-            "{name}"
-        );
-        assert_eq!(
-            hardware.machine_type().as_deref(),
-            (name != "t4-2").then_some(name)
-        );
+        assert_eq!(host.map(|host| (host.cpus, host.memory.units() >> 20)), size, "{name}");
+        assert_eq!(hardware.machine_type().as_deref(), (name != "t4-2").then_some(name));
     }
-    assert_eq!(
-        select("n2-custom-8-32768-4", None, None).unwrap().nodes,
-        Some(4)
-    );
+    assert_eq!(select("n2-custom-8-32768-4", None, None).unwrap().nodes, Some(4));
 }
 
 #[test]
@@ -188,40 +120,22 @@ fn machine_types_that_do_not_exist_are_refused() {
         ("nvidia-tesla-t4", "`t4-1`"),
     ] {
         let refusal = pick(name, "", None).unwrap_err();
-        assert!(
-            refusal.unknown_name && refusal.help.contains(help),
-            "{name}: {refusal:?}"
-        );
+        assert!(refusal.unknown_name && refusal.help.contains(help), "{name}: {refusal:?}");
     }
 }
 
 #[test]
 fn super_slices_are_whole_cubes_of_tpu7x() {
-    let check = |name| {
-        pick(name, "", None)
-            .unwrap()
-            .slice()
-            .unwrap()
-            .check_super_slice()
-    };
+    let check = |name| pick(name, "", None).unwrap().slice().unwrap().check_super_slice();
     assert_eq!(check("tpu7x-4x4x12"), Ok(()));
-    assert!(
-        check("tpu7x-2x4x4")
-            .unwrap_err()
-            .help
-            .unwrap()
-            .contains("`4x4x4`")
-    );
+    assert!(check("tpu7x-2x4x4").unwrap_err().help.unwrap().contains("`4x4x4`"));
     assert!(check("v5p-4x4x4").is_err());
 }
 
 #[test]
 #[ignore = "needs xpk's device table in ../shared/facts/accelerators.csv"]
 fn agrees_with_xpks_device_table() {
-    let path = concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/../shared/facts/accelerators.csv"
-    );
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/facts/accelerators.csv");
     let table = std::fs::read_to_string(path).unwrap();
     let mut lines = table.lines();
     let header: Vec<&str> = lines.next().unwrap().split(',').collect();
@@ -229,45 +143,25 @@ fn agrees_with_xpks_device_table() {
     for line in lines {
         let row: HashMap<&str, &str> = header.iter().copied().zip(line.split(',')).collect();
         let Selected { hardware, nodes } = select(row["name"], None, None).unwrap();
-        let same = |column: &str, value: &dyn ToString| {
-            assert_eq!(value.to_string(), row[column], "{line}")
-        };
+        let same = |column: &str, value: &dyn ToString| assert_eq!(value.to_string(), row[column], "{line}");
         same("machine_type", &hardware.machine_type().unwrap());
-        same(
-            "vms_per_slice",
-            &nodes.unwrap_or(hardware.hosts_per_slice()),
-        );
+        same("vms_per_slice", &nodes.unwrap_or(hardware.hosts_per_slice()));
         assert_eq!(hardware.is_arm(), row["docker_platform"] == "linux/arm64");
-        assert_eq!(
-            hardware.needs_placement_policy(),
-            !row["placement_policy_name"].is_empty(),
-            "{line}"
-        );
+        assert_eq!(hardware.needs_placement_policy(), !row["placement_policy_name"].is_empty(), "{line}");
         if let Some(resource) = hardware.resource() {
             same("resource", &resource);
             same("chips_per_vm", &hardware.chips_per_host());
             same("gke_accelerator", &hardware.node_labels()[0].1);
         }
         if let Hardware::Gpu(machine) = hardware {
-            same(
-                "gpu_network_stack",
-                &machine
-                    .network
-                    .map_or("none".into(), |stack| stack.to_string()),
-            );
+            same("gpu_network_stack", &machine.network.map_or("none".into(), |stack| stack.to_string()));
         }
         if let Some(slice) = hardware.slice() {
             tpus += 1;
             same("topology", &slice.topology);
             same("supports_sub_slicing", &slice.check_sub_slice().is_ok());
-            same(
-                "parallel_containers",
-                &(1 + u32::from(slice.can_split_host())),
-            );
-            assert_eq!(
-                slice.pathways_type(),
-                format!("{}:{}", row["pathways_tpu_version"], row["topology"])
-            );
+            same("parallel_containers", &(1 + u32::from(slice.can_split_host())));
+            assert_eq!(slice.pathways_type(), format!("{}:{}", row["pathways_tpu_version"], row["topology"]));
         }
     }
     assert_eq!(tpus, 2020);

@@ -72,12 +72,7 @@ pub(super) static FAMILIES: [TpuFamily; 6] = [
         pathways: "tpuv4",
         cores_per_chip: 2,
         listed: WHOLE_HOST_PART_CUBES,
-        cubes: Some(Cubes {
-            most: 64,
-            ascending: false,
-            compact_up_to: 0,
-            compact_at: &[4, 8, 12, 16, 32],
-        }),
+        cubes: Some(Cubes { most: 64, ascending: false, compact_up_to: 0, compact_at: &[4, 8, 12, 16, 32] }),
         hosts: &[(4, Host::new(240, 407))],
     },
     TpuFamily {
@@ -89,11 +84,7 @@ pub(super) static FAMILIES: [TpuFamily; 6] = [
         cores_per_chip: 1,
         listed: FLAT,
         cubes: None,
-        hosts: &[
-            (1, Host::new(24, 48)),
-            (4, Host::new(112, 192)),
-            (8, Host::new(224, 384)),
-        ],
+        hosts: &[(1, Host::new(24, 48)), (4, Host::new(112, 192)), (8, Host::new(224, 384))],
     },
     TpuFamily {
         name: "v5p",
@@ -103,12 +94,7 @@ pub(super) static FAMILIES: [TpuFamily; 6] = [
         pathways: "tpuv5",
         cores_per_chip: 2,
         listed: WHOLE_HOST_PART_CUBES,
-        cubes: Some(Cubes {
-            most: 140,
-            ascending: true,
-            compact_up_to: 96,
-            compact_at: &[108, 140],
-        }),
+        cubes: Some(Cubes { most: 140, ascending: true, compact_up_to: 96, compact_at: &[108, 140] }),
         hosts: &[(4, Host::new(208, 448))],
     },
     TpuFamily {
@@ -120,11 +106,7 @@ pub(super) static FAMILIES: [TpuFamily; 6] = [
         cores_per_chip: 1,
         listed: FLAT,
         cubes: None,
-        hosts: &[
-            (1, Host::new(44, 176)),
-            (4, Host::new(180, 720)),
-            (8, Host::new(360, 1440)),
-        ],
+        hosts: &[(1, Host::new(44, 176)), (4, Host::new(180, 720)), (8, Host::new(360, 1440))],
     },
     TpuFamily {
         name: "tpu7",
@@ -134,12 +116,7 @@ pub(super) static FAMILIES: [TpuFamily; 6] = [
         pathways: "tpu7",
         cores_per_chip: 2,
         listed: PART_CUBES,
-        cubes: Some(Cubes {
-            most: 4,
-            ascending: true,
-            compact_up_to: 4,
-            compact_at: &[],
-        }),
+        cubes: Some(Cubes { most: 4, ascending: true, compact_up_to: 4, compact_at: &[] }),
         hosts: &[(1, Host::new(56, 240)), (4, Host::new(224, 960))],
     },
     TpuFamily {
@@ -150,12 +127,7 @@ pub(super) static FAMILIES: [TpuFamily; 6] = [
         pathways: "tpu7x",
         cores_per_chip: 2,
         listed: PART_CUBES,
-        cubes: Some(Cubes {
-            most: 144,
-            ascending: true,
-            compact_up_to: 96,
-            compact_at: &[108, 128, 140, 144],
-        }),
+        cubes: Some(Cubes { most: 144, ascending: true, compact_up_to: 96, compact_at: &[108, 128, 140, 144] }),
         hosts: &[(1, Host::new(56, 240)), (4, Host::new(224, 960))],
     },
 ];
@@ -179,9 +151,7 @@ impl TpuFamily {
         let is_cubes = |cubes: &Cubes| {
             let axes = topology.axes();
             axes.len() == 3
-                && axes
-                    .iter()
-                    .all(|axis| axis.is_multiple_of(4) && *axis <= LONGEST_AXIS)
+                && axes.iter().all(|axis| axis.is_multiple_of(4) && *axis <= LONGEST_AXIS)
                 && topology.chips() <= u64::from(cubes.most) * CUBE.chips()
                 && (!cubes.ascending || axes.is_sorted())
         };
@@ -191,10 +161,7 @@ impl TpuFamily {
     /// Every shape, by size and then in numeric order.
     pub(super) fn topologies(&self) -> impl Iterator<Item = Topology> {
         let most = self.cubes.as_ref().map_or(0, |cubes| cubes.most);
-        self.listed
-            .iter()
-            .copied()
-            .chain((1..=most).flat_map(|count| self.of_cubes(count)))
+        self.listed.iter().copied().chain((1..=most).flat_map(|count| self.of_cubes(count)))
     }
 
     fn of_cubes(&self, count: u32) -> impl Iterator<Item = Topology> {
@@ -239,11 +206,7 @@ impl TpuFamily {
     }
 
     /// The valid shapes most like `typed`, if there are too many to list them all.
-    pub(super) fn shapes_near(
-        &self,
-        typed: Topology,
-        keep: impl Fn(&Topology) -> bool,
-    ) -> Vec<Topology> {
+    pub(super) fn shapes_near(&self, typed: Topology, keep: impl Fn(&Topology) -> bool) -> Vec<Topology> {
         if self.cubes.is_none() {
             return Vec::new();
         }
@@ -251,11 +214,7 @@ impl TpuFamily {
         wanted.sort_unstable();
         let mut shapes: Vec<Topology> = self.topologies().filter(keep).collect();
         shapes.sort_by_key(|shape| {
-            let gaps = shape
-                .axes()
-                .iter()
-                .zip(&wanted)
-                .map(|(a, b)| u64::from(a.abs_diff(*b)));
+            let gaps = shape.axes().iter().zip(&wanted).map(|(a, b)| u64::from(a.abs_diff(*b)));
             (shape.chips().abs_diff(typed.chips()), gaps.sum::<u64>())
         });
         shapes.truncate(3);
@@ -282,10 +241,7 @@ pub struct Slice {
 
 impl Slice {
     pub fn hosts(&self) -> u32 {
-        let hosts = self
-            .topology
-            .chips()
-            .div_ceil(self.chips_per_host.max(1).into());
+        let hosts = self.topology.chips().div_ceil(self.chips_per_host.max(1).into());
         u32::try_from(hosts).unwrap_or(u32::MAX)
     }
 
@@ -317,15 +273,10 @@ impl Slice {
 
     /// Whether this can be, or be cut into, a sub-slice.
     pub fn check_sub_slice(&self) -> Result<(), Invalid> {
-        if self.family.name == "v6e"
-            && self.chips_per_host == 4
-            && SMALLEST_SUB_SLICE.fits_in(self.topology)
-        {
+        if self.family.name == "v6e" && self.chips_per_host == 4 && SMALLEST_SUB_SLICE.fits_in(self.topology) {
             return Ok(());
         }
-        let shapes = FLAT
-            .iter()
-            .filter(|shape| SMALLEST_SUB_SLICE.fits_in(**shape));
+        let shapes = FLAT.iter().filter(|shape| SMALLEST_SUB_SLICE.fits_in(**shape));
         Err(Invalid::new(
             format!("sub-slicing does not work on {self}"),
             format!("it takes v6e on 4-chip hosts, as {}", list(shapes, "or")),
@@ -343,34 +294,21 @@ impl Slice {
     pub fn check_super_slice(&self) -> Result<(), Invalid> {
         if self.family.name != "tpu7x" {
             let message = format!("super-slicing does not work on {}", self.family.name);
-            return Err(Invalid::new(
-                message,
-                "it takes tpu7x, in whole 4x4x4 cubes",
-            ));
+            return Err(Invalid::new(message, "it takes tpu7x, in whole 4x4x4 cubes"));
         }
         if CUBE.fits_in(self.topology) {
             return Ok(());
         }
-        let nearest = self
-            .family
-            .shapes_near(self.topology, |shape| CUBE.fits_in(*shape));
+        let nearest = self.family.shapes_near(self.topology, |shape| CUBE.fits_in(*shape));
         Err(Invalid::new(
-            format!(
-                "a super-slice is made of whole 4x4x4 cubes, and {} is not",
-                self.topology
-            ),
-            format!(
-                "make every axis a multiple of 4, as in {}",
-                list(nearest, "or")
-            ),
+            format!("a super-slice is made of whole 4x4x4 cubes, and {} is not", self.topology),
+            format!("make every axis a multiple of 4, as in {}", list(nearest, "or")),
         ))
     }
 
     pub(super) fn host(&self) -> Option<Host> {
         let mut sizes = self.family.hosts.iter();
-        sizes
-            .find(|(chips, _)| *chips == self.chips_per_host)
-            .map(|(_, host)| *host)
+        sizes.find(|(chips, _)| *chips == self.chips_per_host).map(|(_, host)| *host)
     }
 
     pub(super) fn needs_placement_policy(&self) -> bool {
@@ -384,11 +322,7 @@ impl Slice {
 
 impl fmt::Display for Slice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let variant = if self.chips_per_host == 8 {
-            " (one 8-chip host)"
-        } else {
-            ""
-        };
+        let variant = if self.chips_per_host == 8 { " (one 8-chip host)" } else { "" };
         write!(f, "{} {}{variant}", self.family.name, self.topology)
     }
 }

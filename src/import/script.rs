@@ -12,20 +12,12 @@ pub fn keep_meaning(script: &str, has_pipefail: bool) -> String {
         || (one_line.split(|c: char| c.is_whitespace() || ";&|({".contains(c)))
             .any(|word| matches!(word, "source" | "." | "eval"));
     // In `a && b || c` only the last command can stop the shell, and its status is the script's anyway.
-    let chain = ["&&", "||", ">&", "&>"]
-        .iter()
-        .fold(one_line.to_owned(), |text, operator| {
-            text.replace(operator, " ")
-        });
+    let chain = ["&&", "||", ">&", "&>"].iter().fold(one_line.to_owned(), |text, operator| text.replace(operator, " "));
     let several = sources || chain.contains([';', '\n', '&']);
     let pipes = has_pipefail && (sources || chain.contains('|'));
 
     let first = one_line.split([';', '\n']).next().unwrap_or_default();
-    let options: Vec<_> = first
-        .strip_prefix("set ")
-        .unwrap_or_default()
-        .split_whitespace()
-        .collect();
+    let options: Vec<_> = first.strip_prefix("set ").unwrap_or_default().split_whitespace().collect();
     let sets = |letter| (options.iter()).any(|word| word.starts_with('-') && word.contains(letter));
     let errexit = several && !sets('e');
     let pipefail = pipes && !(sets('o') && options.contains(&"pipefail"));

@@ -28,13 +28,8 @@ pub fn named<'a>(list: &'a Value, wanted: &str) -> Option<&'a Value> {
     items(list).iter().find(|item| name(item) == wanted)
 }
 
-pub fn items_mut<'a>(
-    value: &'a mut Value,
-    field: &str,
-) -> impl Iterator<Item = &'a mut Value> + use<'a> {
-    (value.get_mut(field).and_then(Value::as_array_mut))
-        .into_iter()
-        .flatten()
+pub fn items_mut<'a>(value: &'a mut Value, field: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+    (value.get_mut(field).and_then(Value::as_array_mut)).into_iter().flatten()
 }
 
 pub fn get<'a>(value: &'a Value, path: &[&str]) -> &'a Value {
@@ -85,11 +80,7 @@ pub fn take(value: &mut Value, path: &[&str]) -> Value {
 }
 
 /// Removes the items of the list at `path` that `unwanted` picks, and returns them.
-pub fn take_items(
-    value: &mut Value,
-    path: &[&str],
-    mut unwanted: impl FnMut(&Value) -> bool,
-) -> Vec<Value> {
+pub fn take_items(value: &mut Value, path: &[&str], mut unwanted: impl FnMut(&Value) -> bool) -> Vec<Value> {
     let list = items(get(value, path)).iter().cloned();
     let (taken, kept): (Vec<_>, Vec<_>) = list.partition(|item| unwanted(item));
     if kept.is_empty() {

@@ -74,13 +74,8 @@ pub fn write(spec: &Value) -> Written {
 impl Written {
     /// The path of the innermost key whose text holds this offset.
     pub fn key_at(&self, offset: usize) -> Option<&[String]> {
-        let around = self
-            .keys
-            .iter()
-            .filter(|(range, _)| range.contains(&offset));
-        around
-            .min_by_key(|(range, _)| range.len())
-            .map(|(_, path)| path.as_slice())
+        let around = self.keys.iter().filter(|(range, _)| range.contains(&offset));
+        around.min_by_key(|(range, _)| range.len()).map(|(_, path)| path.as_slice())
     }
 
     fn section(&mut self, path: &[&str], table: &Value, keys: Keys, in_list: bool) {
@@ -88,8 +83,8 @@ impl Written {
         if keys == Keys::Spec {
             fields.sort_by_key(|(key, _)| rank(key));
         }
-        let (lines, sections): (Vec<_>, Vec<_>) = (fields.into_iter())
-            .partition(|(key, value)| keys.below(key) == Keys::Free && fits_a_line(key, value));
+        let (lines, sections): (Vec<_>, Vec<_>) =
+            (fields.into_iter()).partition(|(key, value)| keys.below(key) == Keys::Free && fits_a_line(key, value));
 
         let start = self.text.len();
         if !path.is_empty() && (in_list || !lines.is_empty() || sections.is_empty()) {
@@ -109,9 +104,7 @@ impl Written {
         for (key, value) in sections {
             let path = [path, &[key]].concat();
             match value {
-                Value::Array(list) => list
-                    .iter()
-                    .for_each(|item| self.section(&path, item, Keys::Free, true)),
+                Value::Array(list) => list.iter().for_each(|item| self.section(&path, item, Keys::Free, true)),
                 _ => self.section(&path, value, keys.below(key), false),
             }
         }
@@ -174,9 +167,8 @@ impl Written {
 
 /// The paragraph and the place in it. Pod keys follow the listed ones, then `patch`, then sections.
 fn rank(key: &str) -> (usize, usize) {
-    let listed = (ORDER.iter().enumerate()).find_map(|(row, keys)| {
-        Some((row, keys.split_whitespace().position(|known| known == key)?))
-    });
+    let listed = (ORDER.iter().enumerate())
+        .find_map(|(row, keys)| Some((row, keys.split_whitespace().position(|known| known == key)?)));
     let section = SECTIONS.iter().position(|known| *known == key);
     listed.unwrap_or(match section {
         Some(place) => (ORDER.len() + 1, place),

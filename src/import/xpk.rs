@@ -20,16 +20,9 @@ use flags::Flags;
 const IMAGES: &str = "us-docker.pkg.dev/cloud-tpu-v2-images/pathways";
 
 /// The spec, and what the user should know about it.
-pub fn draft(
-    arguments: &[String],
-    outside: &dyn Surroundings,
-) -> Result<(Value, Vec<String>), Invalid> {
+pub fn draft(arguments: &[String], outside: &dyn Surroundings) -> Result<(Value, Vec<String>), Invalid> {
     let flags = Flags::parse(arguments)?;
-    let mut draft = Draft {
-        flags,
-        spec: json!({}),
-        notes: Vec::new(),
-    };
+    let mut draft = Draft { flags, spec: json!({}), notes: Vec::new() };
     let name = draft.required("--workload")?;
     draft.set("name", name.as_str());
     let hardware = draft.hardware()?;
@@ -47,10 +40,7 @@ pub fn draft(
         draft.observability(&name, hardware)?;
     }
     draft.storage();
-    let unused = draft
-        .flags
-        .unused()
-        .map(|flag| format!("`{flag}` is left out: {}", instead(flag)));
+    let unused = draft.flags.unused().map(|flag| format!("`{flag}` is left out: {}", instead(flag)));
     draft.notes.extend(unused);
     Ok((draft.spec, draft.notes))
 }
@@ -77,12 +67,7 @@ impl Draft {
     }
 
     fn required(&mut self, flag: &str) -> Result<String, Invalid> {
-        let missing = || {
-            Invalid::new(
-                format!("`{flag}` is missing"),
-                "xpk requires it too; add it",
-            )
-        };
+        let missing = || Invalid::new(format!("`{flag}` is missing"), "xpk requires it too; add it");
         self.flags.text(flag).ok_or_else(missing)
     }
 
@@ -90,29 +75,18 @@ impl Draft {
         self.copy("--namespace", "namespace");
         self.set("queue", "multislice-queue");
         self.copy_or("--priority", "priority", "medium");
-        let restarts = self
-            .flags
-            .number("--max-restarts")?
-            .filter(|restarts| *restarts > 0);
+        let restarts = self.flags.number("--max-restarts")?.filter(|restarts| *restarts > 0);
         self.set("max_restarts", restarts);
         if restarts.is_some() {
             let mut codes: BTreeSet<u32> = (127..=255).chain([42]).collect();
-            for part in self
-                .flags
-                .text("--restart-on-exit-codes")
-                .unwrap_or_default()
-                .split(',')
-            {
+            for part in self.flags.text("--restart-on-exit-codes").unwrap_or_default().split(',') {
                 codes.extend(code_range(part.trim())?);
             }
             self.set("restart_on_exit_codes", exit_codes(&codes));
         }
         // xpk never deletes a finished Pathways workload, so there only an explicit flag counts.
         let default = (!self.flags.pathways).then_some(43_200);
-        let ttl = self
-            .flags
-            .number("--ttl-seconds-after-finished")?
-            .or(default);
+        let ttl = self.flags.number("--ttl-seconds-after-finished")?.or(default);
         self.set("ttl", ttl.map(duration));
         Ok(())
     }
@@ -120,16 +94,14 @@ impl Draft {
     fn pod(&mut self, hardware: Hardware) -> Result<(), Invalid> {
         if matches!(hardware, Hardware::Gpu(machine) if machine.network.is_some()) {
             self.set("service_account", "xpk-sa");
-            let toleration = json!({"key": "user-workload", "operator": "Equal", "value": "true", "effect": "NoSchedule"});
+            let toleration =
+                json!({"key": "user-workload", "operator": "Equal", "value": "true", "effect": "NoSchedule"});
             self.set("tolerations", vec![toleration]);
         } else {
             self.set("host_network", true);
         }
         let grace = self.flags.number("--termination-grace-period-seconds")?;
-        self.set(
-            "grace_period",
-            grace.filter(|seconds| *seconds != 30).map(duration),
-        );
+        self.set("grace_period", grace.filter(|seconds| *seconds != 30).map(duration));
         let secret = self.flags.text("--docker-image-pull-secret");
         self.set("pull_secrets", secret.map(|secret| vec![secret]));
         match self.flags.text("--scheduler").as_deref() {
@@ -145,65 +117,25 @@ impl Draft {
     }
 
     fn pathways(&mut self) -> Result<(), Invalid> {
-        self.copy_or(
-            "--pathways-gcs-location",
-            "pathways.scratch",
-            "gs://cloud-pathways-staging/tmp",
-        );
-        self.copy_or(
-            "--server-image",
-            "pathways.server_image",
-            &format!("{IMAGES}/server"),
-        );
-        self.copy_or(
-            "--proxy-server-image",
-            "pathways.proxy_image",
-            &format!("{IMAGES}/proxy_server"),
-        );
-        self.copy(
-            "--colocated-python-sidecar-image",
-            "pathways.colocated_python.image",
-        );
+        self.copy_or("--pathways-gcs-location", "pathways.scratch", "gs://cloud-pathways-staging/tmp");
+        self.copy_or("--server-image", "pathways.server_image", &format!("{IMAGES}/server"));
+        self.copy_or("--proxy-server-image", "pathways.proxy_image", &format!("{IMAGES}/proxy_server"));
+        self.copy("--colocated-python-sidecar-image", "pathways.colocated_python.image");
         if self.flags.switch("--headless") {
             self.set("pathways.mode", "headless");
         }
-        for (part, component) in [
-            ("server", "rm"),
-            ("proxy-server", "proxy"),
-            ("worker", "worker"),
-        ] {
+        for (part, component) in [("server", "rm"), ("proxy-server", "proxy"), ("worker", "worker")] {
             let flag = format!("--custom-pathways-{part}-args");
-            let arguments =
-                shlex::split(&self.flags.text(&flag).unwrap_or_default()).ok_or_else(|| {
-                    Invalid::new(
-                        format!("`{flag}` has a quote that is never closed"),
-                        "close it",
-                    )
-                })?;
-            self.set(
-                &format!("pathways.{component}.args"),
-                Some(arguments).filter(|it| !it.is_empty()),
-            );
+            let arguments = shlex::split(&self.flags.text(&flag).unwrap_or_default())
+                .ok_or_else(|| Invalid::new(format!("`{flag}` has a quote that is never closed"), "close it"))?;
+            self.set(&format!("pathways.{component}.args"), Some(arguments).filter(|it| !it.is_empty()));
         }
-        put(
-            &mut self.spec,
-            &["head", "node_selector", gke::NODE_POOL],
-            "cpu-np",
-        );
-        let elastic = self
-            .flags
-            .number("--elastic-slices")?
-            .filter(|slices| *slices > 0);
+        put(&mut self.spec, &["head", "node_selector", gke::NODE_POOL], "cpu-np");
+        let elastic = self.flags.number("--elastic-slices")?.filter(|slices| *slices > 0);
         self.set("elastic_slices", elastic);
         let restarts = self.flags.number("--max-slice-restarts")?;
-        self.set(
-            "max_slice_restarts",
-            restarts.or(Some(if elastic.is_some() { 1 } else { 4 })),
-        );
-        if self.spec["max_slice_restarts"] == 4
-            && elastic.is_none()
-            && self.spec["pathways"]["mode"].is_null()
-        {
+        self.set("max_slice_restarts", restarts.or(Some(if elastic.is_some() { 1 } else { 4 })));
+        if self.spec["max_slice_restarts"] == 4 && elastic.is_none() && self.spec["pathways"]["mode"].is_null() {
             take(&mut self.spec, &["max_slice_restarts"]);
         }
         Ok(())
@@ -214,10 +146,7 @@ impl Draft {
         self.copy("--docker-image", "image");
         if self.spec["image"].is_null() {
             self.copy_or("--base-docker-image", "image", "python:3.10");
-            let folder = self
-                .flags
-                .text("--script-dir")
-                .unwrap_or_else(|| ".".into());
+            let folder = self.flags.text("--script-dir").unwrap_or_else(|| ".".into());
             self.notes.push(format!(
                 "pwc builds no images, so `image` is only the `--base-docker-image`: copy the `--script-dir` ({}) \
                  to /app in an image of your own, push it, and put its name in `image`",
@@ -226,15 +155,8 @@ impl Draft {
             self.set("workdir", "/app");
         }
         let gpu = matches!(hardware, Hardware::Gpu(_));
-        self.copy_or(
-            "--docker-name",
-            "container_name",
-            if gpu { "gpu-image" } else { "jax-tpu" },
-        );
-        self.set(
-            "pull_policy",
-            (gpu || self.flags.pathways).then_some("Always"),
-        );
+        self.copy_or("--docker-name", "container_name", if gpu { "gpu-image" } else { "jax-tpu" });
+        self.set("pull_policy", (gpu || self.flags.pathways).then_some("Always"));
         self.set("privileged", true);
         if self.flags.pathways {
             self.set("resources", json!({"cpu": 24, "memory": "100G"}));
@@ -250,26 +172,14 @@ impl Draft {
         if self.flags.switch("--use-vertex-tensorboard") {
             let mut needed = |flag| {
                 let message = format!("`--use-vertex-tensorboard` needs `{flag}` here");
-                (self.flags.text(flag)).ok_or_else(|| {
-                    Invalid::new(message, "add it: pwc does not read gcloud's settings")
-                })
+                (self.flags.text(flag))
+                    .ok_or_else(|| Invalid::new(message, "add it: pwc does not read gcloud's settings"))
             };
-            let (project, zone, cluster) = (
-                needed("--project")?,
-                needed("--zone")?,
-                needed("--cluster")?,
-            );
+            let (project, zone, cluster) = (needed("--project")?, needed("--zone")?, needed("--cluster")?);
             self.set("tensorboard.project", project);
-            self.set(
-                "tensorboard.region",
-                zone.split('-').take(2).collect::<Vec<_>>().join("-"),
-            );
+            self.set("tensorboard.region", zone.split('-').take(2).collect::<Vec<_>>().join("-"));
             self.set("tensorboard.name", format!("{cluster}-tb-instance"));
-            self.copy_or(
-                "--experiment-name",
-                "tensorboard.experiment",
-                &format!("{cluster}-{name}"),
-            );
+            self.copy_or("--experiment-name", "tensorboard.experiment", &format!("{cluster}-{name}"));
             let note = "`--use-vertex-tensorboard`: pwc creates no Vertex experiment; create it with Vertex AI's \
                         tools, and check `[tensorboard]`, which has xpk's default instance in the cluster's region";
             self.notes.push(note.into());
@@ -280,8 +190,7 @@ impl Draft {
     fn storage(&mut self) {
         let on = (!self.spec["pathways"]["mode"].is_null()).then_some("worker");
         for storage in self.flags.all("--storage") {
-            let mut mount =
-                json!({"path": format!("/mnt/{storage}"), "pvc": format!("{storage}-pvc")});
+            let mut mount = json!({"path": format!("/mnt/{storage}"), "pvc": format!("{storage}-pvc")});
             put(&mut mount, &["on"], on);
             put(&mut self.spec, &["mounts", &storage], mount);
             self.set("service_account", "xpk-sa");
@@ -291,20 +200,9 @@ impl Draft {
                 quoted(&storage)
             ));
         }
-        if let Some(folder) = self
-            .flags
-            .text("--ramdisk-directory")
-            .filter(|folder| !folder.is_empty())
-        {
-            let driver = if self.flags.switch("--mtc-enabled") {
-                "multi-tier"
-            } else {
-                "ramdisk"
-            };
-            self.set(
-                "mounts.cache.path",
-                format!("/{}", folder.trim_start_matches('/')),
-            );
+        if let Some(folder) = self.flags.text("--ramdisk-directory").filter(|folder| !folder.is_empty()) {
+            let driver = if self.flags.switch("--mtc-enabled") { "multi-tier" } else { "ramdisk" };
+            self.set("mounts.cache.path", format!("/{}", folder.trim_start_matches('/')));
             self.set("mounts.cache.checkpoint", driver);
             self.set("mounts.cache.on", on);
         }
@@ -317,10 +215,7 @@ fn code_range(part: &str) -> Result<Vec<u32>, Invalid> {
         (Some(low @ 1..), Some(high @ ..=255)) if low <= high => Ok((low..=high).collect()),
         _ if part.is_empty() => Ok(Vec::new()),
         _ => Err(Invalid::new(
-            format!(
-                "{} in `--restart-on-exit-codes` is not an exit code or a range of them",
-                quoted(part)
-            ),
+            format!("{} in `--restart-on-exit-codes` is not an exit code or a range of them", quoted(part)),
             "codes go from 1 to 255, as in `1,10-12`",
         )),
     }
@@ -335,13 +230,9 @@ fn instead(flag: &str) -> &'static str {
         "--dry-run" => "`pwc build` prints the manifest and submits nothing",
         "--output-manifest-file" => "use `pwc build -o FILE`",
         "--sandbox-kubeconfig" => "set KUBECONFIG for `pwc apply`",
-        "--skip-validation" | "--dependency-auto-download" => {
-            "pwc needs and fetches no tool but your own kubectl"
-        }
+        "--skip-validation" | "--dependency-auto-download" => "pwc needs and fetches no tool but your own kubectl",
         "--quiet" => "only `pwc delete` asks a question, and `--yes` answers it",
-        "--base-docker-image" | "--script-dir" => {
-            "pwc builds no images; put your code in the one that `image` names"
-        }
+        "--base-docker-image" | "--script-dir" => "pwc builds no images; put your code in the one that `image` names",
         "--num-slices" => "GPU workloads count `--num-nodes`",
         "--num-nodes" => "only GPU workloads count nodes; use `--num-slices`",
         "--restart-on-exit-codes" => "nothing restarts without `--max-restarts`",

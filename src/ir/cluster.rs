@@ -17,13 +17,8 @@ pub const STORAGE: &str = "ephemeral-storage";
 /// Every queue covers these, because Kueue never admits a pod that requests what its queue does not cover.
 pub const ALWAYS_COVERED: [&str; 5] = [CPU, MEMORY, STORAGE, TPU_RESOURCE, GPU_RESOURCE];
 
-const PRIORITIES: [(&str, u32); 5] = [
-    ("very-low", 100),
-    ("low", 250),
-    ("medium", 500),
-    ("high", 750),
-    ("very-high", 1000),
-];
+const PRIORITIES: [(&str, u32); 5] =
+    [("very-low", 100), ("low", 250), ("medium", 500), ("high", 750), ("very-high", 1000)];
 
 /// Quantities by the name of their resource.
 pub type Amounts = IndexMap<String, Quantity>;
@@ -62,8 +57,7 @@ pub struct Quota {
 
 impl Default for Cluster {
     fn default() -> Self {
-        let priorities =
-            PRIORITIES.map(|(name, value)| (name.into(), At::new(value, Span::default())));
+        let priorities = PRIORITIES.map(|(name, value)| (name.into(), At::new(value, Span::default())));
         Self {
             span: Span::default(),
             versions: Versions::default(),
@@ -97,50 +91,28 @@ impl Cluster {
 
     /// On-demand where the queue has several kinds of this hardware, so that Kueue is not left to pick one.
     pub fn default_capacity(&self, queue: &str, hardware: &Hardware) -> Option<Capacity> {
-        let mut kinds = self
-            .pools_of(queue)
-            .filter(|pool| pool.may_hold(hardware))
-            .map(Pool::capacity);
+        let mut kinds = self.pools_of(queue).filter(|pool| pool.may_hold(hardware)).map(Pool::capacity);
         let first = kinds.next()?;
-        kinds
-            .any(|kind| kind != first)
-            .then_some(Capacity::OnDemand)
+        kinds.any(|kind| kind != first).then_some(Capacity::OnDemand)
     }
 
     /// Tolerations for the taints of the queue's pools that a pod fits. `hosts` is `None` for a CPU head or leader.
-    pub fn tolerations(
-        &self,
-        queue: &str,
-        hosts: Option<&Hosts>,
-        node_selector: &Entries,
-    ) -> Vec<At<Toleration>> {
+    pub fn tolerations(&self, queue: &str, hosts: Option<&Hosts>, node_selector: &Entries) -> Vec<At<Toleration>> {
         let hardware = hosts.map_or(Hardware::AnyCpu, |hosts| *hosts.hardware);
         let capacity = hosts.and_then(|hosts| Some(*hosts.capacity?));
         let capacity = capacity.or_else(|| self.default_capacity(queue, &hardware));
         let slicing = hosts.and_then(|hosts| hosts.slicing);
         let fits = |pool: &&Pool| {
-            let agrees = |(key, value)| {
-                pool.flavor
-                    .labels
-                    .get::<String>(key)
-                    .is_none_or(|label| label == value)
-            };
+            let agrees = |(key, value)| pool.flavor.labels.get::<String>(key).is_none_or(|label| label == value);
             pool.may_hold(&hardware)
                 && (slicing.is_none() || slicing == pool.hosts.slicing)
-                && capacity.map_or(pool.capacity() != Capacity::Flex, |kind| {
-                    kind == pool.capacity()
-                })
+                && capacity.map_or(pool.capacity() != Capacity::Flex, |kind| kind == pool.capacity())
                 && node_selector.iter().all(agrees)
         };
         let mut tolerations = Vec::new();
-        for taint in self
-            .pools_of(queue)
-            .filter(fits)
-            .flat_map(|pool| &pool.flavor.taints)
-        {
+        for taint in self.pools_of(queue).filter(fits).flat_map(|pool| &pool.flavor.taints) {
             // Accelerator pods tolerate the capacity taint with or without a `[cluster]`, and CPU pods only here.
-            let is_due = taint.is_declared
-                || (taint.value.key == labels::CAPACITY && hardware.resource().is_none());
+            let is_due = taint.is_declared || (taint.value.key == labels::CAPACITY && hardware.resource().is_none());
             let toleration = taint.with(taint.toleration());
             if is_due && !tolerations.contains(&toleration) {
                 tolerations.push(toleration);
@@ -152,14 +124,9 @@ impl Cluster {
     /// A queue that is not declared has every pool.
     fn pools_of(&self, queue: &str) -> impl Iterator<Item = &Pool> {
         let queue = self.queue(queue);
-        self.pools.iter().filter(move |pool| {
-            queue.is_none_or(|queue| {
-                queue
-                    .quotas
-                    .iter()
-                    .any(|quota| *quota.flavor == pool.name())
-            })
-        })
+        self.pools
+            .iter()
+            .filter(move |pool| queue.is_none_or(|queue| queue.quotas.iter().any(|quota| *quota.flavor == pool.name())))
     }
 }
 
@@ -180,12 +147,7 @@ impl Queue {
 
 impl Quota {
     pub fn new(flavor: At<String>, nominal: At<Amounts>) -> Self {
-        Self {
-            flavor,
-            nominal,
-            borrow: None,
-            lend: None,
-        }
+        Self { flavor, nominal, borrow: None, lend: None }
     }
 
     pub fn all_of(pool: &Pool) -> Self {

@@ -46,11 +46,7 @@ impl Hosts {
     }
 
     pub fn per_slice(&self) -> u32 {
-        if self.is_tpu() {
-            self.hardware.hosts_per_slice()
-        } else {
-            *self.units
-        }
+        if self.is_tpu() { self.hardware.hosts_per_slice() } else { *self.units }
     }
 
     /// The hosts of one replica.
@@ -85,8 +81,6 @@ impl Reservation {
             (gke::RESERVATION_BLOCK, self.block.clone()),
             (gke::RESERVATION_SUB_BLOCK, self.sub_block.clone()),
         ];
-        labels
-            .into_iter()
-            .filter_map(|(key, value)| Some((key, value?)))
+        labels.into_iter().filter_map(|(key, value)| Some((key, value?)))
     }
 }

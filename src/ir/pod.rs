@@ -49,9 +49,7 @@ impl Pod {
     }
 
     pub fn mains_mut(&mut self) -> impl Iterator<Item = &mut Container> {
-        self.containers
-            .iter_mut()
-            .filter(|container| container.is_main)
+        self.containers.iter_mut().filter(|container| container.is_main)
     }
 }
 
@@ -99,31 +97,17 @@ pub struct Container {
 impl Container {
     /// Defines one of pwc's variables, on account of the key at `cause`.
     pub fn define(&mut self, name: &str, value: VariableValue, cause: Span) -> &mut Variable {
-        let variable = Variable {
-            value: At::new(value, cause),
-            is_added: true,
-            needed_by: None,
-        };
-        self.env
-            .entry(name.to_owned())
-            .insert_entry(variable)
-            .into_mut()
+        let variable = Variable { value: At::new(value, cause), is_added: true, needed_by: None };
+        self.env.entry(name.to_owned()).insert_entry(variable).into_mut()
     }
 
     pub fn mount(&mut self, volume: &Volume, path: At<String>) {
         let volume = volume.name.clone();
-        self.mounts.push(Mount {
-            volume,
-            path,
-            read_only: false,
-            sub_path: None,
-        });
+        self.mounts.push(Mount { volume, path, read_only: false, sub_path: None });
     }
 
     pub fn mounts_at(&self, path: &str) -> bool {
-        self.mounts
-            .iter()
-            .any(|mount| mount.path.trim_end_matches('/') == path)
+        self.mounts.iter().any(|mount| mount.path.trim_end_matches('/') == path)
     }
 }
 
@@ -167,10 +151,7 @@ impl VariableValue {
 
     /// The pod's index in its Job.
     pub fn completion_index() -> Self {
-        Self::Field(format!(
-            "metadata.annotations['{}']",
-            labels::COMPLETION_INDEX
-        ))
+        Self::Field(format!("metadata.annotations['{}']", labels::COMPLETION_INDEX))
     }
 
     /// One of the pod's own labels, read when it starts.
@@ -193,10 +174,7 @@ pub struct Bounds {
 
 impl Bounds {
     pub fn exactly(quantity: At<Quantity>) -> At<Self> {
-        quantity.with(Self {
-            request: Some(quantity),
-            limit: Some(quantity),
-        })
+        quantity.with(Self { request: Some(quantity), limit: Some(quantity) })
     }
 }
 
@@ -216,10 +194,7 @@ pub struct Probes {
 impl Probes {
     /// The probe, if any, that keeps the pod from being ready until the program answers.
     pub fn gate(&self) -> Option<Span> {
-        self.readiness
-            .as_ref()
-            .or(self.startup.as_ref())
-            .map(|probe| probe.span)
+        self.readiness.as_ref().or(self.startup.as_ref()).map(|probe| probe.span)
     }
 }
 
@@ -235,13 +210,7 @@ pub struct Probe {
 impl Probe {
     pub fn every(seconds: u32, check: Check) -> Self {
         let period = Some(Duration::from_seconds(seconds));
-        Self {
-            check,
-            delay: None,
-            period,
-            timeout: None,
-            failures: None,
-        }
+        Self { check, delay: None, period, timeout: None, failures: None }
     }
 }
 
@@ -266,31 +235,17 @@ impl Volume {
     /// One of pwc's own volumes.
     pub fn added(name: &str, source: VolumeSource, cause: Span) -> Self {
         let (name, source) = (At::new(name.to_owned(), cause), At::new(source, cause));
-        Self {
-            name,
-            source,
-            read_only: false,
-            is_added: true,
-        }
+        Self { name, source, read_only: false, is_added: true }
     }
 }
 
 #[derive(Clone, Debug)]
 pub enum VolumeSource {
-    Bucket {
-        name: String,
-        options: String,
-    },
+    Bucket { name: String, options: String },
     Claim(String),
     Store(Store),
-    HostPath {
-        path: String,
-        create: bool,
-    },
-    Empty {
-        medium: Medium,
-        size: Option<Quantity>,
-    },
+    HostPath { path: String, create: bool },
+    Empty { medium: Medium, size: Option<Quantity> },
     Checkpoint(Checkpoint),
 }
 

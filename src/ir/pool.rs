@@ -89,9 +89,7 @@ impl Pool {
         match (own, *hardware) {
             (Hardware::Tpu(own), Hardware::Tpu(wanted)) => match self.slicing() {
                 None => own == wanted,
-                Some(Slicing::Sub) => {
-                    own.family == wanted.family && wanted.topology.fits_in(own.topology)
-                }
+                Some(Slicing::Sub) => own.family == wanted.family && wanted.topology.fits_in(own.topology),
                 Some(Slicing::Super) => own.family == wanted.family,
             },
             (Hardware::Gpu(own), Hardware::Gpu(wanted)) => own.label == wanted.label,
@@ -105,13 +103,9 @@ impl Pool {
         let hardware = self.hosts.hardware;
         match (self.stated.get(resource), resource) {
             (Some(stated), _) => Some(**stated),
-            (_, CPU) => hardware
-                .host()
-                .map(|host| Quantity::from_units(host.cpus.into())),
+            (_, CPU) => hardware.host().map(|host| Quantity::from_units(host.cpus.into())),
             (_, MEMORY) => hardware.host().map(|host| host.memory),
-            _ if hardware.resource() == Some(resource) => {
-                Some(Quantity::from_units(hardware.chips_per_host().into()))
-            }
+            _ if hardware.resource() == Some(resource) => Some(Quantity::from_units(hardware.chips_per_host().into())),
             _ => None,
         }
     }
@@ -119,22 +113,10 @@ impl Pool {
     /// The quota that stands for so many slices or nodes.
     pub fn amounts(&self, units: u32) -> Amounts {
         let hosts = u64::from(units) * u64::from(self.hosts.hardware.hosts_per_slice());
-        let others = self
-            .stated
-            .keys()
-            .map(String::as_str)
-            .chain(self.hosts.hardware.resource());
-        let resources = UNMETERED
-            .into_iter()
-            .chain(others.map(|name| (name, Quantity::ZERO)));
-        let total = |name, otherwise| {
-            self.per_host(name)
-                .unwrap_or(otherwise)
-                .saturating_mul(hosts)
-        };
-        resources
-            .map(|(name, otherwise)| (name.into(), total(name, otherwise)))
-            .collect()
+        let others = self.stated.keys().map(String::as_str).chain(self.hosts.hardware.resource());
+        let resources = UNMETERED.into_iter().chain(others.map(|name| (name, Quantity::ZERO)));
+        let total = |name, otherwise| self.per_host(name).unwrap_or(otherwise).saturating_mul(hosts);
+        resources.map(|(name, otherwise)| (name.into(), total(name, otherwise))).collect()
     }
 }
 
@@ -142,8 +124,7 @@ impl Flavor {
     /// Turns on topology-aware scheduling, for which Kueue wants at least one node label.
     pub fn set_levels(&mut self, levels: Vec<At<String>>) {
         if let Some(first) = levels.first().filter(|_| self.labels.is_empty()) {
-            self.labels
-                .insert("kubernetes.io/os".into(), first.with("linux".into()));
+            self.labels.insert("kubernetes.io/os".into(), first.with("linux".into()));
         }
         self.levels = levels;
     }
@@ -185,25 +166,13 @@ impl Taint {
     }
 
     fn implied(key: &str, value: Option<&str>) -> Self {
-        Self {
-            key: key.into(),
-            value: value.map(String::from),
-            effect: TaintEffect::NoSchedule,
-            is_declared: false,
-        }
+        Self { key: key.into(), value: value.map(String::from), effect: TaintEffect::NoSchedule, is_declared: false }
     }
 
     pub fn toleration(&self) -> Toleration {
         Toleration {
             key: Some(self.key.clone()),
-            operator: Some(
-                if self.value.is_some() {
-                    "Equal"
-                } else {
-                    "Exists"
-                }
-                .into(),
-            ),
+            operator: Some(if self.value.is_some() { "Equal" } else { "Exists" }.into()),
             value: self.value.clone(),
             effect: Some(self.effect.word()),
             toleration_seconds: None,

@@ -14,20 +14,14 @@ enum Piece<'a> {
 
 fn pieces(mut text: &str) -> impl Iterator<Item = Piece<'_>> {
     std::iter::from_fn(move || {
-        let (piece, rest) =
-            if let Some((name, rest)) = text.strip_prefix("$$").and_then(bracketed_name) {
-                (Piece::Escaped(name), rest)
-            } else if let Some(rest) = text.strip_prefix('$') {
-                bracketed_name(rest).map_or((Piece::Dollar, rest), |(name, rest)| {
-                    (Piece::Reference(name), rest)
-                })
-            } else {
-                let (plain, rest) = text.split_at(text.find('$').unwrap_or(text.len()));
-                (
-                    Piece::Plain(Some(plain).filter(|plain| !plain.is_empty())?),
-                    rest,
-                )
-            };
+        let (piece, rest) = if let Some((name, rest)) = text.strip_prefix("$$").and_then(bracketed_name) {
+            (Piece::Escaped(name), rest)
+        } else if let Some(rest) = text.strip_prefix('$') {
+            bracketed_name(rest).map_or((Piece::Dollar, rest), |(name, rest)| (Piece::Reference(name), rest))
+        } else {
+            let (plain, rest) = text.split_at(text.find('$').unwrap_or(text.len()));
+            (Piece::Plain(Some(plain).filter(|plain| !plain.is_empty())?), rest)
+        };
         text = rest;
         Some(piece)
     })
@@ -35,8 +29,7 @@ fn pieces(mut text: &str) -> impl Iterator<Item = Piece<'_>> {
 
 fn bracketed_name(text: &str) -> Option<(&str, &str)> {
     let inner = text.strip_prefix('(')?;
-    let (name, rest) =
-        inner.split_at(inner.find(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c))?);
+    let (name, rest) = inner.split_at(inner.find(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c))?);
     Some((name, rest.strip_prefix(')')?)).filter(|_| !name.is_empty())
 }
 
@@ -93,10 +86,7 @@ mod tests {
     fn dollars_are_doubled_only_where_kubernetes_would_change_them() {
         for (typed, emitted) in [
             ("echo $HOME ${#a[@]} $1 $", "echo $HOME ${#a[@]} $1 $"),
-            (
-                "$(hostname) $(date +%s) $(NAME)",
-                "$(hostname) $(date +%s) $(NAME)",
-            ),
+            ("$(hostname) $(date +%s) $(NAME)", "$(hostname) $(date +%s) $(NAME)"),
             ("pid $$", "pid $$$$"),
             ("$$(NAME)", "$$(NAME)"),
             ("$(ps -p $$)", "$$(ps -p $$$$)"),
@@ -109,13 +99,7 @@ mod tests {
 
     #[test]
     fn only_references_are_substituted() {
-        assert_eq!(
-            substitute("/x:$(P):$$(P):$(Q):$P", "P", "/p"),
-            "/x:/p:$$(P):$(Q):$P"
-        );
-        assert_eq!(
-            Vec::from_iter(references("$(A) $$(B) $(c d) $(E)")),
-            ["A", "E"]
-        );
+        assert_eq!(substitute("/x:$(P):$$(P):$(Q):$P", "P", "/p"), "/x:/p:$$(P):$(Q):$P");
+        assert_eq!(Vec::from_iter(references("$(A) $$(B) $(c d) $(E)")), ["A", "E"]);
     }
 }

@@ -21,15 +21,8 @@ pub const CLUSTER_QUEUE: &str = "ClusterQueue";
 pub const LOCAL_QUEUE: &str = "LocalQueue";
 
 /// Each kind after those that it refers to.
-pub const KINDS: [&str; 7] = [
-    PRIORITY_CLASS,
-    TOPOLOGY,
-    RESOURCE_FLAVOR,
-    PROVISIONING_CONFIG,
-    ADMISSION_CHECK,
-    CLUSTER_QUEUE,
-    LOCAL_QUEUE,
-];
+pub const KINDS: [&str; 7] =
+    [PRIORITY_CLASS, TOPOLOGY, RESOURCE_FLAVOR, PROVISIONING_CONFIG, ADMISSION_CHECK, CLUSTER_QUEUE, LOCAL_QUEUE];
 
 /// The label that Kubernetes gives every namespace.
 pub const NAMESPACE_NAME: &str = "kubernetes.io/metadata.name";

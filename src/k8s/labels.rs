@@ -48,8 +48,7 @@ pub mod lws {
     pub const WORKER_INDEX: &str = "leaderworkerset.sigs.k8s.io/worker-index";
     pub const SUBGROUP_INDEX: &str = "leaderworkerset.sigs.k8s.io/subgroup-index";
     pub const EXCLUSIVE_TOPOLOGY: &str = "leaderworkerset.sigs.k8s.io/exclusive-topology";
-    pub const SUBGROUP_EXCLUSIVE_TOPOLOGY: &str =
-        "leaderworkerset.sigs.k8s.io/subgroup-exclusive-topology";
+    pub const SUBGROUP_EXCLUSIVE_TOPOLOGY: &str = "leaderworkerset.sigs.k8s.io/subgroup-exclusive-topology";
 }
 
 pub mod kueue {

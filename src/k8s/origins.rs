@@ -37,9 +37,7 @@ impl Origins {
     }
 
     pub fn entry(&mut self, path: &[impl AsRef<str>]) -> &mut Self {
-        path.iter().fold(self, |node, step| {
-            node.children.entry(step.as_ref().to_owned()).or_default()
-        })
+        path.iter().fold(self, |node, step| node.children.entry(step.as_ref().to_owned()).or_default())
     }
 
     pub fn set(&mut self, span: Span) {
@@ -123,8 +121,7 @@ impl Trace {
     pub fn nest(&mut self, path: &[&str], inner: Self) {
         self.origins.entry(path).absorb(inner.origins);
         self.edits.extend(inner.edits.into_iter().map(|mut edit| {
-            edit.at
-                .splice(0..0, path.iter().map(|&step| step.to_owned()));
+            edit.at.splice(0..0, path.iter().map(|&step| step.to_owned()));
             edit
         }));
     }

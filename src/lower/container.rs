@@ -17,9 +17,7 @@ use crate::units::{Duration, Quantity};
 pub fn lower(container: &Container, slice: u32) -> (core::Container, Trace) {
     let mut trace = Trace::new(container.name.span);
     trace.patch(&container.patch);
-    let mut probe = |probe: &Option<At<Probe>>, field| {
-        traced(probe.as_ref(), &[field], &mut trace).map(self::probe)
-    };
+    let mut probe = |probe: &Option<At<Probe>>, field| traced(probe.as_ref(), &[field], &mut trace).map(self::probe);
     let lowered = core::Container {
         name: container.name.value.clone(),
         startup_probe: probe(&container.probes.startup, "startupProbe"),
@@ -27,13 +25,9 @@ pub fn lower(container: &Container, slice: u32) -> (core::Container, Trace) {
         liveness_probe: probe(&container.probes.liveness, "livenessProbe"),
         image: traced(Some(&container.image), &["image"], &mut trace),
         image_pull_policy: container.pull_policy.map(|policy| policy.word()),
-        restart_policy: matches!(container.stage, Stage::Support | Stage::Sidecar)
-            .then(|| "Always".to_owned()),
+        restart_policy: matches!(container.stage, Stage::Support | Stage::Sidecar).then(|| "Always".to_owned()),
         working_dir: traced(container.workdir.as_ref(), &["workingDir"], &mut trace),
-        command: container
-            .command
-            .as_ref()
-            .and_then(|command| self::command(command, &mut trace)),
+        command: container.command.as_ref().and_then(|command| self::command(command, &mut trace)),
         args: words(&container.args, "args", &mut trace),
         env: env(container, slice, &mut trace),
         env_from: env_from(container, &mut trace),
@@ -66,11 +60,7 @@ fn command(command: &At<Command>, trace: &mut Trace) -> Option<Vec<String>> {
 
 fn env(container: &Container, slice: u32, trace: &mut Trace) -> Option<Vec<core::EnvVar>> {
     non_empty(container.env.iter().map(|(name, variable)| {
-        let key = if variable.is_added {
-            Span::default()
-        } else {
-            variable.value.key
-        };
+        let key = if variable.is_added { Span::default() } else { variable.value.key };
         trace.mark_named(&["env", name], key, variable.value.span);
         let mut source = core::EnvVarSource::default();
         let mut value = None;
@@ -78,37 +68,16 @@ fn env(container: &Container, slice: u32, trace: &mut Trace) -> Option<Vec<core:
             VariableValue::Text(text) => value = Some(escape(&text)),
             VariableValue::SliceNumber => value = Some(slice.to_string()),
             VariableValue::Field(field_path) => {
-                source.field_ref = Some(core::ObjectFieldSelector {
-                    field_path,
-                    api_version: None,
-                })
+                source.field_ref = Some(core::ObjectFieldSelector { field_path, api_version: None })
             }
-            VariableValue::Entry {
-                store: Store::Secret(name),
-                key,
-            } => {
-                source.secret_key_ref = Some(core::SecretKeySelector {
-                    name,
-                    key,
-                    optional: None,
-                });
+            VariableValue::Entry { store: Store::Secret(name), key } => {
+                source.secret_key_ref = Some(core::SecretKeySelector { name, key, optional: None });
             }
-            VariableValue::Entry {
-                store: Store::ConfigMap(name),
-                key,
-            } => {
-                source.config_map_key_ref = Some(core::ConfigMapKeySelector {
-                    name,
-                    key,
-                    optional: None,
-                });
+            VariableValue::Entry { store: Store::ConfigMap(name), key } => {
+                source.config_map_key_ref = Some(core::ConfigMapKeySelector { name, key, optional: None });
             }
         }
-        core::EnvVar {
-            name: name.clone(),
-            value_from: value.is_none().then_some(source),
-            value,
-        }
+        core::EnvVar { name: name.clone(), value_from: value.is_none().then_some(source), value }
     }))
 }
 
@@ -117,18 +86,8 @@ fn env_from(container: &Container, trace: &mut Trace) -> Option<Vec<core::EnvFro
         trace.mark(&["envFrom", &index.to_string()], store.span);
         let mut source = core::EnvFromSource::default();
         match store.value.clone() {
-            Store::Secret(name) => {
-                source.secret_ref = Some(core::SecretEnvSource {
-                    name,
-                    optional: None,
-                })
-            }
-            Store::ConfigMap(name) => {
-                source.config_map_ref = Some(core::ConfigMapEnvSource {
-                    name,
-                    optional: None,
-                })
-            }
+            Store::Secret(name) => source.secret_ref = Some(core::SecretEnvSource { name, optional: None }),
+            Store::ConfigMap(name) => source.config_map_ref = Some(core::ConfigMapEnvSource { name, optional: None }),
         }
         source
     }))
@@ -174,41 +133,21 @@ fn mounts(container: &Container, trace: &mut Trace) -> Option<Vec<core::VolumeMo
             name: mount.volume.value.clone(),
             mount_path: mount.path.value.clone(),
             read_only: mount.read_only.then_some(true),
-            sub_path: traced(
-                mount.sub_path.as_ref(),
-                &["volumeMounts", &mount.path, "subPath"],
-                trace,
-            ),
+            sub_path: traced(mount.sub_path.as_ref(), &["volumeMounts", &mount.path, "subPath"], trace),
             ..core::VolumeMount::default()
         }
     }))
 }
 
 fn security(container: &Container, trace: &mut Trace) -> Option<core::SecurityContext> {
-    let add = non_empty(
-        container
-            .capabilities
-            .iter()
-            .enumerate()
-            .map(|(index, name)| {
-                trace.mark(
-                    &["securityContext", "capabilities", "add", &index.to_string()],
-                    name.span,
-                );
-                name.value.clone()
-            }),
-    );
+    let add = non_empty(container.capabilities.iter().enumerate().map(|(index, name)| {
+        trace.mark(&["securityContext", "capabilities", "add", &index.to_string()], name.span);
+        name.value.clone()
+    }));
     let privileged = container.privileged.filter(|privileged| **privileged);
     let context = core::SecurityContext {
-        privileged: traced(
-            privileged.as_ref(),
-            &["securityContext", "privileged"],
-            trace,
-        ),
-        capabilities: add.map(|add| core::Capabilities {
-            add: Some(add),
-            drop: None,
-        }),
+        privileged: traced(privileged.as_ref(), &["securityContext", "privileged"], trace),
+        capabilities: add.map(|add| core::Capabilities { add: Some(add), drop: None }),
         ..core::SecurityContext::default()
     };
     (context.privileged.is_some() || context.capabilities.is_some()).then_some(context)
@@ -225,23 +164,12 @@ fn probe(probe: Probe) -> core::Probe {
     };
     match probe.check {
         Check::Http { path, port } => {
-            lowered.http_get = Some(core::HTTPGetAction {
-                path: Some(path),
-                port,
-                ..Default::default()
-            })
+            lowered.http_get = Some(core::HTTPGetAction { path: Some(path), port, ..Default::default() })
         }
         Check::Tcp(port) => lowered.tcp_socket = Some(core::TCPSocketAction { port, host: None }),
-        Check::Grpc(port) => {
-            lowered.grpc = Some(core::GRPCAction {
-                port: int(port),
-                ..Default::default()
-            })
-        }
+        Check::Grpc(port) => lowered.grpc = Some(core::GRPCAction { port: int(port), ..Default::default() }),
         Check::Exec(words) => {
-            lowered.exec = Some(core::ExecAction {
-                command: Some(words.iter().map(|word| escape(word)).collect()),
-            })
+            lowered.exec = Some(core::ExecAction { command: Some(words.iter().map(|word| escape(word)).collect()) })
         }
     }
     lowered

@@ -6,9 +6,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use super::pod::{self, Setting};
 use super::{controller_metadata, int, map, non_empty, serve, traced};
 use crate::choices::Milestone;
-use crate::ir::{
-    Entries, Group, HEAD_JOB, Lifecycle, Pathways, Pod, SliceIds, Stage, WORKER_JOB, Workload,
-};
+use crate::ir::{Entries, Group, HEAD_JOB, Lifecycle, Pathways, Pod, SliceIds, Stage, WORKER_JOB, Workload};
 use crate::k8s::jobset::*;
 use crate::k8s::labels::{self, gke};
 use crate::k8s::{Draft, Trace};
@@ -21,20 +19,14 @@ pub fn lower(workload: &Workload, name: &At<String>) -> Vec<Draft> {
     let lifecycle = &workload.lifecycle;
     let (metadata, mut trace) = controller_metadata(workload, name, Entries::new());
     // Workers wait for the head, unless its program may be waiting for them.
-    let head_first = workload.pathways.as_ref().is_some_and(|pathways| {
-        pathways
-            .head
-            .mains()
-            .all(|main| main.probes.gate().is_none())
-    });
+    let head_first = workload
+        .pathways
+        .as_ref()
+        .is_some_and(|pathways| pathways.head.mains().all(|main| main.probes.gate().is_none()));
     let has_depends_on = *workload.versions.jobset >= DEPENDS_ON;
     let jobs = match &workload.pathways {
         Some(pathways) => pathways_jobs(workload, pathways, head_first && has_depends_on),
-        None => workload
-            .groups
-            .iter()
-            .map(|group| Job::of(group, workload))
-            .collect(),
+        None => workload.groups.iter().map(|group| Job::of(group, workload)).collect(),
     };
     let replicated_jobs = jobs.into_iter().map(|job| {
         let step = job.name.value.clone();
@@ -50,17 +42,12 @@ pub fn lower(workload: &Workload, name: &At<String>) -> Vec<Draft> {
             publish_not_ready_addresses: Some(true),
             subdomain: None,
         }),
-        startup_policy: (head_first && !has_depends_on).then_some(StartupPolicy {
-            startup_policy_order: Some(StartupOrder::InOrder),
-        }),
+        startup_policy: (head_first && !has_depends_on)
+            .then_some(StartupPolicy { startup_policy_order: Some(StartupOrder::InOrder) }),
         success_policy: success_policy(lifecycle, &mut trace),
         failure_policy: Some(failure_policy(workload, &mut trace)),
-        ttl_seconds_after_finished: traced(
-            lifecycle.ttl.as_ref(),
-            &["spec", "ttlSecondsAfterFinished"],
-            &mut trace,
-        )
-        .map(|ttl| int(ttl.seconds())),
+        ttl_seconds_after_finished: traced(lifecycle.ttl.as_ref(), &["spec", "ttlSecondsAfterFinished"], &mut trace)
+            .map(|ttl| int(ttl.seconds())),
         ..JobSetSpec::default()
     };
     trace.patch(&workload.jobset_patch);
@@ -76,19 +63,14 @@ pub fn lower(workload: &Workload, name: &At<String>) -> Vec<Draft> {
 }
 
 fn services(workload: &Workload, name: &At<String>) -> Vec<Draft> {
-    let job = |job: &str| {
-        vec![
-            (labels::jobset::NAME, name.value.clone()),
-            (labels::jobset::REPLICATED_JOB, job.to_owned()),
-        ]
-    };
+    let job =
+        |job: &str| vec![(labels::jobset::NAME, name.value.clone()), (labels::jobset::REPLICATED_JOB, job.to_owned())];
     let heads = workload
         .pathways
         .iter()
         .filter_map(|pathways| serve::service(workload, name, &pathways.serving, job(HEAD_JOB)));
     let first_hosts = workload.groups.iter().filter_map(|group| {
-        let first = [labels::jobset::JOB_INDEX, labels::COMPLETION_INDEX]
-            .map(|label| (label, "0".to_owned()));
+        let first = [labels::jobset::JOB_INDEX, labels::COMPLETION_INDEX].map(|label| (label, "0".to_owned()));
         let selector = job(&group.name).into_iter().chain(first).collect();
         serve::service(workload, &group.object_name(name), &group.serving, selector)
     });
@@ -120,29 +102,18 @@ impl<'a> Job<'a> {
             name: group.name.clone(),
             group_name: None,
             replicas: hosts.units.with(hosts.slices()),
-            pods: if hosts.is_tpu() {
-                hosts.hardware.with(hosts.per_slice())
-            } else {
-                hosts.units
-            },
+            pods: if hosts.is_tpu() { hosts.hardware.with(hosts.per_slice()) } else { hosts.units },
             retries: None,
             owns_node_pool,
             depends_on: group.depends_on.clone(),
             pod: &group.worker,
-            setting: Setting {
-                avoid: Vec::from_iter(others),
-                ..Setting::default()
-            },
+            setting: Setting { avoid: Vec::from_iter(others), ..Setting::default() },
         }
     }
 
     fn lower(self, lifecycle: &Lifecycle) -> (ReplicatedJob, Trace) {
         let setting = Setting {
-            restart_policy: Some(if self.retries.is_some() {
-                "OnFailure"
-            } else {
-                "Never"
-            }),
+            restart_policy: Some(if self.retries.is_some() { "OnFailure" } else { "Never" }),
             slice_size: (*self.replicas > 1).then_some(*self.pods),
             ..self.setting
         };
@@ -153,9 +124,7 @@ impl<'a> Job<'a> {
             completion_mode: Some("Indexed".to_owned()),
             completions: traced(Some(&self.pods), &["completions"], &mut job_trace).map(int),
             parallelism: traced(Some(&self.pods), &["parallelism"], &mut job_trace).map(int),
-            backoff_limit: Some(
-                traced(self.retries.as_ref(), &["backoffLimit"], &mut job_trace).map_or(0, int),
-            ),
+            backoff_limit: Some(traced(self.retries.as_ref(), &["backoffLimit"], &mut job_trace).map_or(0, int)),
             active_deadline_seconds: lifecycle.timeout.map(|timeout| timeout.seconds().into()),
             pod_failure_policy: self
                 .retries
@@ -169,21 +138,11 @@ impl<'a> Job<'a> {
 
         let mut trace = Trace::new(self.name.span);
         trace.nest(&["template", "spec"], job_trace);
-        let exclusive = (
-            labels::jobset::EXCLUSIVE_TOPOLOGY.to_owned(),
-            self.pods.with(gke::NODE_POOL.to_owned()),
-        );
+        let exclusive = (labels::jobset::EXCLUSIVE_TOPOLOGY.to_owned(), self.pods.with(gke::NODE_POOL.to_owned()));
         let mut annotations = Entries::from_iter(self.owns_node_pool.then_some(exclusive));
         annotations.extend(self.pod.job_annotations.clone());
-        let annotations = map(
-            &annotations,
-            &["template", "metadata", "annotations"],
-            &mut trace,
-        );
-        let metadata = annotations.is_some().then(|| ObjectMeta {
-            annotations,
-            ..ObjectMeta::default()
-        });
+        let annotations = map(&annotations, &["template", "metadata", "annotations"], &mut trace);
+        let metadata = annotations.is_some().then(|| ObjectMeta { annotations, ..ObjectMeta::default() });
         if let Some(first) = self.depends_on.first() {
             trace.mark(&["dependsOn"], first.span);
         }
@@ -193,38 +152,23 @@ impl<'a> Job<'a> {
                 Milestone::Complete => DependencyStatus::Complete,
                 Milestone::Ready => DependencyStatus::Ready,
             };
-            Dependency {
-                name: Some(on.0.clone()),
-                status: Some(status),
-            }
+            Dependency { name: Some(on.0.clone()), status: Some(status) }
         }));
         let job = ReplicatedJob {
             name: Some(self.name.value),
             group_name: self.group_name.map(str::to_owned),
             replicas: traced(Some(&self.replicas), &["replicas"], &mut trace).map(int),
             depends_on,
-            template: Some(batch::JobTemplateSpec {
-                metadata,
-                spec: Some(spec),
-            }),
+            template: Some(batch::JobTemplateSpec { metadata, spec: Some(spec) }),
         };
         (job, trace)
     }
 }
 
-fn pathways_jobs<'a>(
-    workload: &'a Workload,
-    pathways: &'a Pathways,
-    waits_for_head: bool,
-) -> Vec<Job<'a>> {
+fn pathways_jobs<'a>(workload: &'a Workload, pathways: &'a Pathways, waits_for_head: bool) -> Vec<Job<'a>> {
     let cause = pathways.head.span;
     // A pod that never restarts stays up while either server lives. With no retries, one crash fails the job.
-    let servers = pathways
-        .head
-        .containers
-        .iter()
-        .filter(|container| container.stage == Stage::Run)
-        .count();
+    let servers = pathways.head.containers.iter().filter(|container| container.stage == Stage::Run).count();
     let fails_with_either = servers > 1 && workload.lifecycle.ignore_disruptions.is_none();
     let mut jobs = vec![Job {
         name: At::new(HEAD_JOB.to_owned(), cause),
@@ -235,29 +179,18 @@ fn pathways_jobs<'a>(
         owns_node_pool: false,
         depends_on: Vec::new(),
         pod: &pathways.head,
-        setting: Setting {
-            avoid: pod::nodes_of_other_heads(pathways),
-            ..Setting::default()
-        },
+        setting: Setting { avoid: pod::nodes_of_other_heads(pathways), ..Setting::default() },
     }];
     let mut slice_numbers = 0..;
     for group in &workload.groups {
-        let name = if group.is_named {
-            group.name.as_str()
-        } else {
-            WORKER_JOB
-        };
+        let name = if group.is_named { group.name.as_str() } else { WORKER_JOB };
         // One failure of a slice costs a restart on each of its hosts.
-        let retries = pathways
-            .slice_restarts
-            .saturating_mul(group.hosts.per_slice());
+        let retries = pathways.slice_restarts.saturating_mul(group.hosts.per_slice());
         let job = |name: String| Job {
             name: group.name.with(name),
             group_name: (pathways.slice_ids == SliceIds::Grouped).then_some("workers"),
             retries: Some(pathways.slice_restarts.with(retries)),
-            depends_on: Vec::from_iter(
-                waits_for_head.then(|| At::new((HEAD_JOB.to_owned(), Milestone::Ready), cause)),
-            ),
+            depends_on: Vec::from_iter(waits_for_head.then(|| At::new((HEAD_JOB.to_owned(), Milestone::Ready), cause))),
             ..Job::of(group, workload)
         };
         if pathways.slice_ids != SliceIds::JobPerSlice {
@@ -266,11 +199,7 @@ fn pathways_jobs<'a>(
         }
         let slices = group.hosts.slices();
         for (index, number) in (0..slices).zip(&mut slice_numbers) {
-            let mut job = job(if slices == 1 {
-                name.to_owned()
-            } else {
-                format!("{name}-{index}")
-            });
+            let mut job = job(if slices == 1 { name.to_owned() } else { format!("{name}-{index}") });
             job.replicas = pathways.replicas;
             job.setting.slice = number;
             jobs.push(job);
@@ -280,24 +209,13 @@ fn pathways_jobs<'a>(
 }
 
 /// Fails the Job for a reason that the JobSet's rules can tell apart. Rules are tried in order.
-fn pod_failure_policy(
-    pod: &Pod,
-    lifecycle: &Lifecycle,
-    trace: &mut Trace,
-) -> Option<batch::PodFailurePolicy> {
+fn pod_failure_policy(pod: &Pod, lifecycle: &Lifecycle, trace: &mut Trace) -> Option<batch::PodFailurePolicy> {
     let codes = lifecycle.restart_codes.as_ref();
-    let cause = codes
-        .map(|codes| codes.span)
-        .or(lifecycle.ignore_disruptions.map(|ignore| ignore.span))?;
+    let cause = codes.map(|codes| codes.span).or(lifecycle.ignore_disruptions.map(|ignore| ignore.span))?;
     trace.mark(&["podFailurePolicy"], cause);
     // Without this rule an eviction would be judged by the exit code that it causes.
     let disruption = batch::PodFailurePolicyRule {
-        action: if lifecycle.ignore_disruptions.is_some() {
-            "FailJob"
-        } else {
-            "Count"
-        }
-        .to_owned(),
+        action: if lifecycle.ignore_disruptions.is_some() { "FailJob" } else { "Count" }.to_owned(),
         on_pod_conditions: Some(vec![batch::PodFailurePolicyOnPodConditionsPattern {
             type_: "DisruptionTarget".to_owned(),
             status: Some("True".to_owned()),
@@ -316,9 +234,7 @@ fn pod_failure_policy(
             on_pod_conditions: None,
         })
     });
-    Some(batch::PodFailurePolicy {
-        rules: std::iter::once(disruption).chain(fatal).collect(),
-    })
+    Some(batch::PodFailurePolicy { rules: std::iter::once(disruption).chain(fatal).collect() })
 }
 
 fn failure_policy(workload: &Workload, trace: &mut Trace) -> FailurePolicy {
@@ -333,63 +249,26 @@ fn failure_policy(workload: &Workload, trace: &mut Trace) -> FailurePolicy {
     let disruption = lifecycle.ignore_disruptions.map(|ignore| {
         ignore.with(FailureRule {
             // Both pod rules give the same reason, and only the message says which of them fired.
-            on_job_failure_message_patterns: codes
-                .map(|_| vec!["has condition DisruptionTarget".to_owned()]),
-            ..rule(
-                "disruption",
-                FailureAction::RestartJobSetAndIgnoreMaxRestarts,
-                "PodFailurePolicy",
-            )
+            on_job_failure_message_patterns: codes.map(|_| vec!["has condition DisruptionTarget".to_owned()]),
+            ..rule("disruption", FailureAction::RestartJobSetAndIgnoreMaxRestarts, "PodFailurePolicy")
         })
     });
-    let fatal = codes.map(|codes| {
-        codes.with(rule(
-            "fatalExitCode",
-            FailureAction::FailJobSet,
-            "PodFailurePolicy",
-        ))
-    });
-    let timeout = lifecycle.timeout.map(|timeout| {
-        timeout.with(rule(
-            "timeout",
-            FailureAction::FailJobSet,
-            "DeadlineExceeded",
-        ))
-    });
-    let rules = [disruption, fatal, timeout]
-        .into_iter()
-        .flatten()
-        .enumerate();
+    let fatal = codes.map(|codes| codes.with(rule("fatalExitCode", FailureAction::FailJobSet, "PodFailurePolicy")));
+    let timeout =
+        lifecycle.timeout.map(|timeout| timeout.with(rule("timeout", FailureAction::FailJobSet, "DeadlineExceeded")));
+    let rules = [disruption, fatal, timeout].into_iter().flatten().enumerate();
     FailurePolicy {
-        max_restarts: traced(
-            Some(&lifecycle.max_restarts),
-            &["spec", "failurePolicy", "maxRestarts"],
-            trace,
-        )
-        .map(int),
+        max_restarts: traced(Some(&lifecycle.max_restarts), &["spec", "failurePolicy", "maxRestarts"], trace).map(int),
         // New workers must never meet an old head.
-        restart_strategy: workload
-            .pathways
-            .as_ref()
-            .map(|_| RestartStrategy::BlockingRecreate),
+        restart_strategy: workload.pathways.as_ref().map(|_| RestartStrategy::BlockingRecreate),
         rules: non_empty(rules.filter_map(|(index, rule)| {
-            traced(
-                Some(&rule),
-                &["spec", "failurePolicy", "rules", &index.to_string()],
-                trace,
-            )
+            traced(Some(&rule), &["spec", "failurePolicy", "rules", &index.to_string()], trace)
         })),
     }
 }
 
 fn success_policy(lifecycle: &Lifecycle, trace: &mut Trace) -> Option<SuccessPolicy> {
-    trace.mark(
-        &["spec", "successPolicy"],
-        lifecycle.done_when.first()?.span,
-    );
+    trace.mark(&["spec", "successPolicy"], lifecycle.done_when.first()?.span);
     let jobs = lifecycle.done_when.iter().map(|name| name.value.clone());
-    Some(SuccessPolicy {
-        operator: Some(Operator::All),
-        target_replicated_jobs: Some(jobs.collect()),
-    })
+    Some(SuccessPolicy { operator: Some(Operator::All), target_replicated_jobs: Some(jobs.collect()) })
 }

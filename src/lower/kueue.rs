@@ -6,9 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::api::scheduling::v1::PriorityClass;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{
-    LabelSelector, LabelSelectorRequirement, ObjectMeta,
-};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement, ObjectMeta};
 use serde::Serialize;
 
 use crate::choices::KubernetesWord;
@@ -34,20 +32,14 @@ pub fn priority_classes(priorities: &IndexMap<String, At<u32>>) -> Vec<Draft> {
 }
 
 /// Each object comes after those that it refers to.
-pub fn queues<'a>(
-    flavors: impl Iterator<Item = &'a Flavor> + Clone,
-    queues: &[Queue],
-    release: Version,
-) -> Vec<Draft> {
+pub fn queues<'a>(flavors: impl Iterator<Item = &'a Flavor> + Clone, queues: &[Queue], release: Version) -> Vec<Draft> {
     let kueue = Kueue { release };
     let mut drafts = Vec::new();
     for flavor in flavors.clone() {
         drafts.extend((!flavor.levels.is_empty()).then(|| kueue.topology(flavor)));
         drafts.push(kueue.flavor(flavor));
     }
-    let checked: Vec<(&str, At<Admission>)> = flavors
-        .filter_map(|it| Some((it.name.as_str(), it.check?)))
-        .collect();
+    let checked: Vec<(&str, At<Admission>)> = flavors.filter_map(|it| Some((it.name.as_str(), it.check?))).collect();
     for check in [Admission::Flex, Admission::SuperSlice] {
         if let Some((_, cause)) = checked.iter().find(|(_, cause)| **cause == check) {
             drafts.extend(kueue.admission_check(*cause));
@@ -55,12 +47,7 @@ pub fn queues<'a>(
     }
     for queue in queues {
         drafts.push(kueue.cluster_queue(queue, &checked));
-        drafts.extend(
-            queue
-                .namespaces
-                .iter()
-                .map(|namespace| kueue.local_queue(queue, namespace)),
-        );
+        drafts.extend(queue.namespaces.iter().map(|namespace| kueue.local_queue(queue, namespace)));
     }
     drafts
 }
@@ -84,13 +71,9 @@ impl Kueue {
         let mut trace = Trace::new(flavor.name.span);
         let levels = flavor.levels.iter().enumerate().map(|(index, level)| {
             trace.mark(&["spec", "levels", &index.to_string()], level.span);
-            TopologyLevel {
-                node_label: Some(level.value.clone()),
-            }
+            TopologyLevel { node_label: Some(level.value.clone()) }
         });
-        let spec = TopologySpec {
-            levels: Some(levels.collect()),
-        };
+        let spec = TopologySpec { levels: Some(levels.collect()) };
         self.draft(TOPOLOGY, metadata(&flavor.name, None), spec, trace)
     }
 
@@ -103,17 +86,9 @@ impl Kueue {
         let taints = flavor.taints.iter().enumerate().map(|(index, taint)| {
             trace.mark(&["spec", "nodeTaints", &index.to_string()], taint.span);
             let taint = taint.value.clone();
-            core::Taint {
-                key: taint.key,
-                value: taint.value,
-                effect: taint.effect.word(),
-                time_added: None,
-            }
+            core::Taint { key: taint.key, value: taint.value, effect: taint.effect.word(), time_added: None }
         });
-        let labels = flavor
-            .labels
-            .iter()
-            .map(|(key, value)| (key.clone(), value.value.clone()));
+        let labels = flavor.labels.iter().map(|(key, value)| (key.clone(), value.value.clone()));
         let spec = ResourceFlavorSpec {
             node_labels: (!flavor.labels.is_empty()).then(|| labels.collect()),
             node_taints: (!flavor.taints.is_empty()).then(|| taints.collect()),
@@ -127,16 +102,8 @@ impl Kueue {
     fn admission_check(&self, check: At<Admission>) -> Vec<Draft> {
         let name = check_name(*check);
         let admission_check = |controller: &str, parameters| {
-            let spec = AdmissionCheckSpec {
-                controller_name: Some(controller.into()),
-                parameters,
-            };
-            self.draft(
-                ADMISSION_CHECK,
-                metadata(name, None),
-                spec,
-                Trace::new(check.span),
-            )
+            let spec = AdmissionCheckSpec { controller_name: Some(controller.into()), parameters };
+            self.draft(ADMISSION_CHECK, metadata(name, None), spec, Trace::new(check.span))
         };
         if *check == Admission::SuperSlice {
             return vec![admission_check("accelerator.gke.io/slice", None)];
@@ -158,12 +125,7 @@ impl Kueue {
             name: Some(name.into()),
         };
         vec![
-            self.draft(
-                PROVISIONING_CONFIG,
-                metadata(name, None),
-                config,
-                Trace::new(check.span),
-            ),
+            self.draft(PROVISIONING_CONFIG, metadata(name, None), config, Trace::new(check.span)),
             admission_check("kueue.x-k8s.io/provisioning-request", Some(parameters)),
         ]
     }
@@ -174,26 +136,13 @@ impl Kueue {
         let namespaces = LabelSelectorRequirement {
             key: NAMESPACE_NAME.into(),
             operator: "In".into(),
-            values: Some(
-                queue
-                    .namespaces
-                    .iter()
-                    .map(|name| name.value.clone())
-                    .collect(),
-            ),
+            values: Some(queue.namespaces.iter().map(|name| name.value.clone()).collect()),
         };
         let mut spec = ClusterQueueSpec {
-            namespace_selector: Some(LabelSelector {
-                match_expressions: Some(vec![namespaces]),
-                match_labels: None,
-            }),
+            namespace_selector: Some(LabelSelector { match_expressions: Some(vec![namespaces]), match_labels: None }),
             preemption: Some(Preemption {
                 within_cluster_queue: Some(queue.preempt),
-                reclaim_within_cohort: Some(
-                    queue
-                        .reclaim
-                        .map_or(ReclaimPolicy::Never, |reclaim| *reclaim),
-                ),
+                reclaim_within_cohort: Some(queue.reclaim.map_or(ReclaimPolicy::Never, |reclaim| *reclaim)),
                 borrow_within_cohort: None,
             }),
             resource_groups: Some(vec![resource_group(&queue.quotas, &mut trace)]),
@@ -202,11 +151,8 @@ impl Kueue {
         };
         if let Some(cohort) = &queue.cohort {
             let is_new = self.release >= V1BETA2_SINCE;
-            let (name, field) = if is_new {
-                ("cohortName", &mut spec.cohort_name)
-            } else {
-                ("cohort", &mut spec.cohort)
-            };
+            let (name, field) =
+                if is_new { ("cohortName", &mut spec.cohort_name) } else { ("cohort", &mut spec.cohort) };
             *field = Some(cohort.value.clone());
             trace.mark(&["spec", name], cohort.span);
         }
@@ -217,33 +163,19 @@ impl Kueue {
     fn local_queue(&self, queue: &Queue, namespace: &At<String>) -> Draft {
         let mut trace = Trace::new(queue.name.span);
         trace.mark(&["metadata", "namespace"], namespace.span);
-        let spec = LocalQueueSpec {
-            cluster_queue: Some(queue.name.value.clone()),
-        };
-        self.draft(
-            LOCAL_QUEUE,
-            metadata(&queue.name, Some(namespace)),
-            spec,
-            trace,
-        )
+        let spec = LocalQueueSpec { cluster_queue: Some(queue.name.value.clone()) };
+        self.draft(LOCAL_QUEUE, metadata(&queue.name, Some(namespace)), spec, trace)
     }
 }
 
 /// Kueue wants every flavor to list all the covered resources, in their order.
 fn resource_group(quotas: &[Quota], trace: &mut Trace) -> ResourceGroup {
-    let given = quotas
-        .iter()
-        .flat_map(|quota| quota.nominal.keys().map(String::as_str));
+    let given = quotas.iter().flat_map(|quota| quota.nominal.keys().map(String::as_str));
     let covered: IndexSet<&str> = ALWAYS_COVERED.into_iter().chain(given).collect();
     let flavors = quotas.iter().map(|quota| {
-        trace.mark(
-            &["spec", "resourceGroups", "0", "flavors", &quota.flavor],
-            quota.nominal.span,
-        );
+        trace.mark(&["spec", "resourceGroups", "0", "flavors", &quota.flavor], quota.nominal.span);
         let resources = covered.iter().map(|&name| {
-            let amount = |amounts: &At<Amounts>| {
-                amounts.get(name).map(|amount| Quantity(amount.to_string()))
-            };
+            let amount = |amounts: &At<Amounts>| amounts.get(name).map(|amount| Quantity(amount.to_string()));
             ResourceQuota {
                 name: Some(name.into()),
                 nominal_quota: Some(amount(&quota.nominal).unwrap_or_else(|| Quantity("0".into()))),
@@ -251,10 +183,7 @@ fn resource_group(quotas: &[Quota], trace: &mut Trace) -> ResourceGroup {
                 lending_limit: quota.lend.as_ref().and_then(amount),
             }
         });
-        FlavorQuotas {
-            name: Some(quota.flavor.value.clone()),
-            resources: Some(resources.collect()),
-        }
+        FlavorQuotas { name: Some(quota.flavor.value.clone()), resources: Some(resources.collect()) }
     });
     ResourceGroup {
         flavors: Some(flavors.collect()),
@@ -263,28 +192,14 @@ fn resource_group(quotas: &[Quota], trace: &mut Trace) -> ResourceGroup {
 }
 
 /// Each check applies only to its own flavors, so that the queue's other pools do not wait on it.
-fn admission_checks(
-    quotas: &[Quota],
-    checked: &[(&str, At<Admission>)],
-) -> Option<AdmissionChecksStrategy> {
+fn admission_checks(quotas: &[Quota], checked: &[(&str, At<Admission>)]) -> Option<AdmissionChecksStrategy> {
     let mut flavors: IndexMap<&str, Vec<String>> = IndexMap::new();
-    for (flavor, check) in checked
-        .iter()
-        .filter(|(name, _)| quotas.iter().any(|quota| *quota.flavor == *name))
-    {
-        flavors
-            .entry(check_name(**check))
-            .or_default()
-            .push((*flavor).into());
+    for (flavor, check) in checked.iter().filter(|(name, _)| quotas.iter().any(|quota| *quota.flavor == *name)) {
+        flavors.entry(check_name(**check)).or_default().push((*flavor).into());
     }
-    let rule = |(name, flavors): (&str, _)| AdmissionCheckRule {
-        name: Some(name.into()),
-        on_flavors: Some(flavors),
-    };
+    let rule = |(name, flavors): (&str, _)| AdmissionCheckRule { name: Some(name.into()), on_flavors: Some(flavors) };
     let rules: Vec<_> = flavors.into_iter().map(rule).collect();
-    (!rules.is_empty()).then_some(AdmissionChecksStrategy {
-        admission_checks: Some(rules),
-    })
+    (!rules.is_empty()).then_some(AdmissionChecksStrategy { admission_checks: Some(rules) })
 }
 
 fn check_name(check: Admission) -> &'static str {
@@ -295,9 +210,5 @@ fn check_name(check: Admission) -> &'static str {
 }
 
 fn metadata(name: &str, namespace: Option<&str>) -> ObjectMeta {
-    ObjectMeta {
-        name: Some(name.into()),
-        namespace: namespace.map(String::from),
-        ..ObjectMeta::default()
-    }
+    ObjectMeta { name: Some(name.into()), namespace: namespace.map(String::from), ..ObjectMeta::default() }
 }

@@ -48,24 +48,14 @@ pub fn lower(workload: &Workload, name: &At<String>) -> Vec<Draft> {
             worker: &group.worker,
             leader: group.leader.as_ref().map(|leader| match leader.is_extra {
                 true => First::Extra(&leader.pod),
-                false => First::Host {
-                    pod: &leader.pod,
-                    is_declared: leader.is_declared,
-                },
+                false => First::Host { pod: &leader.pod, is_declared: leader.is_declared },
             }),
         })),
     };
     let drafts = sets.iter().flat_map(|set| {
-        let leaders = vec![
-            (labels::lws::NAME, set.name.value.clone()),
-            (labels::lws::WORKER_INDEX, "0".to_owned()),
-        ];
+        let leaders = vec![(labels::lws::NAME, set.name.value.clone()), (labels::lws::WORKER_INDEX, "0".to_owned())];
         let service = serve::service(workload, &set.name, set.serving, leaders);
-        [
-            Some(set.lower(workload)),
-            service,
-            serve::autoscaler(workload, &set.name, set.serving),
-        ]
+        [Some(set.lower(workload)), service, serve::autoscaler(workload, &set.name, set.serving)]
     });
     drafts.flatten().collect()
 }
@@ -73,31 +63,20 @@ pub fn lower(workload: &Workload, name: &At<String>) -> Vec<Draft> {
 impl Set<'_> {
     fn lower(&self, workload: &Workload) -> Draft {
         let sub_group_policy = self.sub_groups();
-        let exclusive = self
-            .hosts
-            .filter(|hosts| hosts.owns_node_pools())
-            .map(|hosts| {
-                // The plain annotation would pin the workers to a CPU leader's pool, or all slices to one.
-                let key = if sub_group_policy.is_some() {
-                    labels::lws::SUBGROUP_EXCLUSIVE_TOPOLOGY
-                } else {
-                    labels::lws::EXCLUSIVE_TOPOLOGY
-                };
-                (
-                    key.to_owned(),
-                    hosts.hardware.with(gke::NODE_POOL.to_owned()),
-                )
-            });
-        let (metadata, mut trace) =
-            controller_metadata(workload, &self.name, Entries::from_iter(exclusive));
+        let exclusive = self.hosts.filter(|hosts| hosts.owns_node_pools()).map(|hosts| {
+            // The plain annotation would pin the workers to a CPU leader's pool, or all slices to one.
+            let key = if sub_group_policy.is_some() {
+                labels::lws::SUBGROUP_EXCLUSIVE_TOPOLOGY
+            } else {
+                labels::lws::EXCLUSIVE_TOPOLOGY
+            };
+            (key.to_owned(), hosts.hardware.with(gke::NODE_POOL.to_owned()))
+        });
+        let (metadata, mut trace) = controller_metadata(workload, &self.name, Entries::from_iter(exclusive));
         let rollout = &self.serving.rollout;
         let (template, inner) = self.templates(workload);
         trace.nest(&["spec", "leaderWorkerTemplate"], inner);
-        let restart = traced(
-            rollout.restart.as_ref(),
-            &["spec", "leaderWorkerTemplate", "restartPolicy"],
-            &mut trace,
-        );
+        let restart = traced(rollout.restart.as_ref(), &["spec", "leaderWorkerTemplate", "restartPolicy"], &mut trace);
         let restart_policy = Some(match restart.unwrap_or(LwsRestart::Group) {
             LwsRestart::Group => RestartPolicy::RecreateGroupOnPodRestart,
             LwsRestart::GroupAfterStart => RestartPolicy::RecreateGroupAfterStart,
@@ -107,22 +86,15 @@ impl Set<'_> {
         let replicas = Some(&self.replicas).filter(|_| self.serving.autoscale.is_none());
         let spec = LeaderWorkerSetSpec {
             replicas: traced(replicas, &["spec", "replicas"], &mut trace).map(int),
-            startup_policy: traced(
-                rollout.start.as_ref(),
-                &["spec", "startupPolicy"],
-                &mut trace,
-            )
-            .map(|start| match start {
-                LwsStart::Together => StartupPolicy::LeaderCreated,
-                LwsStart::LeaderReady => StartupPolicy::LeaderReady,
+            startup_policy: traced(rollout.start.as_ref(), &["spec", "startupPolicy"], &mut trace).map(|start| {
+                match start {
+                    LwsStart::Together => StartupPolicy::LeaderCreated,
+                    LwsStart::LeaderReady => StartupPolicy::LeaderReady,
+                }
             }),
             rollout_strategy: rollout_strategy(rollout, &mut trace),
             network_config: None,
-            leader_worker_template: Some(LeaderWorkerTemplate {
-                restart_policy,
-                sub_group_policy,
-                ..template
-            }),
+            leader_worker_template: Some(LeaderWorkerTemplate { restart_policy, sub_group_policy, ..template }),
         };
         trace.patch(&self.serving.lws_patch);
         let set = LeaderWorkerSet {
@@ -140,27 +112,14 @@ impl Set<'_> {
 
     /// LWS places, and numbers for libtpu, a subgroup at a time.
     fn sub_groups(&self) -> Option<SubGroupPolicy> {
-        let hosts = self
-            .hosts
-            .filter(|hosts| hosts.is_tpu() && (hosts.slices() > 1 || self.has_extra_leader()))?;
-        let kind = if self.has_extra_leader() {
-            SubGroupKind::LeaderExcluded
-        } else {
-            SubGroupKind::LeaderWorker
-        };
-        Some(SubGroupPolicy {
-            sub_group_size: Some(int(hosts.per_slice())),
-            sub_group_policy_type: Some(kind),
-        })
+        let hosts = self.hosts.filter(|hosts| hosts.is_tpu() && (hosts.slices() > 1 || self.has_extra_leader()))?;
+        let kind = if self.has_extra_leader() { SubGroupKind::LeaderExcluded } else { SubGroupKind::LeaderWorker };
+        Some(SubGroupPolicy { sub_group_size: Some(int(hosts.per_slice())), sub_group_policy_type: Some(kind) })
     }
 
     fn templates(&self, workload: &Workload) -> (LeaderWorkerTemplate, Trace) {
         let head = || Setting {
-            avoid: workload
-                .pathways
-                .iter()
-                .flat_map(pod::nodes_of_other_heads)
-                .collect(),
+            avoid: workload.pathways.iter().flat_map(pod::nodes_of_other_heads).collect(),
             ..Setting::default()
         };
         let host = |pod_set_group| match self.hosts {
@@ -196,47 +155,23 @@ impl Set<'_> {
             trace.nest(&[field], inner);
             template
         };
-        let (leader_template, worker_template) = (
-            leader.map(|leader| nest("leaderTemplate", leader)),
-            Some(nest("workerTemplate", worker)),
-        );
-        let size = self.hosts.map(|hosts| {
-            hosts
-                .units
-                .with(hosts.count().saturating_add(self.has_extra_leader().into()))
-        });
+        let (leader_template, worker_template) =
+            (leader.map(|leader| nest("leaderTemplate", leader)), Some(nest("workerTemplate", worker)));
+        let size =
+            self.hosts.map(|hosts| hosts.units.with(hosts.count().saturating_add(self.has_extra_leader().into())));
         let size = Some(traced(size.as_ref(), &["size"], &mut trace).map_or(1, int));
-        (
-            LeaderWorkerTemplate {
-                size,
-                leader_template,
-                worker_template,
-                ..LeaderWorkerTemplate::default()
-            },
-            trace,
-        )
+        (LeaderWorkerTemplate { size, leader_template, worker_template, ..LeaderWorkerTemplate::default() }, trace)
     }
 }
 
 fn rollout_strategy(rollout: &Rollout, trace: &mut Trace) -> Option<RolloutStrategy> {
     const PATH: [&str; 3] = ["spec", "rolloutStrategy", "rollingUpdateConfiguration"];
-    trace.mark(
-        &PATH,
-        rollout
-            .max_unavailable
-            .as_ref()
-            .or(rollout.max_surge.as_ref())?
-            .span,
-    );
-    let mut field =
-        |value: &Option<_>, name| traced(value.as_ref(), &[&PATH[..], &[name]].concat(), trace);
+    trace.mark(&PATH, rollout.max_unavailable.as_ref().or(rollout.max_surge.as_ref())?.span);
+    let mut field = |value: &Option<_>, name| traced(value.as_ref(), &[&PATH[..], &[name]].concat(), trace);
     let update = RollingUpdate {
         max_surge: field(&rollout.max_surge, "maxSurge"),
         max_unavailable: field(&rollout.max_unavailable, "maxUnavailable"),
         partition: None,
     };
-    Some(RolloutStrategy {
-        kind: Some(RolloutKind::RollingUpdate),
-        rolling_update_configuration: Some(update),
-    })
+    Some(RolloutStrategy { kind: Some(RolloutKind::RollingUpdate), rolling_update_configuration: Some(update) })
 }

@@ -1,9 +1,7 @@
 //! One pod template, and the rules that keep pods apart.
 
 use k8s_openapi::api::core::v1 as core;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{
-    LabelSelector, LabelSelectorRequirement, ObjectMeta,
-};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement, ObjectMeta};
 
 use super::{container, map, non_empty, traced, volume};
 use crate::ir::{Entries, Pathways, Placement, Pod, Stage, Workload};
@@ -36,15 +34,8 @@ pub fn lower(pod: &Pod, setting: Setting) -> (core::PodTemplateSpec, Trace) {
     };
     let (spec, spec_trace) = spec(pod, setting);
     trace.nest(&["spec"], spec_trace);
-    let metadata =
-        (metadata.labels.is_some() || metadata.annotations.is_some()).then_some(metadata);
-    (
-        core::PodTemplateSpec {
-            metadata,
-            spec: Some(spec),
-        },
-        trace,
-    )
+    let metadata = (metadata.labels.is_some() || metadata.annotations.is_some()).then_some(metadata);
+    (core::PodTemplateSpec { metadata, spec: Some(spec) }, trace)
 }
 
 fn spec(pod: &Pod, setting: Setting) -> (core::PodSpec, Trace) {
@@ -65,33 +56,21 @@ fn spec(pod: &Pod, setting: Setting) -> (core::PodSpec, Trace) {
         lowered
     }));
     let tolerations = pod.tolerations.iter().enumerate();
-    let tolerations = non_empty(tolerations.filter_map(|(index, toleration)| {
-        traced(
-            Some(toleration),
-            &["tolerations", &index.to_string()],
-            &mut trace,
-        )
-    }));
+    let tolerations =
+        non_empty(tolerations.filter_map(|(index, toleration)| {
+            traced(Some(toleration), &["tolerations", &index.to_string()], &mut trace)
+        }));
     let image_pull_secrets = non_empty(pod.pull_secrets.iter().map(|name| {
         trace.mark(&["imagePullSecrets", name], name.span);
-        core::LocalObjectReference {
-            name: name.value.clone(),
-        }
+        core::LocalObjectReference { name: name.value.clone() }
     }));
     let host_aliases = non_empty(pod.host_aliases.iter().map(|(address, names)| {
         trace.mark(&["hostAliases", address], address.span);
         let names = names.iter().enumerate();
         let names = names.filter_map(|(index, name)| {
-            traced(
-                Some(name),
-                &["hostAliases", address, "hostnames", &index.to_string()],
-                &mut trace,
-            )
+            traced(Some(name), &["hostAliases", address, "hostnames", &index.to_string()], &mut trace)
         });
-        core::HostAlias {
-            ip: address.value.clone(),
-            hostnames: non_empty(names),
-        }
+        core::HostAlias { ip: address.value.clone(), hostnames: non_empty(names) }
     }));
     let host_network = traced(pod.host_network.as_ref(), &["hostNetwork"], &mut trace);
     let spec = core::PodSpec {
@@ -104,16 +83,8 @@ fn spec(pod: &Pod, setting: Setting) -> (core::PodSpec, Trace) {
         restart_policy: setting.restart_policy.map(str::to_owned),
         node_selector: map(&pod.node_selector, &["nodeSelector"], &mut trace),
         affinity: affinity(pod, setting.avoid),
-        priority_class_name: traced(
-            pod.priority_class.as_ref(),
-            &["priorityClassName"],
-            &mut trace,
-        ),
-        service_account_name: traced(
-            pod.service_account.as_ref(),
-            &["serviceAccountName"],
-            &mut trace,
-        ),
+        priority_class_name: traced(pod.priority_class.as_ref(), &["priorityClassName"], &mut trace),
+        service_account_name: traced(pod.service_account.as_ref(), &["serviceAccountName"], &mut trace),
         scheduler_name: traced(pod.scheduler.as_ref(), &["schedulerName"], &mut trace),
         termination_grace_period_seconds: pod.grace_period.map(|period| period.seconds().into()),
         host_network: host_network.map(|()| true),
@@ -131,22 +102,14 @@ fn topology_annotations(pod: &Pod, setting: &Setting) -> Entries {
     };
     let mut annotations = match (&placement.value, setting.slice_size) {
         // The plain annotation would ask for all the slices in one domain.
-        (Placement::Required(level), Some(size)) => vec![
-            (kueue::SLICE_REQUIRED_TOPOLOGY, level.clone()),
-            (kueue::SLICE_SIZE, size.to_string()),
-        ],
+        (Placement::Required(level), Some(size)) => {
+            vec![(kueue::SLICE_REQUIRED_TOPOLOGY, level.clone()), (kueue::SLICE_SIZE, size.to_string())]
+        }
         (Placement::Required(level), None) => vec![(kueue::REQUIRED_TOPOLOGY, level.clone())],
         (Placement::Preferred(level), _) => vec![(kueue::PREFERRED_TOPOLOGY, level.clone())],
     };
-    annotations.extend(
-        setting
-            .pod_set_group
-            .map(|group| (kueue::POD_SET_GROUP, group.to_owned())),
-    );
-    annotations
-        .into_iter()
-        .map(|(key, value)| (key.to_owned(), placement.with(value)))
-        .collect()
+    annotations.extend(setting.pod_set_group.map(|group| (kueue::POD_SET_GROUP, group.to_owned())));
+    annotations.into_iter().map(|(key, value)| (key.to_owned(), placement.with(value))).collect()
 }
 
 fn affinity(pod: &Pod, avoid: Vec<core::PodAffinityTerm>) -> Option<core::Affinity> {
@@ -156,10 +119,7 @@ fn affinity(pod: &Pod, avoid: Vec<core::PodAffinityTerm>) -> Option<core::Affini
             operator: "DoesNotExist".to_owned(),
             values: None,
         };
-        let term = core::NodeSelectorTerm {
-            match_expressions: Some(vec![not_spot]),
-            match_fields: None,
-        };
+        let term = core::NodeSelectorTerm { match_expressions: Some(vec![not_spot]), match_fields: None };
         core::NodeAffinity {
             required_during_scheduling_ignored_during_execution: Some(core::NodeSelector {
                 node_selector_terms: vec![term],
@@ -180,38 +140,21 @@ fn affinity(pod: &Pod, avoid: Vec<core::PodAffinityTerm>) -> Option<core::Affini
 
 /// Keeps a pod out of node pools that hold any pod with `label`, in any namespace.
 pub fn pools_with(label: &str) -> core::PodAffinityTerm {
-    let exists = LabelSelectorRequirement {
-        key: label.to_owned(),
-        operator: "Exists".to_owned(),
-        values: None,
-    };
-    away_from(
-        LabelSelector {
-            match_expressions: Some(vec![exists]),
-            match_labels: None,
-        },
-        gke::NODE_POOL,
-    )
+    let exists = LabelSelectorRequirement { key: label.to_owned(), operator: "Exists".to_owned(), values: None };
+    away_from(LabelSelector { match_expressions: Some(vec![exists]), match_labels: None }, gke::NODE_POOL)
 }
 
 /// The same, sparing pods that share this pod's value of `label`. The controllers' own rules for exclusive
 /// placement stop at the edge of a priority or a namespace, so two slices could end up in one pool.
 pub fn pools_of_others(label: &str, workload: &Workload) -> Option<core::PodAffinityTerm> {
     const MISMATCH_LABEL_KEYS: Version = Version::new(1, 31);
-    let term = core::PodAffinityTerm {
-        mismatch_label_keys: Some(vec![label.to_owned()]),
-        ..pools_with(label)
-    };
+    let term = core::PodAffinityTerm { mismatch_label_keys: Some(vec![label.to_owned()]), ..pools_with(label) };
     (*workload.versions.kubernetes >= MISMATCH_LABEL_KEYS).then_some(term)
 }
 
 /// Keeps a Pathways head off the nodes of other heads, whatever their workload, namespace or priority.
 pub fn nodes_of_other_heads(pathways: &Pathways) -> Vec<core::PodAffinityTerm> {
-    let heads = pathways
-        .head
-        .labels
-        .get_key_value(labels::ROLE)
-        .filter(|_| pathways.one_head_per_node);
+    let heads = pathways.head.labels.get_key_value(labels::ROLE).filter(|_| pathways.one_head_per_node);
     let selector = |(key, value): (&String, &At<String>)| LabelSelector {
         match_labels: Some([(key.clone(), value.value.clone())].into()),
         match_expressions: None,

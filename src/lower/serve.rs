@@ -18,22 +18,15 @@ pub fn service(
     selector: Vec<(&str, String)>,
 ) -> Option<Draft> {
     let service = serving.service.as_ref()?;
-    let name = service.name.as_ref().map_or_else(
-        || owner.with(format!("{owner}-serve")),
-        |name| At::new(name.value.clone(), name.span),
-    );
+    let name = service
+        .name
+        .as_ref()
+        .map_or_else(|| owner.with(format!("{owner}-serve")), |name| At::new(name.value.clone(), name.span));
     let (metadata, mut trace) = metadata(workload, &name);
     trace.mark(&["spec"], service.span);
-    trace.mark(
-        &["spec", "ports", &service.port.to_string()],
-        service.port.span,
-    );
+    trace.mark(&["spec", "ports", &service.port.to_string()], service.port.span);
     trace.patch(&service.patch);
-    let name = traced(
-        service.port_name.as_ref(),
-        &["spec", "ports", &service.port.to_string(), "name"],
-        &mut trace,
-    );
+    let name = traced(service.port_name.as_ref(), &["spec", "ports", &service.port.to_string(), "name"], &mut trace);
     let number = int(*service.port);
     let port = core::ServicePort {
         name: name.or(Some("serve".to_owned())),
@@ -43,23 +36,11 @@ pub fn service(
     };
     let spec = core::ServiceSpec {
         type_: service.kind.map(|kind| kind.word()),
-        selector: Some(
-            selector
-                .into_iter()
-                .map(|(label, value)| (label.to_owned(), value))
-                .collect(),
-        ),
+        selector: Some(selector.into_iter().map(|(label, value)| (label.to_owned(), value)).collect()),
         ports: Some(vec![port]),
         ..core::ServiceSpec::default()
     };
-    Some(Draft::new(
-        &core::Service {
-            metadata,
-            spec: Some(spec),
-            status: None,
-        },
-        trace,
-    ))
+    Some(Draft::new(&core::Service { metadata, spec: Some(spec), status: None }, trace))
 }
 
 pub fn autoscaler(workload: &Workload, set: &At<String>, serving: &Serving) -> Option<Draft> {
@@ -79,36 +60,18 @@ pub fn autoscaler(workload: &Workload, set: &At<String>, serving: &Serving) -> O
         metrics: Some(Vec::from_iter(metric(autoscale, &mut trace))),
         behavior: None,
     };
-    Some(Draft::new(
-        &autoscaling::HorizontalPodAutoscaler {
-            metadata,
-            spec,
-            status: None,
-        },
-        trace,
-    ))
+    Some(Draft::new(&autoscaling::HorizontalPodAutoscaler { metadata, spec, status: None }, trace))
 }
 
 fn metric(autoscale: &Autoscale, trace: &mut Trace) -> Option<autoscaling::MetricSpec> {
-    if let Some(percent) = traced(
-        autoscale.cpu_percent.as_ref(),
-        &["spec", "metrics", "0"],
-        trace,
-    ) {
+    if let Some(percent) = traced(autoscale.cpu_percent.as_ref(), &["spec", "metrics", "0"], trace) {
         let target = autoscaling::MetricTarget {
             type_: "Utilization".to_owned(),
             average_utilization: Some(int(percent)),
             ..Default::default()
         };
-        let resource = Some(autoscaling::ResourceMetricSource {
-            name: "cpu".to_owned(),
-            target,
-        });
-        return Some(autoscaling::MetricSpec {
-            type_: "Resource".to_owned(),
-            resource,
-            ..Default::default()
-        });
+        let resource = Some(autoscaling::ResourceMetricSource { name: "cpu".to_owned(), target });
+        return Some(autoscaling::MetricSpec { type_: "Resource".to_owned(), resource, ..Default::default() });
     }
     let (name, average) = autoscale.metric.as_ref()?;
     trace.mark(&["spec", "metrics", "0"], name.span);
@@ -119,15 +82,8 @@ fn metric(autoscale: &Autoscale, trace: &mut Trace) -> Option<autoscaling::Metri
         ..Default::default()
     };
     let pods = Some(autoscaling::PodsMetricSource {
-        metric: autoscaling::MetricIdentifier {
-            name: name.value.clone(),
-            selector: None,
-        },
+        metric: autoscaling::MetricIdentifier { name: name.value.clone(), selector: None },
         target,
     });
-    Some(autoscaling::MetricSpec {
-        type_: "Pods".to_owned(),
-        pods,
-        ..Default::default()
-    })
+    Some(autoscaling::MetricSpec { type_: "Pods".to_owned(), pods, ..Default::default() })
 }

@@ -10,10 +10,7 @@ use crate::ir::{Store, Volume, VolumeSource};
 use crate::k8s::Trace;
 
 pub fn lower(volume: &Volume) -> (core::Volume, Trace) {
-    let mut lowered = core::Volume {
-        name: volume.name.value.clone(),
-        ..core::Volume::default()
-    };
+    let mut lowered = core::Volume { name: volume.name.value.clone(), ..core::Volume::default() };
     let read_only = volume.read_only.then_some(true);
     let csi = |driver: &str, volume_attributes| {
         Some(core::CSIVolumeSource {
@@ -26,15 +23,9 @@ pub fn lower(volume: &Volume) -> (core::Volume, Trace) {
     let field = match volume.source.value.clone() {
         VolumeSource::Bucket { name, options } => {
             let attributes = [("bucketName", name), ("mountOptions", options)];
-            let attributes = attributes
-                .into_iter()
-                .filter(|(_, value)| !value.is_empty());
-            lowered.csi = csi(
-                "gcsfuse",
-                Some(BTreeMap::from_iter(
-                    attributes.map(|(key, value)| (key.to_owned(), value)),
-                )),
-            );
+            let attributes = attributes.into_iter().filter(|(_, value)| !value.is_empty());
+            lowered.csi =
+                csi("gcsfuse", Some(BTreeMap::from_iter(attributes.map(|(key, value)| (key.to_owned(), value)))));
             "csi"
         }
         VolumeSource::Checkpoint(kind) => {
@@ -46,40 +37,26 @@ pub fn lower(volume: &Volume) -> (core::Volume, Trace) {
             "csi"
         }
         VolumeSource::Claim(claim_name) => {
-            lowered.persistent_volume_claim = Some(core::PersistentVolumeClaimVolumeSource {
-                claim_name,
-                read_only,
-            });
+            lowered.persistent_volume_claim = Some(core::PersistentVolumeClaimVolumeSource { claim_name, read_only });
             "persistentVolumeClaim"
         }
         VolumeSource::Store(Store::Secret(name)) => {
-            lowered.secret = Some(core::SecretVolumeSource {
-                secret_name: Some(name),
-                ..Default::default()
-            });
+            lowered.secret = Some(core::SecretVolumeSource { secret_name: Some(name), ..Default::default() });
             "secret"
         }
         VolumeSource::Store(Store::ConfigMap(name)) => {
-            lowered.config_map = Some(core::ConfigMapVolumeSource {
-                name,
-                ..Default::default()
-            });
+            lowered.config_map = Some(core::ConfigMapVolumeSource { name, ..Default::default() });
             "configMap"
         }
         VolumeSource::HostPath { path, create } => {
-            lowered.host_path = Some(core::HostPathVolumeSource {
-                path,
-                type_: create.then(|| "DirectoryOrCreate".to_owned()),
-            });
+            lowered.host_path =
+                Some(core::HostPathVolumeSource { path, type_: create.then(|| "DirectoryOrCreate".to_owned()) });
             "hostPath"
         }
         VolumeSource::Empty { medium, size } => {
             let medium = (medium == Medium::Memory).then(|| "Memory".to_owned());
-            lowered.empty_dir = Some(core::EmptyDirVolumeSource {
-                medium,
-                size_limit: size.map(quantity),
-                ..Default::default()
-            });
+            lowered.empty_dir =
+                Some(core::EmptyDirVolumeSource { medium, size_limit: size.map(quantity), ..Default::default() });
             "emptyDir"
         }
     };

@@ -26,32 +26,18 @@ pub fn describe(workloads: &[Workload]) -> Tree {
             needs.add("controllers", "Kueue");
             needs.add("LocalQueue", queue);
         }
-        for metric in workload
-            .autoscaler
-            .into_iter()
-            .flat_map(|spec| spec.get("metrics").items())
-        {
+        for metric in workload.autoscaler.into_iter().flat_map(|spec| spec.get("metrics").items()) {
             let is_built_in = metric.get("type").text().ends_with("Resource");
-            needs.add(
-                "controllers",
-                if is_built_in {
-                    "a metrics server"
-                } else {
-                    "a custom metrics adapter"
-                },
-            );
+            needs.add("controllers", if is_built_in { "a metrics server" } else { "a custom metrics adapter" });
         }
         for set in &workload.pod_sets {
             of_pod(set, &mut needs);
             let labels = set.spec().get("nodeSelector").entries().map(pods::label);
-            selectors
-                .entry(labels.collect())
-                .or_default()
-                .push(if workloads.len() > 1 {
-                    workload.name
-                } else {
-                    set.name
-                });
+            selectors.entry(labels.collect()).or_default().push(if workloads.len() > 1 {
+                workload.name
+            } else {
+                set.name
+            });
         }
     }
     let mut tree = Tree::new("Must exist already");
@@ -77,26 +63,13 @@ fn of_pod(pods: &PodSet, needs: &mut Needs) {
     }
     let interfaces: serde_json::Value =
         serde_json::from_str(pods.annotation(gke::INTERFACES).text()).unwrap_or_default();
-    let networks = (interfaces.as_array().into_iter().flatten())
-        .filter_map(|interface| interface["network"].as_str());
-    networks
-        .filter(|network| *network != "default")
-        .for_each(|network| needs.add("networks", network));
+    let networks = (interfaces.as_array().into_iter().flatten()).filter_map(|interface| interface["network"].as_str());
+    networks.filter(|network| *network != "default").for_each(|network| needs.add("networks", network));
     pod.walk(&mut |table| of_table(table, needs));
-    for flag in pods
-        .containers()
-        .flat_map(|container| container.get("args").items())
-    {
+    for flag in pods.containers().flat_map(|container| container.get("args").items()) {
         match flag.text().split_once('=') {
             Some(("--gcs_scratch_location", location)) => {
-                needs.add(
-                    "buckets",
-                    location
-                        .trim_start_matches("gs://")
-                        .split('/')
-                        .next()
-                        .unwrap_or_default(),
-                );
+                needs.add("buckets", location.trim_start_matches("gs://").split('/').next().unwrap_or_default());
             }
             // A Pathways cluster's own address is put together from variables.
             Some(("--resource_manager_address", address))
@@ -115,27 +88,17 @@ fn of_table(table: Node, needs: &mut Needs) {
     }
     let name = table.get("name").text();
     match table.name {
-        "secretKeyRef" | "secretRef" | "imagePullSecrets" | "nodePublishSecretRef" => {
-            needs.add("Secrets", name)
-        }
+        "secretKeyRef" | "secretRef" | "imagePullSecrets" | "nodePublishSecretRef" => needs.add("Secrets", name),
         "secret" => needs.add("Secrets", table.get("secretName").text_or(name)),
         "configMapKeyRef" | "configMapRef" | "configMap" => needs.add("ConfigMaps", name),
-        "persistentVolumeClaim" => {
-            needs.add("PersistentVolumeClaims", table.get("claimName").text())
-        }
+        "persistentVolumeClaim" => needs.add("PersistentVolumeClaims", table.get("claimName").text()),
         "resourceClaims" => {
             needs.add("ResourceClaims", table.get("resourceClaimName").text());
-            needs.add(
-                "ResourceClaimTemplates",
-                table.get("resourceClaimTemplateName").text(),
-            );
+            needs.add("ResourceClaimTemplates", table.get("resourceClaimTemplateName").text());
         }
         "csi" => {
             needs.add("CSI drivers", table.get("driver").text());
-            needs.add(
-                "buckets",
-                table.at(&["volumeAttributes", "bucketName"]).text(),
-            );
+            needs.add("buckets", table.at(&["volumeAttributes", "bucketName"]).text());
         }
         _ => {}
     }

@@ -18,10 +18,7 @@ impl Tree {
     }
 
     pub fn with(text: impl Into<String>, children: impl IntoIterator<Item = Self>) -> Self {
-        Self {
-            lines: vec![text.into()],
-            children: children.into_iter().collect(),
-        }
+        Self { lines: vec![text.into()], children: children.into_iter().collect() }
     }
 
     pub fn push(&mut self, child: Self) {
@@ -45,10 +42,7 @@ impl Tree {
         }
         if !items.is_empty() {
             lines.push(line);
-            self.push(Self {
-                lines,
-                children: Vec::new(),
-            });
+            self.push(Self { lines, children: Vec::new() });
         }
     }
 
@@ -60,11 +54,8 @@ impl Tree {
             text.push('\n');
         }
         for (index, child) in self.children.iter().enumerate() {
-            let (branch, trunk) = if index + 1 == self.children.len() {
-                ("└─ ", "   ")
-            } else {
-                ("├─ ", "│  ")
-            };
+            let (branch, trunk) =
+                if index + 1 == self.children.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
             child.write(&format!("{rest}{branch}"), &format!("{rest}{trunk}"), text);
         }
     }
@@ -72,9 +63,7 @@ impl Tree {
 
 /// The sections that have anything in them, with an empty line between.
 pub fn render(sections: &[Tree]) -> String {
-    let filled = sections
-        .iter()
-        .filter(|section| !section.children.is_empty());
+    let filled = sections.iter().filter(|section| !section.children.is_empty());
     let rendered = filled.map(|section| {
         let mut text = String::new();
         section.write("", "", &mut text);
@@ -91,9 +80,5 @@ pub fn counted(count: impl Display, noun: &str) -> String {
 /// The numbers from `first` up to but not including `end`, as a shell would expand them: `{0..3}`.
 pub fn indexes(first: i64, end: i64) -> String {
     let last = end.saturating_sub(1);
-    if last <= first {
-        first.to_string()
-    } else {
-        format!("{{{first}..{last}}}")
-    }
+    if last <= first { first.to_string() } else { format!("{{{first}..{last}}}") }
 }

@@ -45,13 +45,7 @@ pub fn admit(demands: &[&Demand], supply: &Supply, sink: &mut Sink) {
     }
     let mut found = Sink::default();
     let claims: Vec<Vec<Claim>> = (demands.iter())
-        .map(|demand| {
-            demand
-                .pods
-                .iter()
-                .filter_map(|pods| claim(demand, pods, supply, &mut found))
-                .collect()
-        })
+        .map(|demand| demand.pods.iter().filter_map(|pods| claim(demand, pods, supply, &mut found)).collect())
         .collect();
     if !found.has_errors() {
         place_all(&claims, supply, &mut found);
@@ -59,47 +53,24 @@ pub fn admit(demands: &[&Demand], supply: &Supply, sink: &mut Sink) {
     sink.extend(found.finish());
 }
 
-fn claim<'a>(
-    demand: &'a Demand,
-    pods: &'a Pods,
-    supply: &Supply,
-    sink: &mut Sink,
-) -> Option<Claim<'a>> {
+fn claim<'a>(demand: &'a Demand, pods: &'a Pods, supply: &Supply, sink: &mut Sink) -> Option<Claim<'a>> {
     if pods.requests.is_empty() {
         if let Some(queue) = supply.queue {
-            let message = format!(
-                "{} requests nothing, so queue {} does not count it",
-                pods.title(),
-                quoted(&queue.name)
-            );
-            sink.report(
-                codes::UNCOUNTED_POD,
-                demand
-                    .queue
-                    .as_ref()
-                    .map_or(pods.hardware.span, |it| it.span),
-                message,
-            )
-            .help("set `resources`, such as `{ cpu = 1, memory = \"1Gi\" }`");
+            let message =
+                format!("{} requests nothing, so queue {} does not count it", pods.title(), quoted(&queue.name));
+            sink.report(codes::UNCOUNTED_POD, demand.queue.as_ref().map_or(pods.hardware.span, |it| it.span), message)
+                .help("set `resources`, such as `{ cpu = 1, memory = \"1Gi\" }`");
         }
         if !pods.selector.contains_key(INSTANCE_TYPE_LABEL) {
             return None;
         }
     }
-    let offers = supply
-        .offers
-        .iter()
-        .enumerate()
-        .filter(|(_, offer)| misfit(pods, offer, supply).is_none());
+    let offers = supply.offers.iter().enumerate().filter(|(_, offer)| misfit(pods, offer, supply).is_none());
     let offers: Vec<usize> = offers.map(|(index, _)| index).collect();
     if offers.is_empty() {
         refusal::no_pool(pods, supply, sink);
     }
-    Some(Claim {
-        demand,
-        pods,
-        offers,
-    })
+    Some(Claim { demand, pods, offers })
 }
 
 fn place_all(workloads: &[Vec<Claim>], supply: &Supply, sink: &mut Sink) {
@@ -113,10 +84,7 @@ fn place_all(workloads: &[Vec<Claim>], supply: &Supply, sink: &mut Sink) {
             };
             // Further copies go the same way until something runs out.
             let times = one.iter().filter_map(|(&(offer, resource), amount)| {
-                let free = free(
-                    supply.offers.get(offer)?.limit(resource)?,
-                    used.get(&(offer, resource)),
-                );
+                let free = free(supply.offers.get(offer)?.limit(resource)?, used.get(&(offer, resource)));
                 u64::try_from(free.millis().checked_div(amount.millis())?).ok()
             });
             let times = times.min().unwrap_or(left).clamp(1, left);
@@ -136,10 +104,7 @@ fn place_all(workloads: &[Vec<Claim>], supply: &Supply, sink: &mut Sink) {
     for claims in workloads {
         let spare = claims.first().and_then(|claim| claim.demand.spare);
         if let Some(span) = spare.filter(|_| place_one(claims, &used, supply).is_err()) {
-            let message = format!(
-                "a rollout needs one more replica than {} has room for",
-                refusal::owner(supply)
-            );
+            let message = format!("a rollout needs one more replica than {} has room for", refusal::owner(supply));
             sink.report(codes::ROLLOUT_STALLS, span, message)
                 .help("leave room for one more replica, or set `max_unavailable = 1`");
         }
@@ -159,15 +124,10 @@ fn place_one<'a, 'c>(
     let (mut one, mut placed) = (Usage::new(), Vec::new());
     for claim in claims {
         let has_room = |index: &usize| {
-            let limit = |resource: &str| {
-                Some(free(
-                    supply.offers.get(*index)?.limit(resource)?,
-                    one.get(&(*index, resource)),
-                ))
-            };
-            totals(claim.pods).all(|(name, total)| {
-                limit(name).is_none_or(|limit| total <= free(limit, used.get(&(*index, name))))
-            })
+            let limit =
+                |resource: &str| Some(free(supply.offers.get(*index)?.limit(resource)?, one.get(&(*index, resource))));
+            totals(claim.pods)
+                .all(|(name, total)| limit(name).is_none_or(|limit| total <= free(limit, used.get(&(*index, name)))))
         };
         let offer = claim.offers.iter().copied().find(has_room).ok_or(claim)?;
         for (resource, total) in totals(claim.pods) {
@@ -180,31 +140,21 @@ fn place_one<'a, 'c>(
 }
 
 pub fn totals(pods: &Pods) -> impl Iterator<Item = (&str, Quantity)> {
-    pods.requests
-        .iter()
-        .map(|(name, request)| (name.as_str(), request.saturating_mul(*pods.count)))
+    pods.requests.iter().map(|(name, request)| (name.as_str(), request.saturating_mul(*pods.count)))
 }
 
 /// Looks for a flavor that Kueue would take although the pods cannot run there.
 fn check_choice(claim: &Claim, chosen: usize, used: &Usage, supply: &Supply, sink: &mut Sink) {
     let pods = claim.pods;
     let is_trap = |(index, offer): &(usize, &Offer)| {
-        let has_quota = |(name, total)| {
-            offer
-                .admissible(name)
-                .is_some_and(|most| total <= free(most, used.get(&(*index, name))))
-        };
+        let has_quota =
+            |(name, total)| offer.admissible(name).is_some_and(|most| total <= free(most, used.get(&(*index, name))));
         !claim.offers.contains(index)
             && !pods.requests.is_empty()
             && totals(pods).all(has_quota)
             && kueue_accepts(pods, offer, supply)
     };
-    if let Some(((index, trap), right)) = supply
-        .offers
-        .iter()
-        .enumerate()
-        .find(is_trap)
-        .zip(supply.offers.get(chosen))
+    if let Some(((index, trap), right)) = supply.offers.iter().enumerate().find(is_trap).zip(supply.offers.get(chosen))
     {
         refusal::wrong_pool(pods, trap, right, index < chosen, supply, sink);
     }
@@ -225,10 +175,7 @@ fn check_ports<'a>(
     if claim.may_spread(copies, supply) {
         return true;
     }
-    let (own, hosts) = (
-        pods.count.saturating_mul(copies),
-        u64::from(pool.hosts.count()),
-    );
+    let (own, hosts) = (pods.count.saturating_mul(copies), u64::from(pool.hosts.count()));
     for port in &pods.host_ports {
         let mut count = own;
         if !pods.is_later {
@@ -261,18 +208,11 @@ fn check_packing(claim: &Claim, offer: usize, copies: u64, supply: &Supply, sink
     let Some(each) = host::pods_per_host(pods, pool) else {
         return;
     };
-    let (count, hosts) = (
-        pods.count.saturating_mul(copies),
-        u64::from(pool.hosts.count()),
-    );
+    let (count, hosts) = (pods.count.saturating_mul(copies), u64::from(pool.hosts.count()));
     let name = quoted(pool.name());
     if let Some(span) = pods.on_one_host.filter(|_| *pods.count > each) {
-        let message = format!(
-            "{} pods are to share one host, and one of pool {name} holds {each}",
-            pods.count
-        );
-        sink.report(codes::POD_TOO_LARGE, span, message)
-            .help("require a wider level, or only prefer this one");
+        let message = format!("{} pods are to share one host, and one of pool {name} holds {each}", pods.count);
+        sink.report(codes::POD_TOO_LARGE, span, message).help("require a wider level, or only prefer this one");
     }
     let needed = count.div_ceil(each.max(1));
     if needed > hosts && !claim.may_spread(copies, supply) {
@@ -281,12 +221,7 @@ fn check_packing(claim: &Claim, offer: usize, copies: u64, supply: &Supply, sink
             true => "add nodes, or let heads share them with `head.exclusive = false`",
             false => "add nodes, or make the pods smaller or fewer",
         };
-        let message = format!(
-            "needs {needed} nodes, for {count} pods at {each} to a node; pool {name} has {hosts}"
-        );
-        (sink
-            .report(codes::OVER_QUOTA, span, message)
-            .also(pool.hosts.units.span, "the pool's size"))
-        .help(help);
+        let message = format!("needs {needed} nodes, for {count} pods at {each} to a node; pool {name} has {hosts}");
+        (sink.report(codes::OVER_QUOTA, span, message).also(pool.hosts.units.span, "the pool's size")).help(help);
     }
 }

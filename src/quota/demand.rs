@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 
 use crate::choices::Slicing;
 use crate::hardware::{
-    GPU_LABEL, GPU_RESOURCE, Hardware, INSTANCE_TYPE_LABEL, Slice, TPU_ACCELERATOR_LABEL,
-    TPU_RESOURCE, TPU_TOPOLOGY_LABEL, TpuFamily,
+    GPU_LABEL, GPU_RESOURCE, Hardware, INSTANCE_TYPE_LABEL, Slice, TPU_ACCELERATOR_LABEL, TPU_RESOURCE,
+    TPU_TOPOLOGY_LABEL, TpuFamily,
 };
 use crate::ir::Entries;
 use crate::k8s::labels::{self, gke, kueue};
@@ -68,96 +68,47 @@ pub struct HostPort {
 
 pub fn demands(objects: &[Object]) -> Vec<Demand> {
     let demand = |object: &Object| {
-        let kind = [jobset::KIND, lws::KIND]
-            .into_iter()
-            .find(|kind| *kind == object.kind())?;
+        let kind = [jobset::KIND, lws::KIND].into_iter().find(|kind| *kind == object.kind())?;
         let root = Node::root(object);
-        let (copies, spare) = if kind == lws::KIND {
-            replicas(root, objects)
-        } else {
-            (At::new(1, root.span), None)
-        };
+        let (copies, spare) = if kind == lws::KIND { replicas(root, objects) } else { (At::new(1, root.span), None) };
         Some(Demand {
             kind,
             queue: text(root.at(&["metadata", "labels", kueue::QUEUE])),
             namespace: text(root.at(&["metadata", "namespace"])),
             copies,
             spare,
-            pods: pod_sets(root)
-                .iter()
-                .filter(|set| set.count() > 0)
-                .map(|set| pods(root, set))
-                .collect(),
+            pods: pod_sets(root).iter().filter(|set| set.count() > 0).map(|set| pods(root, set)).collect(),
         })
     };
     objects.iter().filter_map(demand).collect()
 }
 
 fn replicas(lws: Node, objects: &[Object]) -> (At<u64>, Option<Span>) {
-    let count = |node: Node| {
-        At::new(
-            node.int()
-                .map_or(1, |count| u64::try_from(count).unwrap_or(0)),
-            node.span,
-        )
-    };
+    let count = |node: Node| At::new(node.int().map_or(1, |count| u64::try_from(count).unwrap_or(0)), node.span);
     let mut specs = objects.iter().map(|object| Node::root(object).get("spec"));
-    let scaler =
-        specs.find(|spec| spec.value["scaleTargetRef"]["name"] == lws.value["metadata"]["name"]);
+    let scaler = specs.find(|spec| spec.value["scaleTargetRef"]["name"] == lws.value["metadata"]["name"]);
     let fixed = count(lws.at(&["spec", "replicas"]));
-    let (least, most) = scaler.map_or((fixed, fixed), |it| {
-        (count(it.get("minReplicas")), count(it.get("maxReplicas")))
-    });
-    let unavailable = lws.at(&[
-        "spec",
-        "rolloutStrategy",
-        "rollingUpdateConfiguration",
-        "maxUnavailable",
-    ]);
-    let percent = unavailable
-        .text()
-        .strip_suffix('%')
-        .and_then(|percent| percent.parse::<u64>().ok());
-    let keeps_all = unavailable.int() == Some(0)
-        || percent.is_some_and(|percent| percent.saturating_mul(*least) < 100);
+    let (least, most) =
+        scaler.map_or((fixed, fixed), |it| (count(it.get("minReplicas")), count(it.get("maxReplicas"))));
+    let unavailable = lws.at(&["spec", "rolloutStrategy", "rollingUpdateConfiguration", "maxUnavailable"]);
+    let percent = unavailable.text().strip_suffix('%').and_then(|percent| percent.parse::<u64>().ok());
+    let keeps_all = unavailable.int() == Some(0) || percent.is_some_and(|percent| percent.saturating_mul(*least) < 100);
     // An autoscaled set has room to spare whenever it is below its maximum.
-    (
-        most,
-        (keeps_all && least == most && *most > 0).then_some(unavailable.span),
-    )
+    (most, (keeps_all && least == most && *most > 0).then_some(unavailable.span))
 }
 
 fn pods(workload: Node, set: &PodSet) -> Pods {
     let spec = set.spec();
     let selector = spec.get("nodeSelector").entries();
-    let selector: Entries = selector
-        .map(|label| (label.name.into(), At::new(label.text().into(), label.span)))
-        .collect();
+    let selector: Entries =
+        selector.map(|label| (label.name.into(), At::new(label.text().into(), label.span))).collect();
     let requests = requests(set, &selector);
-    let levels = [
-        kueue::REQUIRED_TOPOLOGY,
-        kueue::PREFERRED_TOPOLOGY,
-        kueue::SLICE_REQUIRED_TOPOLOGY,
-    ];
-    let levels: Vec<At<String>> = levels
-        .into_iter()
-        .filter_map(|key| text(set.annotation(key)))
-        .collect();
+    let levels = [kueue::REQUIRED_TOPOLOGY, kueue::PREFERRED_TOPOLOGY, kueue::SLICE_REQUIRED_TOPOLOGY];
+    let levels: Vec<At<String>> = levels.into_iter().filter_map(|key| text(set.annotation(key))).collect();
 
     let shape = set.annotation(gke::SLICE_TOPOLOGY);
-    let is_sub_slice = levels
-        .iter()
-        .any(|level| **level == gke::sub_slice_id(shape.text()));
-    let slicing = shape.is_set().then(|| {
-        At::new(
-            if is_sub_slice {
-                Slicing::Sub
-            } else {
-                Slicing::Super
-            },
-            shape.span,
-        )
-    });
+    let is_sub_slice = levels.iter().any(|level| **level == gke::sub_slice_id(shape.text()));
+    let slicing = shape.is_set().then(|| At::new(if is_sub_slice { Slicing::Sub } else { Slicing::Super }, shape.span));
     let size = match set.job {
         Some(job) if set.copies > 1 || requests.contains_key(TPU_RESOURCE) => job.get("replicas"),
         Some(job) => job.at(&["template", "spec", "parallelism"]),
@@ -170,22 +121,14 @@ fn pods(workload: Node, set: &PodSet) -> Pods {
         name: set.name.into(),
         is_head,
         count: At::new(set.count().unsigned_abs(), size.span),
-        hardware: hardware(
-            &selector,
-            &requests,
-            shape.text().parse().ok(),
-            set.template.span,
-        ),
+        hardware: hardware(&selector, &requests, shape.text().parse().ok(), set.template.span),
         affinity: typed(spec.at(&["affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms"])),
         tolerations: typed(spec.get("tolerations")),
         // GKE's slice controller gives a super-slice its levels.
         wants_topology: !levels.is_empty()
             || slicing.is_some()
-            || set
-                .annotation("kueue.x-k8s.io/podset-unconstrained-topology")
-                .exists(),
-        is_alone_on_host: is_head
-            && repelled.any(|term| term.get("topologyKey").text() == labels::HOSTNAME),
+            || set.annotation("kueue.x-k8s.io/podset-unconstrained-topology").exists(),
+        is_alone_on_host: is_head && repelled.any(|term| term.get("topologyKey").text() == labels::HOSTNAME),
         on_one_host: (required.text() == labels::HOSTNAME).then_some(required.span),
         host_ports: host_ports(set),
         is_later: set.job.is_some_and(|job| {
@@ -238,36 +181,18 @@ fn requests(set: &PodSet, selector: &Entries) -> IndexMap<String, At<Quantity>> 
             let tally = tallies.entry(name).or_default();
             let with_this = tally.running.saturating_add(*amount);
             tally.peak = tally.peak.max(with_this);
-            tally.running = if keeps_running(container) {
-                with_this
-            } else {
-                tally.running
-            };
-            tally.largest = if blame(amount) > blame(tally.largest) {
-                amount
-            } else {
-                tally.largest
-            };
+            tally.running = if keeps_running(container) { with_this } else { tally.running };
+            tally.largest = if blame(amount) > blame(tally.largest) { amount } else { tally.largest };
         }
     }
-    let totals = tallies
-        .into_iter()
-        .map(|(name, tally)| (name, tally.largest.with(tally.peak)));
+    let totals = tallies.into_iter().map(|(name, tally)| (name, tally.largest.with(tally.peak)));
     let totals = totals.chain(stated(set.spec().get("resources")));
-    totals
-        .filter(|(_, amount)| !amount.is_zero())
-        .map(|(name, amount)| (name.into(), amount))
-        .collect()
+    totals.filter(|(_, amount)| !amount.is_zero()).map(|(name, amount)| (name.into(), amount)).collect()
 }
 
 fn stated(resources: Node<'_>) -> IndexMap<&str, At<Quantity>> {
-    let amounts = resources
-        .get("limits")
-        .entries()
-        .chain(resources.get("requests").entries());
-    amounts
-        .filter_map(|amount| Some((amount.name, At::new(amount.quantity()?, amount.span))))
-        .collect()
+    let amounts = resources.get("limits").entries().chain(resources.get("requests").entries());
+    amounts.filter_map(|amount| Some((amount.name, At::new(amount.quantity()?, amount.span)))).collect()
 }
 
 fn hardware(
@@ -276,47 +201,27 @@ fn hardware(
     shape: Option<Topology>,
     pod: Span,
 ) -> At<Option<Hardware>> {
-    let chips = |resource| {
-        requests
-            .get(resource)
-            .map_or(0, |chips| u32::try_from(chips.units()).unwrap_or(u32::MAX))
-    };
+    let chips = |resource| requests.get(resource).map_or(0, |chips| u32::try_from(chips.units()).unwrap_or(u32::MAX));
     let label = |key: &str| selector.get(key).map(|value| value.as_str());
     let sliced = shape.zip(label(TPU_ACCELERATOR_LABEL).and_then(TpuFamily::labelled));
     let hardware = match sliced {
-        Some((topology, family)) => Some(Hardware::Tpu(Slice {
-            family,
-            topology,
-            chips_per_host: chips(TPU_RESOURCE),
-        })),
+        Some((topology, family)) => {
+            Some(Hardware::Tpu(Slice { family, topology, chips_per_host: chips(TPU_RESOURCE) }))
+        }
         None => Hardware::from_labels(label, chips(TPU_RESOURCE), chips(GPU_RESOURCE)),
     };
-    let labels = [
-        TPU_TOPOLOGY_LABEL,
-        TPU_ACCELERATOR_LABEL,
-        GPU_LABEL,
-        INSTANCE_TYPE_LABEL,
-    ];
-    let selected = labels
-        .into_iter()
-        .find_map(|key| Some(selector.get(key)?.span));
-    let requested = || {
-        [TPU_RESOURCE, GPU_RESOURCE]
-            .into_iter()
-            .find_map(|name| Some(requests.get(name)?.span))
-    };
+    let labels = [TPU_TOPOLOGY_LABEL, TPU_ACCELERATOR_LABEL, GPU_LABEL, INSTANCE_TYPE_LABEL];
+    let selected = labels.into_iter().find_map(|key| Some(selector.get(key)?.span));
+    let requested = || [TPU_RESOURCE, GPU_RESOURCE].into_iter().find_map(|name| Some(requests.get(name)?.span));
     At::new(hardware, selected.or_else(requested).unwrap_or(pod))
 }
 
 fn text(node: Node) -> Option<At<String>> {
-    node.is_set()
-        .then(|| At::new(node.text().into(), node.span))
+    node.is_set().then(|| At::new(node.text().into(), node.span))
 }
 
 pub(super) fn typed<T: DeserializeOwned>(list: Node) -> Vec<T> {
-    list.items()
-        .filter_map(|item| T::deserialize(item.value).ok())
-        .collect()
+    list.items().filter_map(|item| T::deserialize(item.value).ok()).collect()
 }
 
 impl Pods {
@@ -335,14 +240,10 @@ impl Pods {
 
     /// The resource that counts its chips.
     pub fn accelerator(&self) -> Option<&'static str> {
-        [TPU_RESOURCE, GPU_RESOURCE]
-            .into_iter()
-            .find(|name| self.requests.contains_key(*name))
+        [TPU_RESOURCE, GPU_RESOURCE].into_iter().find(|name| self.requests.contains_key(*name))
     }
 
     pub fn selects(&self, key: &str) -> bool {
-        self.selector
-            .get(key)
-            .is_some_and(|value| **value == "true")
+        self.selector.get(key).is_some_and(|value| **value == "true")
     }
 }

@@ -9,8 +9,7 @@ use super::demand::{Demand, Pods};
 use super::fit::tolerates;
 use crate::choices::{KubernetesWord, Slicing};
 use crate::hardware::{
-    GPU_LABEL, GPU_RESOURCE, INSTANCE_TYPE_LABEL, TPU_ACCELERATOR_LABEL, TPU_RESOURCE,
-    TPU_TOPOLOGY_LABEL, TpuFamily,
+    GPU_LABEL, GPU_RESOURCE, INSTANCE_TYPE_LABEL, TPU_ACCELERATOR_LABEL, TPU_RESOURCE, TPU_TOPOLOGY_LABEL, TpuFamily,
 };
 use crate::ir::{Admission, Amounts, Entries, Flavor, GCE_LEVELS, Queue, Quota, Taint};
 use crate::k8s::labels::{HOSTNAME, gke};
@@ -29,46 +28,24 @@ struct Class {
 const HARDWARE_LABELS: [&str; 3] = [TPU_ACCELERATOR_LABEL, TPU_TOPOLOGY_LABEL, GPU_LABEL];
 
 /// `taken` are the names of flavors that other specs of the run declare.
-pub fn derive<'a>(
-    demands: &[&Demand],
-    taken: impl Iterator<Item = &'a str>,
-) -> (Vec<Flavor>, Vec<Queue>) {
-    let all = || {
-        demands
-            .iter()
-            .flat_map(|demand| demand.pods.iter().map(move |pods| (*demand, pods)))
-    };
+pub fn derive<'a>(demands: &[&Demand], taken: impl Iterator<Item = &'a str>) -> (Vec<Flavor>, Vec<Queue>) {
+    let all = || demands.iter().flat_map(|demand| demand.pods.iter().map(move |pods| (*demand, pods)));
     // A pod for any GPU would be admitted to a flavor of a particular one, and crowd out its own pods.
-    let takes_any_gpu = all().any(|(_, pods)| {
-        pods.accelerator() == Some(GPU_RESOURCE) && !pods.selector.contains_key(GPU_LABEL)
-    });
+    let takes_any_gpu =
+        all().any(|(_, pods)| pods.accelerator() == Some(GPU_RESOURCE) && !pods.selector.contains_key(GPU_LABEL));
     let mut classes = IndexMap::<Class, Vec<(&Demand, &Pods)>>::new();
     for (demand, pods) in all() {
-        classes
-            .entry(Class::of(pods, takes_any_gpu))
-            .or_default()
-            .push((demand, pods));
+        classes.entry(Class::of(pods, takes_any_gpu)).or_default().push((demand, pods));
     }
     // Kueue takes the first flavor that a pod does not contradict, so the choosiest come first.
-    classes.sort_by_key(|class, _| {
-        (
-            !class.has(gke::QUEUED),
-            class.has(gke::SPOT),
-            std::cmp::Reverse(class.labels.len()),
-        )
-    });
+    classes
+        .sort_by_key(|class, _| (!class.has(gke::QUEUED), class.has(gke::SPOT), std::cmp::Reverse(class.labels.len())));
 
     let mut flavors: Vec<Flavor> = Vec::new();
     let mut names: IndexSet<String> = taken.map(String::from).collect();
     let mut quotas = IndexMap::<&str, Vec<Quota>>::new();
     for (class, members) in &classes {
-        let mut flavor = flavor(
-            class,
-            members,
-            classes
-                .keys()
-                .any(|other| class.is_on_demand_twin_of(other)),
-        );
+        let mut flavor = flavor(class, members, classes.keys().any(|other| class.is_on_demand_twin_of(other)));
         let stem = flavor.name.value.clone();
         for number in 2.. {
             if names.insert(flavor.name.value.clone()) {
@@ -77,19 +54,14 @@ pub fn derive<'a>(
             flavor.name.value = format!("{stem}-{number}");
         }
         for (queue, amounts) in amounts_by_queue(members) {
-            quotas
-                .entry(queue)
-                .or_default()
-                .push(Quota::new(flavor.name.clone(), flavor.name.with(amounts)));
+            quotas.entry(queue).or_default().push(Quota::new(flavor.name.clone(), flavor.name.with(amounts)));
         }
         flavors.push(flavor);
     }
-    let queues = namespaces(demands)
-        .into_iter()
-        .filter_map(|(name, namespaces)| {
-            let quotas = quotas.swap_remove(name.as_str())?;
-            Some(Queue::new(name, namespaces, quotas))
-        });
+    let queues = namespaces(demands).into_iter().filter_map(|(name, namespaces)| {
+        let quotas = quotas.swap_remove(name.as_str())?;
+        Some(Queue::new(name, namespaces, quotas))
+    });
     let queues = queues.collect();
     (flavors, queues)
 }
@@ -97,28 +69,17 @@ pub fn derive<'a>(
 /// Each queue that the workloads name, with the namespaces in which they do.
 pub fn namespaces(demands: &[&Demand]) -> Vec<(At<String>, Vec<At<String>>)> {
     let mut queues = IndexMap::<&At<String>, IndexSet<At<String>>>::new();
-    for (demand, queue) in demands
-        .iter()
-        .filter_map(|demand| Some((demand, demand.queue.as_ref()?)))
-    {
-        let namespace = demand
-            .namespace
-            .clone()
-            .unwrap_or_else(|| queue.with(DEFAULT.into()));
+    for (demand, queue) in demands.iter().filter_map(|demand| Some((demand, demand.queue.as_ref()?))) {
+        let namespace = demand.namespace.clone().unwrap_or_else(|| queue.with(DEFAULT.into()));
         queues.entry(queue).or_default().insert(namespace);
     }
-    queues
-        .into_iter()
-        .map(|(name, namespaces)| (name.clone(), namespaces.into_iter().collect()))
-        .collect()
+    queues.into_iter().map(|(name, namespaces)| (name.clone(), namespaces.into_iter().collect())).collect()
 }
 
 fn amounts_by_queue<'a>(members: &[(&'a Demand, &Pods)]) -> IndexMap<&'a str, Amounts> {
     let mut queues = IndexMap::<&str, Amounts>::new();
     for (demand, pods) in members {
-        let amounts = queues
-            .entry(demand.queue.as_ref().map_or(DEFAULT, |name| name))
-            .or_default();
+        let amounts = queues.entry(demand.queue.as_ref().map_or(DEFAULT, |name| name)).or_default();
         let copies = demand.copies.saturating_add(demand.spare.is_some().into());
         for (resource, total) in totals(pods) {
             let sum = amounts.entry(resource.into()).or_default();
@@ -129,25 +90,13 @@ fn amounts_by_queue<'a>(members: &[(&'a Demand, &Pods)]) -> IndexMap<&'a str, Am
 }
 
 fn flavor(class: &Class, members: &[(&Demand, &Pods)], has_twin: bool) -> Flavor {
-    let cause = At::new(
-        (),
-        members
-            .first()
-            .map(|(_, pods)| pods.hardware.span)
-            .unwrap_or_default(),
-    );
-    let mut labels: Entries = class
-        .labels
-        .iter()
-        .map(|(key, value)| ((*key).into(), cause.with(value.clone())))
-        .collect();
+    let cause = At::new((), members.first().map(|(_, pods)| pods.hardware.span).unwrap_or_default());
+    let mut labels: Entries =
+        class.labels.iter().map(|(key, value)| ((*key).into(), cause.with(value.clone()))).collect();
     if class.accelerator.is_none() {
         for key in [INSTANCE_TYPE_LABEL, gke::SPOT] {
             let mut values = members.iter().map(|(_, pods)| pods.selector.get(key));
-            let shared = values
-                .next()
-                .flatten()
-                .filter(|first| values.all(|value| value == Some(first)));
+            let shared = values.next().flatten().filter(|first| values.all(|value| value == Some(first)));
             labels.extend(shared.map(|value| (key.into(), value.clone())));
         }
     }
@@ -164,66 +113,42 @@ fn flavor(class: &Class, members: &[(&Demand, &Pods)], has_twin: bool) -> Flavor
             effect: taint.effect.word(),
             time_added: None,
         };
-        members.iter().all(|(_, pods)| {
-            pods.tolerations
-                .iter()
-                .any(|toleration| tolerates(toleration, &taint))
-        })
+        members.iter().all(|(_, pods)| pods.tolerations.iter().any(|toleration| tolerates(toleration, &taint)))
     };
-    let check = (class.is_super_sliced.then_some(Admission::SuperSlice))
-        .or(class.has(gke::QUEUED).then_some(Admission::Flex));
+    let check =
+        (class.is_super_sliced.then_some(Admission::SuperSlice)).or(class.has(gke::QUEUED).then_some(Admission::Flex));
     let mut flavor = Flavor {
         name: cause.with(name(class, &labels)),
         labels,
-        taints: taints
-            .into_iter()
-            .flatten()
-            .filter(is_tolerated)
-            .map(|taint| cause.with(taint))
-            .collect(),
+        taints: taints.into_iter().flatten().filter(is_tolerated).map(|taint| cause.with(taint)).collect(),
         check: check.map(|check| cause.with(check)),
         ..Flavor::default()
     };
-    flavor.set_levels(
-        class
-            .levels
-            .iter()
-            .map(|level| cause.with(level.clone()))
-            .collect(),
-    );
+    flavor.set_levels(class.levels.iter().map(|level| cause.with(level.clone())).collect());
     flavor
 }
 
 /// The name says what the flavor holds, so that flavors from separate runs agree where their names do.
 fn name(class: &Class, labels: &Entries) -> String {
     let label = |key: &str| labels.get(key).map(|value| value.as_str());
-    let family = label(TPU_ACCELERATOR_LABEL)
-        .map(|label| TpuFamily::labelled(label).map_or(label, |family| family.name));
+    let family =
+        label(TPU_ACCELERATOR_LABEL).map(|label| TpuFamily::labelled(label).map_or(label, |family| family.name));
     let hardware = match class.accelerator {
         Some(TPU_RESOURCE) => family.unwrap_or("tpu"),
         Some(_) => label(GPU_LABEL).unwrap_or("gpu"),
         None => label(INSTANCE_TYPE_LABEL).unwrap_or("cpu"),
     };
-    let sub_slice = class.levels.iter().find_map(|level| {
-        level
-            .strip_prefix("cloud.google.com/gke-tpu-slice-")?
-            .strip_suffix("-id")
-    });
+    let sub_slice = class
+        .levels
+        .iter()
+        .find_map(|level| level.strip_prefix("cloud.google.com/gke-tpu-slice-")?.strip_suffix("-id"));
     let placement = match sub_slice {
         _ if class.is_super_sliced => Some("super"),
         Some(_) => Some("sub"),
         None => (!class.levels.is_empty()).then_some("placed"),
     };
-    let capacity = label(gke::SPOT)
-        .map(|_| "spot")
-        .or(label(gke::QUEUED).map(|_| "flex"));
-    let parts = [
-        Some(hardware),
-        label(TPU_TOPOLOGY_LABEL),
-        placement,
-        sub_slice,
-        capacity,
-    ];
+    let capacity = label(gke::SPOT).map(|_| "spot").or(label(gke::QUEUED).map(|_| "flex"));
+    let parts = [Some(hardware), label(TPU_TOPOLOGY_LABEL), placement, sub_slice, capacity];
     let name = parts.into_iter().flatten().collect::<Vec<_>>().join("-");
     name.to_ascii_lowercase().replace(['_', '.'], "-")
 }
@@ -237,23 +162,12 @@ impl Class {
             GPU_LABEL if takes_any_gpu => false,
             _ => accelerator.is_some(),
         };
-        let keys = HARDWARE_LABELS
-            .into_iter()
-            .chain([gke::SPOT, gke::QUEUED])
-            .filter(is_kept);
-        let is_super_sliced = pods
-            .slicing
-            .is_some_and(|slicing| *slicing == Slicing::Super);
+        let keys = HARDWARE_LABELS.into_iter().chain([gke::SPOT, gke::QUEUED]).filter(is_kept);
+        let is_super_sliced = pods.slicing.is_some_and(|slicing| *slicing == Slicing::Super);
         Self {
             accelerator,
-            labels: keys
-                .filter_map(|key| Some((key, pods.selector.get(key)?.value.clone())))
-                .collect(),
-            levels: if is_super_sliced {
-                Flavor::super_slice_levels()
-            } else {
-                levels(pods)
-            },
+            labels: keys.filter_map(|key| Some((key, pods.selector.get(key)?.value.clone()))).collect(),
+            levels: if is_super_sliced { Flavor::super_slice_levels() } else { levels(pods) },
             is_super_sliced,
         }
     }
@@ -277,17 +191,9 @@ fn levels(pods: &Pods) -> Vec<String> {
     if !pods.wants_topology {
         return Vec::new();
     }
-    let named: IndexSet<&str> = pods
-        .levels
-        .iter()
-        .map(|level| level.as_str())
-        .filter(|level| *level != HOSTNAME)
-        .collect();
+    let named: IndexSet<&str> =
+        pods.levels.iter().map(|level| level.as_str()).filter(|level| *level != HOSTNAME).collect();
     let is_gce = !named.is_empty() && named.iter().all(|level| GCE_LEVELS.contains(level));
     let levels = if is_gce { GCE_LEVELS.into() } else { named };
-    levels
-        .into_iter()
-        .chain([HOSTNAME])
-        .map(String::from)
-        .collect()
+    levels.into_iter().chain([HOSTNAME]).map(String::from).collect()
 }

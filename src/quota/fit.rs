@@ -62,9 +62,8 @@ pub fn misfit<'a>(pods: &'a Pods, offer: &'a Offer, supply: &Supply) -> Option<M
     let disagreement = disagreement(pods, &label);
     let is_flex = label(gke::QUEUED) != Some(None);
     let slicing = pods.slicing.map(|slicing| *slicing);
-    let is_whole_sub_pool = slicing.is_none()
-        && pool.slicing() == Some(Slicing::Sub)
-        && *pods.hardware == Some(*pool.hosts.hardware);
+    let is_whole_sub_pool =
+        slicing.is_none() && pool.slicing() == Some(Slicing::Sub) && *pods.hardware == Some(*pool.hosts.hardware);
     let spot_only = |key: &str| if key == gke::SPOT { label(key) } else { None };
     Some(if !has_hardware {
         Misfit::Hardware
@@ -86,9 +85,8 @@ pub fn misfit<'a>(pods: &'a Pods, offer: &'a Offer, supply: &Supply) -> Option<M
 
 /// Kueue's own test. It ignores every selector key that the flavor lacks, and knows nothing of hosts.
 pub fn kueue_accepts(pods: &Pods, offer: &Offer, supply: &Supply) -> bool {
-    agrees(pods, &|key| {
-        offer.labels.get(key).map(|value| Some(**value))
-    }) && topology_misfit(pods, offer, supply).is_none()
+    agrees(pods, &|key| offer.labels.get(key).map(|value| Some(**value)))
+        && topology_misfit(pods, offer, supply).is_none()
         && untolerated(pods, offer).is_none()
 }
 
@@ -101,9 +99,7 @@ fn agrees(pods: &Pods, label: Labels) -> bool {
 
 fn disagreement<'a>(pods: &'a Pods, label: Labels) -> Option<&'a str> {
     let mut selector = pods.selector.iter();
-    selector
-        .find(|(key, wanted)| label(key).is_some_and(|found| found != Some(wanted)))
-        .map(|(key, _)| key.as_str())
+    selector.find(|(key, wanted)| label(key).is_some_and(|found| found != Some(wanted))).map(|(key, _)| key.as_str())
 }
 
 fn meets_affinity(pods: &Pods, label: Labels) -> bool {
@@ -113,12 +109,7 @@ fn meets_affinity(pods: &Pods, label: Labels) -> bool {
         };
         let values = rule.values.as_deref().unwrap_or_default();
         let is_listed = found.is_some_and(|found| values.iter().any(|value| value == found));
-        let numbers = || {
-            Some((
-                found?.parse::<i64>().ok()?,
-                values.first()?.parse::<i64>().ok()?,
-            ))
-        };
+        let numbers = || Some((found?.parse::<i64>().ok()?, values.first()?.parse::<i64>().ok()?));
         match rule.operator.as_str() {
             "In" => is_listed,
             "NotIn" => !is_listed,
@@ -128,11 +119,7 @@ fn meets_affinity(pods: &Pods, label: Labels) -> bool {
             _ => numbers().is_some_and(|(found, bound)| found < bound),
         }
     };
-    pods.affinity.is_empty()
-        || pods
-            .affinity
-            .iter()
-            .any(|term| term.match_expressions.iter().flatten().all(holds))
+    pods.affinity.is_empty() || pods.affinity.iter().any(|term| term.match_expressions.iter().flatten().all(holds))
 }
 
 fn topology_misfit<'a>(pods: &'a Pods, offer: &Offer, supply: &Supply) -> Option<Misfit<'a>> {
@@ -151,10 +138,7 @@ fn topology_misfit<'a>(pods: &'a Pods, offer: &Offer, supply: &Supply) -> Option
 
 fn untolerated<'a>(pods: &Pods, offer: &'a Offer) -> Option<&'a At<Taint>> {
     let tolerations = || pods.tolerations.iter().chain(&offer.tolerations);
-    offer
-        .taints
-        .iter()
-        .find(|taint| !tolerations().any(|toleration| tolerates(toleration, taint)))
+    offer.taints.iter().find(|taint| !tolerations().any(|toleration| tolerates(toleration, taint)))
 }
 
 pub fn tolerates(toleration: &Toleration, taint: &Taint) -> bool {
@@ -169,9 +153,7 @@ pub fn tolerates(toleration: &Toleration, taint: &Taint) -> bool {
 fn uncovered<'a>(pods: &'a Pods, offer: &Offer) -> Option<&'a str> {
     let is_in_pool = |name: &str| offer.pool.amounts(1).contains_key(name);
     let is_uncovered = |name: &&str| match &offer.quota {
-        Some(quota) => quota
-            .get(name)
-            .is_none_or(|it| it.nominal.is_zero() && !is_in_pool(name)),
+        Some(quota) => quota.get(name).is_none_or(|it| it.nominal.is_zero() && !is_in_pool(name)),
         None => false,
     };
     pods.requests.keys().map(String::as_str).find(is_uncovered)

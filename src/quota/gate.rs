@@ -20,13 +20,9 @@ pub fn check(demand: &Demand, queue: &str, objects: &[Object], sink: &mut Sink) 
     let named = demand.queue.as_ref().map(|name| name.span);
     if policy.text_or("None") != "None" {
         let message = format!("queue {queue} is stopped, so the workload would wait");
-        sink.report(
-            codes::SUSPICIOUS_VALUE,
-            named.unwrap_or(policy.span),
-            message,
-        )
-        .also(policy.span, "it admits nothing while this is set")
-        .help("remove the queue's `stopPolicy`, or use another queue");
+        sink.report(codes::SUSPICIOUS_VALUE, named.unwrap_or(policy.span), message)
+            .also(policy.span, "it admits nothing while this is set")
+            .help("remove the queue's `stopPolicy`, or use another queue");
     }
 
     let namespace = demand.namespace.as_ref();
@@ -36,11 +32,7 @@ pub fn check(demand: &Demand, queue: &str, objects: &[Object], sink: &mut Sink) 
     };
     let (code, span, lead) = match namespace {
         Some(namespace) => (codes::NAMESPACE_NOT_SERVED, namespace.span, ""),
-        None => (
-            codes::ASSUMED_NAMESPACE,
-            named.unwrap_or(rule),
-            "the workload has no namespace, and ",
-        ),
+        None => (codes::ASSUMED_NAMESPACE, named.unwrap_or(rule), "the workload has no namespace, and "),
     };
     let name = quoted(name);
     let message = format!("{lead}the `namespaceSelector` of queue {queue} excludes {name}");

@@ -17,11 +17,7 @@ struct Room {
 
 impl Room {
     fn in_pool(pool: &Pool, resource: &str) -> Option<Self> {
-        let exact = |total: At<Quantity>| Self {
-            total: *total,
-            allocatable: *total,
-            span: total.span,
-        };
+        let exact = |total: At<Quantity>| Self { total: *total, allocatable: *total, span: total.span };
         let hardware = pool.hosts.hardware;
         (pool.stated.get(resource).copied().map(exact))
             .or_else(|| Self::in_machine(hardware.host()?, resource, hardware.span))
@@ -36,27 +32,16 @@ impl Room {
             _ => return None,
         };
         let total = Quantity::from_units(chips.into());
-        Some(Self {
-            total,
-            allocatable: total,
-            span,
-        })
+        Some(Self { total, allocatable: total, span })
     }
 
     fn in_machine(host: Host, resource: &str, span: Span) -> Option<Self> {
         let (total, allocatable) = match resource {
-            CPU => (
-                Quantity::from_units(host.cpus.into()),
-                allocatable_cpu(host),
-            ),
+            CPU => (Quantity::from_units(host.cpus.into()), allocatable_cpu(host)),
             MEMORY => (host.memory, allocatable_memory(host)),
             _ => return None,
         };
-        Some(Self {
-            total,
-            allocatable,
-            span,
-        })
+        Some(Self { total, allocatable, span })
     }
 
     /// A request for a whole machine is certain to fail, whatever the system's share really is.
@@ -64,56 +49,23 @@ impl Room {
         request > self.total || (request == self.total && self.allocatable < self.total)
     }
 
-    fn check(
-        &self,
-        pods: &Pods,
-        resource: &str,
-        request: At<Quantity>,
-        host: &str,
-        sink: &mut Sink,
-    ) {
-        let asked = format!(
-            "{} requests {} {}",
-            pods.title(),
-            shown(resource, *request),
-            noun(resource)
-        );
-        let (total, left) = (
-            shown(resource, self.total),
-            shown(resource, self.allocatable),
-        );
+    fn check(&self, pods: &Pods, resource: &str, request: At<Quantity>, host: &str, sink: &mut Sink) {
+        let asked = format!("{} requests {} {}", pods.title(), shown(resource, *request), noun(resource));
+        let (total, left) = (shown(resource, self.total), shown(resource, self.allocatable));
         let (code, message) = if self.rules_out(*request) {
-            let all = if *request == self.total {
-                ", of which the system keeps some"
-            } else {
-                ""
-            };
-            (
-                codes::POD_TOO_LARGE,
-                format!("{asked}; one host of {host} has {total}{all}"),
-            )
+            let all = if *request == self.total { ", of which the system keeps some" } else { "" };
+            (codes::POD_TOO_LARGE, format!("{asked}; one host of {host} has {total}{all}"))
         } else if *request > self.allocatable {
-            (
-                codes::TIGHT_FIT,
-                format!("{asked}; one host of {host} has {total}, and about {left} for pods"),
-            )
+            (codes::TIGHT_FIT, format!("{asked}; one host of {host} has {total}, and about {left} for pods"))
         } else {
             return;
         };
-        let about = if self.allocatable < self.total {
-            "about "
-        } else {
-            ""
-        };
+        let about = if self.allocatable < self.total { "about " } else { "" };
         let help = match self.total.is_zero() {
             true => "remove the request, or choose an `accelerator` that has it".into(),
-            false => format!(
-                "keep the pod's containers and sidecars to {about}{left} in all, or use a larger machine"
-            ),
+            false => format!("keep the pod's containers and sidecars to {about}{left} in all, or use a larger machine"),
         };
-        sink.report(code, request.span, message)
-            .also(self.span, format!("{total} on each host"))
-            .help(help);
+        sink.report(code, request.span, message).also(self.span, format!("{total} on each host")).help(help);
     }
 }
 
@@ -129,13 +81,7 @@ fn allocatable_memory(host: Host) -> Quantity {
     const MIB: u128 = 1 << 20;
     const GIB: u128 = 1 << 30;
     const EVICTION_THRESHOLD: u128 = 100 * MIB;
-    const BANDS: &[Band] = &[
-        (4 * GIB, 2500),
-        (4 * GIB, 2000),
-        (8 * GIB, 1000),
-        (112 * GIB, 600),
-        (u128::MAX, 200),
-    ];
+    const BANDS: &[Band] = &[(4 * GIB, 2500), (4 * GIB, 2000), (8 * GIB, 1000), (112 * GIB, 600), (u128::MAX, 200)];
     let total = u128::from(host.memory.units());
     // What the kernel keeps never shows in the node's capacity.
     let kernel = total / 64;
@@ -159,22 +105,15 @@ fn reserved(total: u128, bands: &[Band]) -> u128 {
 /// A resource of which a pod wants more than one of the pool's hosts has.
 pub fn excess<'a>(pods: &'a Pods, pool: &Pool) -> Option<&'a str> {
     let mut requests = pods.requests.iter();
-    let excess = requests.find(|(name, request)| {
-        Room::in_pool(pool, name).is_some_and(|room| room.rules_out(***request))
-    });
+    let excess =
+        requests.find(|(name, request)| Room::in_pool(pool, name).is_some_and(|room| room.rules_out(***request)));
     excess.map(|(name, _)| name.as_str())
 }
 
 pub fn check_in_pool(pods: &Pods, pool: &Pool, sink: &mut Sink) {
     for (resource, request) in &pods.requests {
         if let Some(room) = Room::in_pool(pool, resource) {
-            room.check(
-                pods,
-                resource,
-                *request,
-                &format!("pool {}", quoted(pool.name())),
-                sink,
-            );
+            room.check(pods, resource, *request, &format!("pool {}", quoted(pool.name())), sink);
         }
     }
 }
@@ -184,14 +123,9 @@ pub fn check_in_catalogue(pods: &Pods, sink: &mut Sink) {
     let Some(hardware) = largest_selected(pods) else {
         return;
     };
-    let name = hardware
-        .machine_type()
-        .unwrap_or_else(|| hardware.to_string());
+    let name = hardware.machine_type().unwrap_or_else(|| hardware.to_string());
     // GPUs attach to N1 machines, and a node counts a divided or shared GPU several times.
-    let has_unknown_gpus = name.starts_with("n1-")
-        || GPU_SHARING
-            .iter()
-            .any(|key| pods.selector.contains_key(*key));
+    let has_unknown_gpus = name.starts_with("n1-") || GPU_SHARING.iter().any(|key| pods.selector.contains_key(*key));
     let span = pods.hardware.span;
     for (resource, request) in &pods.requests {
         let room = (hardware.host())
@@ -204,10 +138,7 @@ pub fn check_in_catalogue(pods: &Pods, sink: &mut Sink) {
     }
 }
 
-const GPU_SHARING: [&str; 2] = [
-    "cloud.google.com/gke-gpu-partition-size",
-    "cloud.google.com/gke-gpu-sharing-strategy",
-];
+const GPU_SHARING: [&str; 2] = ["cloud.google.com/gke-gpu-partition-size", "cloud.google.com/gke-gpu-sharing-strategy"];
 
 /// The largest machine that a pod's selector picks. `pods.hardware` will not do, as it follows the chips requested.
 fn largest_selected(pods: &Pods) -> Option<Hardware> {
@@ -216,10 +147,7 @@ fn largest_selected(pods: &Pods) -> Option<Hardware> {
     let label = |key: &str| pods.selector.get(key).map(|value| value.as_str());
     let own = match *pods.hardware {
         Some(Hardware::Tpu(slice)) if pods.slicing.is_some() => {
-            return Some(Hardware::Tpu(Slice {
-                chips_per_host: SLICED_CHIPS,
-                ..slice
-            }));
+            return Some(Hardware::Tpu(Slice { chips_per_host: SLICED_CHIPS, ..slice }));
         }
         Some(own @ Hardware::Tpu(_)) if label(INSTANCE_TYPE_LABEL).is_none() => return Some(own),
         Some(Hardware::Gpu(machine)) => Some(Hardware::Gpu(machine.largest_of_kind())),
@@ -232,8 +160,7 @@ fn largest_selected(pods: &Pods) -> Option<Hardware> {
         .chain(own)
         .filter(|it| !matches!(it, Hardware::AnyCpu | Hardware::AnyGpu { .. }));
     machines.max_by_key(|machine| {
-        let is_named = label(INSTANCE_TYPE_LABEL)
-            .is_some_and(|name| machine.machine_type().as_deref() == Some(name));
+        let is_named = label(INSTANCE_TYPE_LABEL).is_some_and(|name| machine.machine_type().as_deref() == Some(name));
         let cpus = machine.host().map(|host| host.cpus);
         (is_named, machine.chips_per_host(), cpus)
     })
@@ -278,11 +205,9 @@ mod tests {
 
     #[test]
     fn the_system_takes_its_share_of_hardware() {
-        for (name, millis, mebibytes) in [
-            ("e2-medium", 940, 2908),
-            ("e2-standard-4", 3920, 13365),
-            ("n2-standard-64", 63770, 245_782),
-        ] {
+        for (name, millis, mebibytes) in
+            [("e2-medium", 940, 2908), ("e2-standard-4", 3920, 13365), ("n2-standard-64", 63770, 245_782)]
+        {
             let host = select(name, None, None).unwrap().hardware.host().unwrap();
             assert_eq!(allocatable_cpu(host).millis(), millis, "{name}");
             assert_eq!(allocatable_memory(host).units() >> 20, mebibytes, "{name}");

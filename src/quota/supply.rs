@@ -53,40 +53,20 @@ pub struct Allowance {
 
 impl<'a> Supply<'a> {
     pub fn new(cluster: &'a Cluster, objects: &'a [Object], queue: Option<&str>) -> Self {
-        let specs = |kind| {
-            objects
-                .iter()
-                .filter(move |it| it.kind() == kind)
-                .map(|it| (it.name(), Node::root(it).get("spec")))
-        };
-        let named = |kind, name: &str| {
-            specs(kind)
-                .find(|(found, _)| *found == name)
-                .map(|(_, spec)| spec)
-        };
-        let offer = |name: &str, quota| {
-            Some(Offer::new(
-                cluster.pool(name)?,
-                named(RESOURCE_FLAVOR, name)?,
-                quota,
-            ))
-        };
+        let specs =
+            |kind| objects.iter().filter(move |it| it.kind() == kind).map(|it| (it.name(), Node::root(it).get("spec")));
+        let named = |kind, name: &str| specs(kind).find(|(found, _)| *found == name).map(|(_, spec)| spec);
+        let offer = |name: &str, quota| Some(Offer::new(cluster.pool(name)?, named(RESOURCE_FLAVOR, name)?, quota));
         let own = queue.and_then(|name| named(CLUSTER_QUEUE, name));
         let shared = own.and_then(cohort);
         let peers: Vec<(&str, Node)> = specs(CLUSTER_QUEUE)
-            .filter(|(name, peer)| {
-                Some(*name) != queue && shared.is_some() && cohort(*peer) == shared
-            })
+            .filter(|(name, peer)| Some(*name) != queue && shared.is_some() && cohort(*peer) == shared)
             .collect();
         let offers: Vec<Option<Offer>> = match own {
-            None => cluster
-                .pools
-                .iter()
-                .map(|pool| offer(pool.name(), None))
-                .collect(),
-            Some(spec) => flavors(spec)
-                .map(|flavor| offer(flavor.get("name").text(), Some(allowances(flavor, &peers))))
-                .collect(),
+            None => cluster.pools.iter().map(|pool| offer(pool.name(), None)).collect(),
+            Some(spec) => {
+                flavors(spec).map(|flavor| offer(flavor.get("name").text(), Some(allowances(flavor, &peers)))).collect()
+            }
         };
         let has_foreign_flavors = offers.iter().any(Option::is_none);
         let offers: Vec<Offer> = offers.into_iter().flatten().collect();
@@ -107,8 +87,7 @@ impl<'a> Supply<'a> {
             let flavor = flavors(*spec).find(|it| it.value["name"] == pool.name())?;
             let quota = flavor.get("resources").named(resource)?;
             let limit = quota.get("lendingLimit");
-            (limit.quantity()? < quota.get("nominalQuota").quantity()?)
-                .then(|| At::new(*name, limit.span))
+            (limit.quantity()? < quota.get("nominalQuota").quantity()?).then(|| At::new(*name, limit.span))
         };
         self.peers.iter().filter_map(withholds).collect()
     }
@@ -148,29 +127,18 @@ pub fn hash_hosts(pool: &Pool, state: &mut impl Hasher) {
 }
 
 fn cohort(queue: Node<'_>) -> Option<&str> {
-    queue.value["cohortName"]
-        .as_str()
-        .or(queue.value["cohort"].as_str())
+    queue.value["cohortName"].as_str().or(queue.value["cohort"].as_str())
 }
 
 fn flavors(queue: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    queue
-        .get("resourceGroups")
-        .items()
-        .flat_map(|group| group.get("flavors").items())
+    queue.get("resourceGroups").items().flat_map(|group| group.get("flavors").items())
 }
 
 fn allowances<'a>(flavor: Node<'a>, peers: &[(&str, Node<'a>)]) -> IndexMap<&'a str, Allowance> {
-    let same = peers
-        .iter()
-        .flat_map(|(_, peer)| flavors(*peer))
-        .filter(|it| it.value["name"] == flavor.value["name"]);
+    let same = peers.iter().flat_map(|(_, peer)| flavors(*peer)).filter(|it| it.value["name"] == flavor.value["name"]);
     let mut lent = IndexMap::<&str, Quantity>::new();
     for resource in same.flat_map(|flavor| flavor.get("resources").items()) {
-        let amount = resource
-            .get("lendingLimit")
-            .quantity()
-            .or(resource.get("nominalQuota").quantity());
+        let amount = resource.get("lendingLimit").quantity().or(resource.get("nominalQuota").quantity());
         let total = lent.entry(resource.get("name").text()).or_default();
         *total = total.saturating_add(amount.unwrap_or_default());
     }
@@ -196,59 +164,38 @@ impl<'a> Offer<'a> {
     fn new(pool: &'a Pool, flavor: Node<'a>, quota: Option<IndexMap<&'a str, Allowance>>) -> Self {
         let is_queued = quota.is_some();
         let taints = flavor.get("nodeTaints");
-        let taints = typed::<Taint>(taints)
-            .into_iter()
-            .zip(taints.items())
-            .map(|(taint, node)| At::new(taint, node.span));
+        let taints =
+            typed::<Taint>(taints).into_iter().zip(taints.items()).map(|(taint, node)| At::new(taint, node.span));
         let labels = flavor.get("nodeLabels").entries();
         Self {
             pool,
-            labels: labels
-                .map(|label| (label.name, At::new(label.text(), label.span)))
-                .collect(),
+            labels: labels.map(|label| (label.name, At::new(label.text(), label.span))).collect(),
             // The capacity taint is on no node, so only Kueue sees it.
             taints: taints
-                .filter(|it| {
-                    it.effect != "PreferNoSchedule"
-                        && (is_queued || it.value.key != labels::CAPACITY)
-                })
+                .filter(|it| it.effect != "PreferNoSchedule" && (is_queued || it.value.key != labels::CAPACITY))
                 .collect(),
-            tolerations: if is_queued {
-                typed(flavor.get("tolerations"))
-            } else {
-                Vec::new()
-            },
+            tolerations: if is_queued { typed(flavor.get("tolerations")) } else { Vec::new() },
             has_topology: is_queued && flavor.get("topologyName").is_set(),
             quota,
         }
     }
 
     pub fn allowance(&self, resource: &str) -> Option<Allowance> {
-        self.quota
-            .as_ref()
-            .map(|quota| quota.get(resource).copied().unwrap_or_default())
+        self.quota.as_ref().map(|quota| quota.get(resource).copied().unwrap_or_default())
     }
 
     /// The most that Kueue would admit. `None` is no limit.
     pub fn admissible(&self, resource: &str) -> Option<Quantity> {
-        self.allowance(resource)
-            .map(|it| it.nominal.saturating_add(it.borrowable))
+        self.allowance(resource).map(|it| it.nominal.saturating_add(it.borrowable))
     }
 
     /// All that the pool's hosts have, if that is known.
     pub fn physical(&self, resource: &str) -> Option<Quantity> {
-        Some(
-            self.pool
-                .per_host(resource)?
-                .saturating_mul(self.pool.hosts.count().into()),
-        )
+        Some(self.pool.per_host(resource)?.saturating_mul(self.pool.hosts.count().into()))
     }
 
     /// The most that can run. `None` is no limit.
     pub fn limit(&self, resource: &str) -> Option<Quantity> {
-        self.admissible(resource)
-            .into_iter()
-            .chain(self.physical(resource))
-            .min()
+        self.admissible(resource).into_iter().chain(self.physical(resource)).min()
     }
 }

@@ -27,10 +27,7 @@ pub fn draw(line: &str, marks: &[&Mark]) -> (String, Vec<String>) {
         let text = (lone.is_none() && !mark.text.is_empty()).then(|| mark.text.clone());
         LabeledSpan::new_with_span(text, shown.range(&mark.range))
     });
-    let excerpt = Excerpt {
-        labels: labels.collect(),
-        line: shown.text,
-    };
+    let excerpt = Excerpt { labels: labels.collect(), line: shown.text };
 
     let mut theme = GraphicalTheme::none();
     let is_primary = marks.iter().any(|mark| mark.is_primary);
@@ -89,11 +86,7 @@ impl Shown {
     fn range(&self, source: &Range<usize>) -> Range<usize> {
         let last = self.offsets.len().saturating_sub(1);
         let index = |offset| (self.offsets.partition_point(|(at, _)| *at < offset)).min(last);
-        let shown = |index: usize| {
-            self.offsets
-                .get(index)
-                .map_or(self.text.len(), |(_, at)| *at)
-        };
+        let shown = |index: usize| self.offsets.get(index).map_or(self.text.len(), |(_, at)| *at);
         let start = index(source.start);
         shown(start)..shown(index(source.end).max(start + 1))
     }
@@ -128,11 +121,8 @@ mod tests {
     use super::*;
 
     fn drawn(line: &str, marks: &[(Range<usize>, &str)]) -> String {
-        let marks = marks.iter().map(|(range, text)| Mark {
-            range: range.clone(),
-            text: text.to_string(),
-            is_primary: true,
-        });
+        let marks =
+            marks.iter().map(|(range, text)| Mark { range: range.clone(), text: text.to_string(), is_primary: true });
         let marks: Vec<_> = marks.collect();
         let (line, rows) = draw(line, &marks.iter().collect::<Vec<_>>());
         format!("{line}\n{}", rows.join("\n"))
@@ -140,10 +130,7 @@ mod tests {
 
     #[test]
     fn labels_line_up_under_wide_characters_and_tabs() {
-        assert_eq!(
-            drawn("\t日本 = x", &[(10..11, "here")]),
-            "    日本 = x\n           ^ here"
-        );
+        assert_eq!(drawn("\t日本 = x", &[(10..11, "here")]), "    日本 = x\n           ^ here");
         assert_eq!(drawn("é = 日本", &[(5..11, "")]), "é = 日本\n    ^^^^");
         assert_eq!(drawn("a =", &[(3..3, "a value")]), "a =\n   ^ a value");
         assert_eq!(drawn("", &[(0..0, "")]), "\n^");
@@ -152,10 +139,7 @@ mod tests {
     #[test]
     fn labels_on_one_line_hang_below_it() {
         let expected = "a = { b = 1, c = 2 }\n      ^      ^\n      |      `-- two\n      `-- one";
-        assert_eq!(
-            drawn("a = { b = 1, c = 2 }", &[(6..7, "one"), (13..14, "two")]),
-            expected
-        );
+        assert_eq!(drawn("a = { b = 1, c = 2 }", &[(6..7, "one"), (13..14, "two")]), expected);
     }
 
     #[test]
@@ -168,9 +152,7 @@ mod tests {
 
     #[test]
     fn any_range_of_any_line_is_drawn() {
-        let pieces = [
-            "a", "\t", "日", "\u{301}", "\r", "\u{1b}", "🦀", "\u{200b}", "\u{2028}", " ",
-        ];
+        let pieces = ["a", "\t", "日", "\u{301}", "\r", "\u{1b}", "🦀", "\u{200b}", "\u{2028}", " "];
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..1000 {
             let length = 0..random.usize(..300);
@@ -180,10 +162,7 @@ mod tests {
                 (start..start + random.usize(..400), "label")
             });
             let text = drawn(&line, &marks.collect::<Vec<_>>());
-            assert!(
-                text.contains("label") && !text.contains(['\r', '\u{1b}']),
-                "{text}"
-            );
+            assert!(text.contains("label") && !text.contains(['\r', '\u{1b}']), "{text}");
         }
     }
 }

@@ -42,9 +42,8 @@ pub fn human(report: &Report<'_>, colour: Colour) -> String {
         room_for_warnings = room_for_warnings.saturating_sub((!diagnostic.is_error()).into());
         diagnostic.is_error() || has_room
     });
-    let mut text: String = (shown.take(DIAGNOSTICS_SHOWN))
-        .map(|diagnostic| render(diagnostic, report.sources, colour))
-        .collect();
+    let mut text: String =
+        (shown.take(DIAGNOSTICS_SHOWN)).map(|diagnostic| render(diagnostic, report.sources, colour)).collect();
     let hidden = report.diagnostics.len().saturating_sub(DIAGNOSTICS_SHOWN);
     if hidden > 0 {
         let more = counted(hidden, "more diagnostic");
@@ -108,10 +107,7 @@ fn render(diagnostic: &Diagnostic, sources: &SourceMap, colour: Colour) -> Strin
         }
         let mut previous = None;
         for (&number, marks) in &snippet.lines {
-            if previous
-                .replace(number)
-                .is_some_and(|previous| previous + 1 < number)
-            {
+            if previous.replace(number).is_some_and(|previous| previous + 1 < number) {
                 text += &(colour.paint(FRAME, "...") + "\n");
             }
             let line = snippet.source.text.split('\n').nth(number - 1);
@@ -158,22 +154,11 @@ fn snippets(diagnostic: &Diagnostic, sources: &SourceMap) -> Vec<Snippet> {
         // The file as a whole is to blame, and no line of it would help.
         if range == (0..0) && label.text.is_empty() {
             let (place, lines) = (printable(&source.name), BTreeMap::new());
-            snippets.push(Snippet {
-                source,
-                place,
-                lines,
-            });
+            snippets.push(Snippet { source, place, lines });
             continue;
         }
-        let mark = Mark {
-            range: start..start + range.len(),
-            text: printable(&label.text),
-            is_primary: index == 0,
-        };
-        match snippets
-            .iter_mut()
-            .find(|it| Arc::ptr_eq(&it.source, &source))
-        {
+        let mark = Mark { range: start..start + range.len(), text: printable(&label.text), is_primary: index == 0 };
+        match snippets.iter_mut().find(|it| Arc::ptr_eq(&it.source, &source)) {
             Some(snippet) => snippet.lines.entry(line).or_default().push(mark),
             None => snippets.push(Snippet {
                 place: match source.kind {

@@ -46,10 +46,7 @@ pub fn github(report: &Report<'_>, locate: Locate<'_>) -> String {
     let line = |diagnostic: &Diagnostic| {
         let code = diagnostic.code;
         let mut properties = Vec::new();
-        if let Some(Place {
-            file, start, end, ..
-        }) = Place::in_file(diagnostic, report)
-        {
+        if let Some(Place { file, start, end, .. }) = Place::in_file(diagnostic, report) {
             properties.push(format!("file={}", property(&locate(&file))));
             properties.push(format!("line={},endLine={}", start.0, end.0));
             // GitHub takes columns only within one line.
@@ -57,16 +54,9 @@ pub fn github(report: &Report<'_>, locate: Locate<'_>) -> String {
                 properties.push(format!("col={},endColumn={}", start.1, end.1));
             }
         }
-        properties.push(format!(
-            "title={}",
-            property(&format!("pwc ({})", code.name))
-        ));
+        properties.push(format!("title={}", property(&format!("pwc ({})", code.name))));
         let message = data(&whole_message(diagnostic, report.sources));
-        format!(
-            "::{} {}::{message}\n",
-            word(code.severity),
-            properties.join(",")
-        )
+        format!("::{} {}::{message}\n", word(code.severity), properties.join(","))
     };
     report.diagnostics.iter().map(line).collect()
 }
@@ -145,18 +135,12 @@ fn whole_message(diagnostic: &Diagnostic, sources: &SourceMap) -> String {
     let source = sources.get(diagnostic.primary.span.source);
     let flag = source.filter(|source| source.kind == SourceKind::Flag);
     lines.extend(flag.map(|flag| format!("in `{} {}`", flag.name, flag.text)));
-    lines.extend(
-        related(diagnostic, sources)
-            .map(|(place, text)| format!("{}:{}: {text}", place.file, place.start.0)),
-    );
+    lines.extend(related(diagnostic, sources).map(|(place, text)| format!("{}:{}: {text}", place.file, place.start.0)));
     lines.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));
     lines.join("\n")
 }
 
-fn related<'a>(
-    diagnostic: &'a Diagnostic,
-    sources: &'a SourceMap,
-) -> impl Iterator<Item = (Place, &'a str)> {
+fn related<'a>(diagnostic: &'a Diagnostic, sources: &'a SourceMap) -> impl Iterator<Item = (Place, &'a str)> {
     let labels = diagnostic.secondary.iter();
     labels.filter_map(|label| Some((Place::of(label, sources)?, label.text.as_str())))
 }
@@ -184,15 +168,8 @@ impl Place {
     /// The cause if it lies in a file, or else the top of the spec.
     fn in_file(diagnostic: &Diagnostic, report: &Report<'_>) -> Option<Self> {
         let cause = Self::of(&diagnostic.primary, report.sources);
-        cause
-            .filter(|place| place.kind == SourceKind::File)
-            .or_else(|| {
-                Some(Self {
-                    file: report.spec?.to_owned(),
-                    kind: SourceKind::File,
-                    start: (1, 1),
-                    end: (1, 1),
-                })
-            })
+        cause.filter(|place| place.kind == SourceKind::File).or_else(|| {
+            Some(Self { file: report.spec?.to_owned(), kind: SourceKind::File, start: (1, 1), end: (1, 1) })
+        })
     }
 }

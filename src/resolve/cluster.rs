@@ -19,52 +19,26 @@ pub fn resolve(keys: &At<ClusterKeys>, sink: &mut Sink) -> Cluster {
     };
     let pools = pool::resolve_all(&keys.pools, versions.kueue, sink);
     let queues = queue::resolve_all(keys, &pools, sink);
-    let mut cluster = Cluster {
-        span: keys.span,
-        versions,
-        pools,
-        queues,
-        ..Cluster::default()
-    };
+    let mut cluster = Cluster { span: keys.span, versions, pools, queues, ..Cluster::default() };
     for (name, value) in keys.priorities.iter() {
-        cluster
-            .priorities
-            .insert(name.value.clone(), value.with(value.0));
+        cluster.priorities.insert(name.value.clone(), value.with(value.0));
     }
     cluster
 }
 
 /// Other objects refer to a pool's or a queue's by its name, and the checks find it by that name too.
 fn patch<T>(keys: &ObjectPatchKeys<T>, sink: &mut Sink) -> Patch {
-    const IDENTITY: [&[&str]; 4] = [
-        &["apiVersion"],
-        &["kind"],
-        &["metadata", "name"],
-        &["metadata", "namespace"],
-    ];
+    const IDENTITY: [&[&str]; 4] = [&["apiVersion"], &["kind"], &["metadata", "name"], &["metadata", "namespace"]];
     let patch = super::patch::object(keys, sink);
     for path in IDENTITY {
-        let written = patch.merge.iter().filter(|(value, _)| {
-            path.iter()
-                .try_fold(value, |value, step| value.get(step))
-                .is_some()
-        });
-        let removed = patch
-            .remove
+        let written = patch
+            .merge
             .iter()
-            .filter(|removed| removed.iter().zip(path).all(|(one, other)| one == other));
-        for span in written
-            .map(|(_, origins)| origins.find(path))
-            .chain(removed.map(|removed| removed.span))
-        {
-            sink.report(
-                codes::CONFLICTING_KEYS,
-                span,
-                "a patch cannot change which object this is",
-            )
-            .help(
-                "its name is that of its table, and its API version follows from `cluster.kueue`",
-            );
+            .filter(|(value, _)| path.iter().try_fold(value, |value, step| value.get(step)).is_some());
+        let removed = patch.remove.iter().filter(|removed| removed.iter().zip(path).all(|(one, other)| one == other));
+        for span in written.map(|(_, origins)| origins.find(path)).chain(removed.map(|removed| removed.span)) {
+            sink.report(codes::CONFLICTING_KEYS, span, "a patch cannot change which object this is")
+                .help("its name is that of its table, and its API version follows from `cluster.kueue`");
         }
     }
     patch

@@ -15,19 +15,11 @@ pub fn apply(container: &mut Container, keys: &ContainerKeys, cx: &mut Context<'
     variables::apply(container, &keys.env, cx);
     apply_resources(container, &keys.resources, cx);
     container.workdir.clone_from(&keys.workdir);
-    container.env_from = keys
-        .env_from
-        .iter()
-        .filter_map(|source| bulk_source(source, cx))
-        .collect();
+    container.env_from = keys.env_from.iter().filter_map(|source| bulk_source(source, cx)).collect();
     container.privileged = keys.privileged;
     apply_ports(container, &keys.ports);
-    container
-        .capabilities
-        .retain(|capability| !keys.capabilities.contains(capability));
-    container
-        .capabilities
-        .extend(keys.capabilities.iter().cloned());
+    container.capabilities.retain(|capability| !keys.capabilities.contains(capability));
+    container.capabilities.extend(keys.capabilities.iter().cloned());
     if let Some(probes) = &keys.probes {
         let mut probe = |keys: &Option<At<ProbeKeys>>| probe(keys.as_ref()?, cx);
         container.probes.startup = probe(&probes.startup);
@@ -39,19 +31,11 @@ pub fn apply(container: &mut Container, keys: &ContainerKeys, cx: &mut Context<'
 fn apply_image(container: &mut Container, keys: &ContainerKeys, cx: &mut Context<'_>) {
     container.pull_policy = keys.pull_policy.map(|policy| *policy);
     if let Some(image) = &keys.image {
-        location::warn_if_floating(
-            image,
-            "name a fixed tag or a digest, so that every host runs one build",
-            cx.sink,
-        );
+        location::warn_if_floating(image, "name a fixed tag or a digest, so that every host runs one build", cx.sink);
         container.image = image.clone();
     } else if container.image.is_empty() {
         let name = &container.name;
-        let owner = if container.is_main {
-            "the main container".to_owned()
-        } else {
-            quoted(name)
-        };
+        let owner = if container.is_main { "the main container".to_owned() } else { quoted(name) };
         cx.require(&keys.image, &name.with(owner), "image = \"python:3.12\"");
     }
 }
@@ -67,15 +51,9 @@ fn apply_command(container: &mut Container, keys: &ContainerKeys, cx: &mut Conte
     let Some(command) = &keys.command else { return };
     let resolved = match &command.value {
         Either::Short(script) if !script.trim().is_empty() => {
-            keys.shell
-                .into_iter()
-                .for_each(|shell| cx.mark_used(shell.key));
+            keys.shell.into_iter().for_each(|shell| cx.mark_used(shell.key));
             let shell = keys.shell.map(|shell| *shell).unwrap_or_default();
-            Command::Script {
-                shell,
-                text: script.clone(),
-                setup: None,
-            }
+            Command::Script { shell, text: script.clone(), setup: None }
         }
         Either::Long(words) if words.first().is_some_and(|program| !program.0.is_empty()) => {
             Command::Exec(words.iter().map(text).collect())
@@ -92,13 +70,8 @@ fn apply_command(container: &mut Container, keys: &ContainerKeys, cx: &mut Conte
 
 pub fn apply_ports(container: &mut Container, ports: &spec::Named<At<spec::Port>>) {
     for (name, number) in ports.iter() {
-        container
-            .ports
-            .retain(|port| port.name.is_some() || *port.number != number.0);
-        container.ports.push(Port {
-            name: Some(name.clone()),
-            number: number.with(number.0),
-        });
+        container.ports.retain(|port| port.name.is_some() || *port.number != number.0);
+        container.ports.push(Port { name: Some(name.clone()), number: number.with(number.0) });
     }
 }
 
@@ -106,18 +79,11 @@ pub fn apply_resources(container: &mut Container, resources: &Resources, cx: &mu
     for (name, written) in resources.iter() {
         let bounds = match &written.value {
             Either::Short(quantity) => Bounds::exactly(written.with(*quantity)),
-            Either::Long(keys) => written.with(Bounds {
-                request: keys.request,
-                limit: keys.limit,
-            }),
+            Either::Long(keys) => written.with(Bounds { request: keys.request, limit: keys.limit }),
         };
         if bounds.request.is_none() && bounds.limit.is_none() {
             cx.sink
-                .report(
-                    codes::MISSING_KEY,
-                    written.span,
-                    format!("{} has neither `request` nor `limit`", quoted(name)),
-                )
+                .report(codes::MISSING_KEY, written.span, format!("{} has neither `request` nor `limit`", quoted(name)))
                 .help("give either, or one quantity for both");
         }
         container.resources.insert(name.value.clone(), bounds);
@@ -125,21 +91,14 @@ pub fn apply_resources(container: &mut Container, resources: &Resources, cx: &mu
 }
 
 fn bulk_source(keys: &At<BulkSourceKeys>, cx: &mut Context<'_>) -> Option<At<Store>> {
-    let sources = [
-        ("secret", key_of(&keys.secret)),
-        ("config_map", key_of(&keys.config_map)),
-    ];
+    let sources = [("secret", key_of(&keys.secret)), ("config_map", key_of(&keys.config_map))];
     cx.exactly_one(&sources, &keys.with("an item of `env_from`"))?;
     store(&keys.secret, &keys.config_map)
 }
 
 pub fn store(secret: &Option<At<String>>, config_map: &Option<At<String>>) -> Option<At<Store>> {
-    let secret = secret
-        .as_ref()
-        .map(|name| name.with(Store::Secret(name.value.clone())));
-    secret.or(config_map
-        .as_ref()
-        .map(|name| name.with(Store::ConfigMap(name.value.clone()))))
+    let secret = secret.as_ref().map(|name| name.with(Store::Secret(name.value.clone())));
+    secret.or(config_map.as_ref().map(|name| name.with(Store::ConfigMap(name.value.clone()))))
 }
 
 fn probe(keys: &At<ProbeKeys>, cx: &mut Context<'_>) -> Option<At<Probe>> {
@@ -154,22 +113,13 @@ fn probe(keys: &At<ProbeKeys>, cx: &mut Context<'_>) -> Option<At<Probe>> {
     cx.only_with(("port", key_of(&keys.port)), "`http`", keys.http.is_some());
     let check = if let Some(path) = &keys.http {
         let port = cx.require(&keys.port, &table, "port = 8000")?;
-        Check::Http {
-            path: path.value.clone(),
-            port: int_or_string(&port),
-        }
+        Check::Http { path: path.value.clone(), port: int_or_string(&port) }
     } else if let Some(port) = &keys.tcp {
         Check::Tcp(int_or_string(port))
     } else if let Some(port) = &keys.grpc {
         Check::Grpc(port.0)
     } else {
-        Check::Exec(
-            keys.exec
-                .as_ref()?
-                .iter()
-                .map(|word| word.0.clone())
-                .collect(),
-        )
+        Check::Exec(keys.exec.as_ref()?.iter().map(|word| word.0.clone()).collect())
     };
     Some(keys.with(Probe {
         check,

@@ -30,13 +30,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(
-        spec: &'a Spec,
-        roles: &'a Roles<'a>,
-        cluster: &'a Cluster,
-        target: Target,
-        sink: &'a mut Sink,
-    ) -> Self {
+    pub fn new(spec: &'a Spec, roles: &'a Roles<'a>, cluster: &'a Cluster, target: Target, sink: &'a mut Sink) -> Self {
         let name = spec.workload.name.clone().unwrap_or_else(|| {
             sink.report(codes::MISSING_KEY, roles.top.span(), "this spec has no `name`").help(
                 "add `name = \"my-job\"` at the top; a file that is only a base for others says `partial = true`",
@@ -60,15 +54,8 @@ impl<'a> Context<'a> {
 
     /// Starts a diagnostic that is dropped if any pod turns out to use the text at `span`.
     /// An inherited key need not suit every role, but it has to suit one.
-    pub fn unless_used(
-        &mut self,
-        code: Code,
-        span: Span,
-        message: impl Into<String>,
-    ) -> &mut Diagnostic {
-        self.unused
-            .entry(span)
-            .or_insert_with(|| Diagnostic::new(code, span, message))
+    pub fn unless_used(&mut self, code: Code, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+        self.unused.entry(span).or_insert_with(|| Diagnostic::new(code, span, message))
     }
 
     pub fn mark_used(&mut self, span: Span) {
@@ -76,10 +63,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn finish(self) {
-        let unused = self
-            .unused
-            .into_iter()
-            .filter(|(span, _)| self.knows_hardware && !self.used.contains(span));
+        let unused = self.unused.into_iter().filter(|(span, _)| self.knows_hardware && !self.used.contains(span));
         self.sink.extend(unused.map(|(_, diagnostic)| diagnostic));
     }
 
@@ -93,46 +77,27 @@ impl<'a> Context<'a> {
         if value.is_none() {
             let key = example.split(' ').next().unwrap_or_default();
             self.sink
-                .report(
-                    codes::MISSING_KEY,
-                    table.span,
-                    format!("{} has no `{key}`", table.value.as_ref()),
-                )
+                .report(codes::MISSING_KEY, table.span, format!("{} has no `{key}`", table.value.as_ref()))
                 .help(format!("add `{example}`"));
         }
         value.clone()
     }
 
     /// The index of the only one of `keys` that is written, each given with its span if it is.
-    pub fn exactly_one(
-        &mut self,
-        keys: &[(&str, Option<Span>)],
-        table: &At<impl AsRef<str>>,
-    ) -> Option<usize> {
+    pub fn exactly_one(&mut self, keys: &[(&str, Option<Span>)], table: &At<impl AsRef<str>>) -> Option<usize> {
         let what = table.value.as_ref();
-        let mut written = keys
-            .iter()
-            .enumerate()
-            .filter_map(|(index, (key, span))| Some((index, key, (*span)?)));
+        let mut written = keys.iter().enumerate().filter_map(|(index, (key, span))| Some((index, key, (*span)?)));
         match (written.next(), written.next()) {
             (Some((index, ..)), None) => return Some(index),
             (Some((_, first, earlier)), Some((_, second, span))) => self
                 .sink
-                .report(
-                    codes::CONFLICTING_KEYS,
-                    span,
-                    format!("{what} has both `{first}` and `{second}`"),
-                )
+                .report(codes::CONFLICTING_KEYS, span, format!("{what} has both `{first}` and `{second}`"))
                 .also(earlier, format!("`{first}` is set here"))
                 .help("keep one; if the other is inherited, drop it with `unset`"),
             (None, _) => {
                 let choices = list(keys.iter().map(|(key, _)| key), "or");
                 self.sink
-                    .report(
-                        codes::MISSING_KEY,
-                        table.span,
-                        format!("{what} needs one of {choices}"),
-                    )
+                    .report(codes::MISSING_KEY, table.span, format!("{what} needs one of {choices}"))
                     .help("add one of them; `pwc explain KEY` says what each means")
             }
         };
@@ -145,14 +110,8 @@ impl<'a> Context<'a> {
             && !is_there
         {
             self.sink
-                .report(
-                    codes::CONFLICTING_KEYS,
-                    span,
-                    format!("`{name}` goes only with {companion}"),
-                )
-                .help(format!(
-                    "delete `{name}`; if it is inherited, drop it with `unset`"
-                ));
+                .report(codes::CONFLICTING_KEYS, span, format!("`{name}` goes only with {companion}"))
+                .help(format!("delete `{name}`; if it is inherited, drop it with `unset`"));
         }
     }
 }
@@ -181,9 +140,7 @@ fn priority_class(spec: &Spec, cluster: &Cluster, sink: &mut Sink) -> Option<At<
         }
         (Some(priority), None) => {
             let names: Vec<_> = cluster.priority_names().collect();
-            let found = names
-                .iter()
-                .find(|name| name.eq_ignore_ascii_case(priority.trim()));
+            let found = names.iter().find(|name| name.eq_ignore_ascii_case(priority.trim()));
             if found.is_none() {
                 let choice = suggest(priority, names.iter().copied());
                 sink.report(
@@ -191,42 +148,22 @@ fn priority_class(spec: &Spec, cluster: &Cluster, sink: &mut Sink) -> Option<At<
                     priority.span,
                     format!("there is no priority {}", quoted(priority)),
                 )
-                .help(format!(
-                    "{choice} (`priority_class` takes any PriorityClass that exists)"
-                ));
+                .help(format!("{choice} (`priority_class` takes any PriorityClass that exists)"));
             }
             found.map(|&name| priority.with(name.to_owned()))
         }
         (None, Some(class)) => Some(class.clone()),
         (None, None) => {
-            let queue = keys
-                .queue
-                .as_ref()
-                .filter(|queue| cluster.declares_queue(queue))?;
+            let queue = keys.queue.as_ref().filter(|queue| cluster.declares_queue(queue))?;
             Some(queue.with("medium".to_owned()))
         }
     }
 }
 
 fn container_names<'a>(roles: &'a Roles<'a>) -> HashSet<&'a str> {
-    let helpers = |pod: &'a PodKeys| {
-        pod.sidecars
-            .keys()
-            .chain(pod.init.keys())
-            .map(|name| name.as_str())
-    };
-    let main = |program: &'a ProgramKeys| {
-        program
-            .container_name
-            .as_ref()
-            .map_or(MAIN, |name| name.as_str())
-    };
-    let programs = roles
-        .groups
-        .iter()
-        .flat_map(|role| std::iter::once(&role.keys.program).chain(&role.leader));
+    let helpers = |pod: &'a PodKeys| pod.sidecars.keys().chain(pod.init.keys()).map(|name| name.as_str());
+    let main = |program: &'a ProgramKeys| program.container_name.as_ref().map_or(MAIN, |name| name.as_str());
+    let programs = roles.groups.iter().flat_map(|role| std::iter::once(&role.keys.program).chain(&role.leader));
     let names = programs.flat_map(|program| helpers(&program.pod).chain([main(program)]));
-    names
-        .chain(roles.head.iter().flat_map(|(pod, _)| helpers(pod)))
-        .collect()
+    names.chain(roles.head.iter().flat_map(|(pod, _)| helpers(pod))).collect()
 }

@@ -63,16 +63,8 @@ pub fn instrument(pod: &mut Pod, main: &mut Container, cx: &mut Context<'_>) {
         location::check_url(url, cx.sink);
         dump_to(main, &url.with(XLA_DUMP.directory.to_owned()));
         let mut helper = start(&XLA_DUMP, pod, main, url.span);
-        helper.define(
-            "XLA_DUMP_URL",
-            VariableValue::text(url.trim_end_matches('/')),
-            url.span,
-        );
-        helper.define(
-            "POD_NAME",
-            VariableValue::Field("metadata.name".to_owned()),
-            url.span,
-        );
+        helper.define("XLA_DUMP_URL", VariableValue::text(url.trim_end_matches('/')), url.span);
+        helper.define("POD_NAME", VariableValue::Field("metadata.name".to_owned()), url.span);
         pod.containers.push(helper);
         pod.grace_period.get_or_insert(url.with(UPLOAD_GRACE));
     }
@@ -104,20 +96,10 @@ fn start(helper: &Helper, pod: &mut Pod, main: &mut Container, cause: Span) -> C
         name: at(helper.name),
         stage: Stage::Support,
         image: at(helper.image),
-        command: Some(At::new(
-            Command::Exec(["sh", "-c", helper.script].map(at).into()),
-            cause,
-        )),
+        command: Some(At::new(Command::Exec(["sh", "-c", helper.script].map(at).into()), cause)),
         ..Container::default()
     };
-    let volume = Volume::added(
-        helper.name,
-        VolumeSource::Empty {
-            medium: Medium::Disk,
-            size: None,
-        },
-        cause,
-    );
+    let volume = Volume::added(helper.name, VolumeSource::Empty { medium: Medium::Disk, size: None }, cause);
     main.mount(&volume, at(helper.directory));
     container.mount(&volume, at(helper.directory));
     pod.volumes.push(volume);
@@ -130,32 +112,13 @@ fn upload_to_tensorboard(main: &mut Container, cx: &mut Context<'_>) {
     };
     let table = At::new("`[tensorboard]`", keys.key);
     let values = [
-        (
-            "UPLOAD_DATA_TO_TENSORBOARD",
-            Some(table.with("True".to_owned())),
-        ),
-        (
-            "TENSORBOARD_PROJECT",
-            cx.require(&keys.project, &table, "project = \"my-project\""),
-        ),
-        (
-            "TENSORBOARD_REGION",
-            cx.require(&keys.region, &table, "region = \"us-central1\""),
-        ),
-        (
-            "TENSORBOARD_NAME",
-            cx.require(&keys.name, &table, "name = \"my-tensorboard\""),
-        ),
-        (
-            "EXPERIMENT_NAME",
-            Some(keys.experiment.as_ref().unwrap_or(&cx.name).clone()),
-        ),
+        ("UPLOAD_DATA_TO_TENSORBOARD", Some(table.with("True".to_owned()))),
+        ("TENSORBOARD_PROJECT", cx.require(&keys.project, &table, "project = \"my-project\"")),
+        ("TENSORBOARD_REGION", cx.require(&keys.region, &table, "region = \"us-central1\"")),
+        ("TENSORBOARD_NAME", cx.require(&keys.name, &table, "name = \"my-tensorboard\"")),
+        ("EXPERIMENT_NAME", Some(keys.experiment.as_ref().unwrap_or(&cx.name).clone())),
     ];
-    for (name, value) in values
-        .into_iter()
-        .filter_map(|(name, value)| Some((name, value?)))
-    {
-        main.define(name, VariableValue::Text(value.value), value.span)
-            .needed_by = Some("`[tensorboard]`");
+    for (name, value) in values.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+        main.define(name, VariableValue::Text(value.value), value.span).needed_by = Some("`[tensorboard]`");
     }
 }

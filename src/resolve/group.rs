@@ -14,15 +14,10 @@ use crate::units::quoted;
 /// `all_hosts` has an entry for each of the roles' groups.
 pub fn resolve(all_hosts: &[Hosts], cx: &mut Context<'_>) -> Vec<Group> {
     refuse_pathways_keys(cx);
-    let groups = cx
-        .roles
-        .groups
-        .iter()
-        .zip(all_hosts)
-        .map(|(role, hosts)| match cx.target {
-            Target::JobSet => replicated_job(role, hosts, all_hosts, cx),
-            Target::Lws => leader_worker_set(role, hosts, cx),
-        });
+    let groups = cx.roles.groups.iter().zip(all_hosts).map(|(role, hosts)| match cx.target {
+        Target::JobSet => replicated_job(role, hosts, all_hosts, cx),
+        Target::Lws => leader_worker_set(role, hosts, cx),
+    });
     let groups = groups.collect();
     in_dependency_order(groups, cx)
 }
@@ -43,10 +38,7 @@ pub fn of_workers(role: &Role<'_>, hosts: &Hosts, worker: Pod, cx: &Context<'_>)
 fn refuse_pathways_keys(cx: &mut Context<'_>) {
     let keys = &cx.spec.workload;
     for (key, span) in [
-        (
-            "elastic_slices",
-            key_of(&keys.elastic_slices.filter(|slices| slices.0 > 0)),
-        ),
+        ("elastic_slices", key_of(&keys.elastic_slices.filter(|slices| slices.0 > 0))),
         ("max_slice_restarts", key_of(&keys.max_slice_restarts)),
         ("head", key_of(&cx.spec.head)),
     ] {
@@ -57,9 +49,7 @@ fn refuse_pathways_keys(cx: &mut Context<'_>) {
                     span,
                     format!("`{key}` is for Pathways, and this spec has no `[pathways]`"),
                 )
-                .help(format!(
-                    "add a `[pathways]` table with its `scratch`, or delete `{key}`"
-                ));
+                .help(format!("add a `[pathways]` table with its `scratch`, or delete `{key}`"));
         }
     }
 }
@@ -79,29 +69,11 @@ struct Member<'a> {
 
 impl Member<'_> {
     fn pod(&self, cx: &mut Context<'_>) -> Pod {
-        let Self {
-            role,
-            group,
-            program,
-            hosts,
-            ..
-        } = *self;
-        let leader = group
-            .keys
-            .leader
-            .as_ref()
-            .filter(|_| role == PodRole::Leader);
+        let Self { role, group, program, hosts, .. } = *self;
+        let leader = group.keys.leader.as_ref().filter(|_| role == PodRole::Leader);
         let span = leader.map_or(group.name.span, |leader| leader.key);
         let (keys, patch, declared) = (&program.pod, Some(&program.patch), group.declared);
-        let seat = Seat {
-            role,
-            group: Some(group),
-            hosts: Some(hosts),
-            keys,
-            patch,
-            declared,
-            span,
-        };
+        let seat = Seat { role, group: Some(group), hosts: Some(hosts), keys, patch, declared, span };
         let mut main = pod::main(program, group.name.span);
         peers::define_size(&mut main, self.replica, hosts.hardware.span);
         if cx.target == Target::JobSet {
@@ -116,47 +88,19 @@ impl Member<'_> {
     }
 }
 
-fn replicated_job(
-    role: &Role<'_>,
-    hosts: &Hosts,
-    replica: &[Hosts],
-    cx: &mut Context<'_>,
-) -> Group {
+fn replicated_job(role: &Role<'_>, hosts: &Hosts, replica: &[Hosts], cx: &mut Context<'_>) -> Group {
     let (program, first) = (&role.keys.program, Some(FirstPod::Host));
-    let mut worker = Member {
-        role: PodRole::Worker,
-        group: role,
-        program,
-        hosts,
-        replica,
-        first,
-    }
-    .pod(cx);
+    let mut worker = Member { role: PodRole::Worker, group: role, program, hosts, replica, first }.pod(cx);
     let serving = serving::resolve(&role.keys, &mut worker, hosts, cx);
     let depends_on = dependencies(role, cx);
-    Group {
-        depends_on,
-        serving,
-        ..of_workers(role, hosts, worker, cx)
-    }
+    Group { depends_on, serving, ..of_workers(role, hosts, worker, cx) }
 }
 
 fn leader_worker_set(role: &Role<'_>, hosts: &Hosts, cx: &mut Context<'_>) -> Group {
     let extra = extra_leader(role, cx);
-    let first = Some(if extra.is_some() {
-        FirstPod::ExtraLeader
-    } else {
-        FirstPod::Host
-    });
+    let first = Some(if extra.is_some() { FirstPod::ExtraLeader } else { FirstPod::Host });
     let replica = std::slice::from_ref(hosts);
-    let worker = Member {
-        role: PodRole::Worker,
-        group: role,
-        program: &role.keys.program,
-        hosts,
-        replica,
-        first,
-    };
+    let worker = Member { role: PodRole::Worker, group: role, program: &role.keys.program, hosts, replica, first };
     let mut leader = Member {
         role: PodRole::Leader,
         program: role.leader.as_ref().unwrap_or(worker.program),
@@ -180,37 +124,19 @@ fn leader_worker_set(role: &Role<'_>, hosts: &Hosts, cx: &mut Context<'_>) -> Gr
                 .help("write `command` as text, or have the program subtract 1 from `LWS_WORKER_INDEX`");
         }
         warn_of_inherited_probes(role, cx);
-        (
-            worker,
-            Some(Leader {
-                pod: leader,
-                is_extra: extra.is_some(),
-                is_declared: role.leader.is_some(),
-            }),
-        )
+        (worker, Some(Leader { pod: leader, is_extra: extra.is_some(), is_declared: role.leader.is_some() }))
     };
-    Group {
-        leader,
-        serving,
-        ..of_workers(role, hosts, worker, cx)
-    }
+    Group { leader, serving, ..of_workers(role, hosts, worker, cx) }
 }
 
 /// The host of a leader that names hardware of its own.
 fn extra_leader(role: &Role<'_>, cx: &mut Context<'_>) -> Option<Hosts> {
     let name = role.keys.leader.as_ref()?.accelerator.as_ref()?;
-    let keys = HardwareKeys {
-        accelerator: Some(name.clone()),
-        ..HardwareKeys::default()
-    };
+    let keys = HardwareKeys { accelerator: Some(name.clone()), ..HardwareKeys::default() };
     let hosts = hosts::resolve(&keys, name.span, cx.sink)?;
     if hosts.hardware.resource().is_some() || hosts.count() > 1 {
         cx.sink
-            .report(
-                codes::INVALID_HARDWARE,
-                name.span,
-                "a leader is its group's first host, or one extra CPU pod",
-            )
+            .report(codes::INVALID_HARDWARE, name.span, "a leader is its group's first host, or one extra CPU pod")
             .help("write `\"cpu\"` or a CPU machine type, or leave `accelerator` out");
         return None;
     }
@@ -220,15 +146,9 @@ fn extra_leader(role: &Role<'_>, cx: &mut Context<'_>) -> Option<Hosts> {
 fn check_slices(hosts: &Hosts, cx: &mut Context<'_>) {
     if hosts.slices() > 1 && hosts.per_slice() == 1 {
         cx.sink
-            .report(
-                codes::CONFLICTING_KEYS,
-                hosts.units.span,
-                "an LWS cannot number slices of one host from 0",
-            )
+            .report(codes::CONFLICTING_KEYS, hosts.units.span, "an LWS cannot number slices of one host from 0")
             .also(hosts.hardware.span, "each slice is one host")
-            .help(
-                "use `replicas` for independent copies, a larger topology, Pathways, or a JobSet",
-            );
+            .help("use `replicas` for independent copies, a larger topology, Pathways, or a JobSet");
     }
 }
 
@@ -241,11 +161,13 @@ pub fn needs_one_template(leader: &Pod, hosts: &Hosts) -> bool {
 fn refuse_a_leader_apart(role: &Role<'_>, leader: &Pod, cx: &mut Context<'_>) {
     let serve = role.keys.serving.serve.as_ref();
     let probes = serve.and_then(|serve| key_of(&serve.health).or(key_of(&serve.startup_timeout)));
-    if let (Some(apart), Some(placement)) =
-        (key_of(&role.keys.leader).or(probes), &leader.placement)
-    {
+    if let (Some(apart), Some(placement)) = (key_of(&role.keys.leader).or(probes), &leader.placement) {
         cx.sink
-            .report(codes::CONFLICTING_KEYS, apart, "this sets the leader apart, and Kueue places several slices only if all their hosts are alike")
+            .report(
+                codes::CONFLICTING_KEYS,
+                apart,
+                "this sets the leader apart, and Kueue places several slices only if all their hosts are alike",
+            )
             .also(placement.span, "Kueue places each slice because of this")
             .help("make the leader an extra pod with `leader.accelerator = \"cpu\"`, or use one slice in each replica");
     }
@@ -256,9 +178,7 @@ fn warn_of_inherited_probes(role: &Role<'_>, cx: &mut Context<'_>) {
         return;
     };
     let own = &own.program.container;
-    if let (Some(command), None, Some(probes)) =
-        (&own.command, &own.probes, &merged.container.probes)
-    {
+    if let (Some(command), None, Some(probes)) = (&own.command, &own.probes, &merged.container.probes) {
         cx.sink
             .report(
                 codes::INHERITED_PROBES,
@@ -272,71 +192,42 @@ fn warn_of_inherited_probes(role: &Role<'_>, cx: &mut Context<'_>) {
 
 fn dependencies(role: &Role<'_>, cx: &mut Context<'_>) -> Vec<At<(String, Milestone)>> {
     let groups = &cx.spec.groups;
-    let Some(written) = groups
-        .get(&role.name)
-        .and_then(|group| group.depends_on.as_ref())
-    else {
+    let Some(written) = groups.get(&role.name).and_then(|group| group.depends_on.as_ref()) else {
         return Vec::new();
     };
     for name in written.keys().filter(|name| !groups.contains_key(*name)) {
         cx.sink
-            .report(
-                codes::UNKNOWN_REFERENCE,
-                name.span,
-                format!("there is no group {}", quoted(name)),
-            )
+            .report(codes::UNKNOWN_REFERENCE, name.span, format!("there is no group {}", quoted(name)))
             .help(suggest(name, groups.keys().map(|name| name.as_str())));
     }
-    if cx.spec.workload.queue.is_some()
-        && written
-            .values()
-            .any(|milestone| **milestone == Milestone::Complete)
-    {
+    if cx.spec.workload.queue.is_some() && written.values().any(|milestone| **milestone == Milestone::Complete) {
         cx.sink
             .report(codes::READY_TIMEOUT, written.key, "Kueue's `waitForPodsReady` counts the pods that `depends_on` holds back")
             .help("the job is evicted unless this group starts within that timeout, 30 minutes by default; raise it, or submit the stages one by one");
     }
-    written
-        .iter()
-        .map(|(name, milestone)| name.with((name.value.clone(), **milestone)))
-        .collect()
+    written.iter().map(|(name, milestone)| name.with((name.value.clone(), **milestone))).collect()
 }
 
 /// JobSet lets a job depend only on those listed before it.
 fn in_dependency_order(groups: Vec<Group>, cx: &mut Context<'_>) -> Vec<Group> {
     let index_of = |name: &str| groups.iter().position(|group| *group.name == name);
     let needs = |index: usize| {
-        groups
-            .get(index)
-            .into_iter()
-            .flat_map(|group| &group.depends_on)
-            .filter_map(|on| index_of(&on.0))
-            .collect()
+        groups.get(index).into_iter().flat_map(|group| &group.depends_on).filter_map(|on| index_of(&on.0)).collect()
     };
     match order::sort(groups.len(), needs) {
         Ok(order) => {
             let mut groups: Vec<_> = groups.into_iter().map(Some).collect();
-            order
-                .into_iter()
-                .filter_map(|index| groups.get_mut(index)?.take())
-                .collect()
+            order.into_iter().filter_map(|index| groups.get_mut(index)?.take()).collect()
         }
         Err(circle) => {
             let next = circle.iter().cycle().skip(1);
             let links = circle.iter().zip(next).filter_map(|(&from, &to)| {
                 let from = groups.get(from)?;
-                let link = from
-                    .depends_on
-                    .iter()
-                    .find(|on| index_of(&on.0) == Some(to))?;
+                let link = from.depends_on.iter().find(|on| index_of(&on.0) == Some(to))?;
                 Some(link.with(from.name.as_str()))
             });
-            order::report(
-                &Vec::from_iter(links),
-                "groups depend on each other",
-                cx.sink,
-            )
-            .help("none of them could ever start; delete one link");
+            order::report(&Vec::from_iter(links), "groups depend on each other", cx.sink)
+                .help("none of them could ever start; delete one link");
             groups
         }
     }

@@ -10,14 +10,8 @@ use crate::units::{Invalid, quoted};
 
 /// `anchor` takes the blame for defaults.
 pub fn resolve(keys: &HardwareKeys, anchor: Span, sink: &mut Sink) -> Option<Hosts> {
-    let reservation = keys
-        .reservation
-        .as_ref()
-        .and_then(|path| parsed(path, reservation, sink));
-    let placement_policy = keys
-        .placement_policy
-        .as_ref()
-        .and_then(|path| parsed(path, placement_policy, sink));
+    let reservation = keys.reservation.as_ref().and_then(|path| parsed(path, reservation, sink));
+    let placement_policy = keys.placement_policy.as_ref().and_then(|path| parsed(path, placement_policy, sink));
     let selected = select(keys, anchor, sink)?;
     let hardware = selected.with(selected.hardware);
     let units = units(keys, &selected, sink)?;
@@ -27,9 +21,7 @@ pub fn resolve(keys: &HardwareKeys, anchor: Span, sink: &mut Sink) -> Option<Hos
         capacity: keys.capacity,
         reservation,
         placement_policy,
-        slicing: keys
-            .slicing
-            .filter(|slicing| can_slice(slicing, keys, &hardware, sink)),
+        slicing: keys.slicing.filter(|slicing| can_slice(slicing, keys, &hardware, sink)),
         containers_per_host: containers_per_host(keys, &hardware, sink),
         network: network(keys, &hardware, *units, sink),
         hardware,
@@ -48,30 +40,14 @@ pub fn count<const MIN: u32, const MAX: u32>(
 fn select(keys: &HardwareKeys, anchor: Span, sink: &mut Sink) -> Option<At<Selected>> {
     let Some(name) = &keys.accelerator else {
         let shape = keys.topology.map(|key| ("topology", key.key));
-        let Some((key, span)) =
-            shape.or(keys.chips_per_host.map(|key| ("chips_per_host", key.key)))
-        else {
-            return Some(At::new(
-                Selected {
-                    hardware: Hardware::AnyCpu,
-                    nodes: None,
-                },
-                anchor,
-            ));
+        let Some((key, span)) = shape.or(keys.chips_per_host.map(|key| ("chips_per_host", key.key))) else {
+            return Some(At::new(Selected { hardware: Hardware::AnyCpu, nodes: None }, anchor));
         };
-        sink.report(
-            codes::MISSING_KEY,
-            span,
-            format!("`{key}` is set, but `accelerator` is not"),
-        )
-        .help("add `accelerator = \"v6e\"`, or another name from `pwc accelerators`");
+        sink.report(codes::MISSING_KEY, span, format!("`{key}` is set, but `accelerator` is not"))
+            .help("add `accelerator = \"v6e\"`, or another name from `pwc accelerators`");
         return None;
     };
-    let refusal = match hardware::select(
-        name,
-        keys.topology.map(|key| *key),
-        keys.chips_per_host.map(|key| key.0),
-    ) {
+    let refusal = match hardware::select(name, keys.topology.map(|key| *key), keys.chips_per_host.map(|key| key.0)) {
         Ok(selected) => return Some(name.with(selected)),
         Err(refusal) => refusal,
     };
@@ -80,14 +56,8 @@ fn select(keys: &HardwareKeys, anchor: Span, sink: &mut Sink) -> Option<At<Selec
         Blame::Topology => keys.topology.map_or(name.span, |key| key.span),
         Blame::ChipsPerHost => keys.chips_per_host.map_or(name.span, |key| key.span),
     };
-    let code = if refusal.unknown_name {
-        codes::UNKNOWN_ACCELERATOR
-    } else {
-        codes::INVALID_HARDWARE
-    };
-    let diagnostic = sink
-        .report(code, span(refusal.blame), refusal.message)
-        .help(refusal.help);
+    let code = if refusal.unknown_name { codes::UNKNOWN_ACCELERATOR } else { codes::INVALID_HARDWARE };
+    let diagnostic = sink.report(code, span(refusal.blame), refusal.message).help(refusal.help);
     if let Some(other) = refusal.also {
         diagnostic.also(span(other), "together with this");
     }
@@ -109,18 +79,13 @@ fn units(keys: &HardwareKeys, selected: &At<Selected>, sink: &mut Sink) -> Optio
         ),
         (None, _, Some(nodes), Some(named)) if nodes.0 != named => (
             nodes.span,
-            format!(
-                "`nodes` is {}, but the accelerator's name says {named}",
-                nodes.0
-            ),
+            format!("`nodes` is {}, but the accelerator's name says {named}", nodes.0),
             "state it once: name the machine type alone, or delete `nodes`",
         ),
         (Some(_), slices, ..) => return Some(count(slices, 1, selected.span)),
         (None, _, nodes, named) => return Some(count(nodes, named.unwrap_or(1), selected.span)),
     };
-    let diagnostic = sink
-        .report(codes::CONFLICTING_KEYS, span, message)
-        .help(help);
+    let diagnostic = sink.report(codes::CONFLICTING_KEYS, span, message).help(help);
     if keys.accelerator.is_some() {
         diagnostic.also(selected.span, "the hardware is chosen here");
     }
@@ -131,27 +96,17 @@ fn check_capacity(keys: &HardwareKeys, hardware: &At<Hardware>, sink: &mut Sink)
     if let (Some(capacity), Some(reservation)) = (keys.capacity, &keys.reservation)
         && *capacity != Capacity::OnDemand
     {
-        sink.report(
-            codes::CONFLICTING_KEYS,
-            capacity.span,
-            "spot and flex nodes do not come from a reservation",
-        )
-        .also(reservation.key, "the reservation is named here")
-        .help("with `reservation`, leave `capacity` out or make it \"on-demand\"");
+        sink.report(codes::CONFLICTING_KEYS, capacity.span, "spot and flex nodes do not come from a reservation")
+            .also(reservation.key, "the reservation is named here")
+            .help("with `reservation`, leave `capacity` out or make it \"on-demand\"");
     }
     if matches!(**hardware, Hardware::AnyGpu { .. }) {
         let gke_keys = [
             ("capacity", keys.capacity.map(|key| key.key)),
             ("reservation", keys.reservation.as_ref().map(|key| key.key)),
-            (
-                "placement_policy",
-                keys.placement_policy.as_ref().map(|key| key.key),
-            ),
+            ("placement_policy", keys.placement_policy.as_ref().map(|key| key.key)),
         ];
-        for (key, span) in gke_keys
-            .into_iter()
-            .filter_map(|(key, span)| Some((key, span?)))
-        {
+        for (key, span) in gke_keys.into_iter().filter_map(|(key, span)| Some((key, span?))) {
             sink.report(
                 codes::CONFLICTING_KEYS,
                 span,
@@ -163,26 +118,15 @@ fn check_capacity(keys: &HardwareKeys, hardware: &At<Hardware>, sink: &mut Sink)
     }
 }
 
-fn can_slice(
-    slicing: &At<Slicing>,
-    keys: &HardwareKeys,
-    hardware: &At<Hardware>,
-    sink: &mut Sink,
-) -> bool {
+fn can_slice(slicing: &At<Slicing>, keys: &HardwareKeys, hardware: &At<Hardware>, sink: &mut Sink) -> bool {
     let verdict = match (hardware.slice(), **slicing) {
         (Some(slice), Slicing::Sub) => slice.check_sub_slice(),
         (Some(slice), Slicing::Super) => slice.check_super_slice(),
-        (None, _) => Err(Invalid::new(
-            "only TPUs can be sliced",
-            "`\"sub\"` is for v6e, and `\"super\"` for tpu7x",
-        )),
+        (None, _) => Err(Invalid::new("only TPUs can be sliced", "`\"sub\"` is for v6e, and `\"super\"` for tpu7x")),
     };
-    let shape = keys
-        .topology
-        .map_or(hardware.span, |topology| topology.span);
+    let shape = keys.topology.map_or(hardware.span, |topology| topology.span);
     let report = |invalid| {
-        sink.invalid(codes::INVALID_HARDWARE, slicing.span, invalid)
-            .also(shape, "for this hardware");
+        sink.invalid(codes::INVALID_HARDWARE, slicing.span, invalid).also(shape, "for this hardware");
     };
     verdict.map_err(report).is_ok()
 }
@@ -192,30 +136,19 @@ fn containers_per_host(keys: &HardwareKeys, hardware: &At<Hardware>, sink: &mut 
     if *containers == 1 || hardware.slice().is_some_and(|slice| slice.can_split_host()) {
         return containers;
     }
-    sink.report(
-        codes::INVALID_HARDWARE,
-        containers.span,
-        format!("a host of {hardware} cannot be split"),
-    )
-    .also(hardware.span, "for this hardware")
-    .help("only the 4-chip hosts of tpu7x take 2; elsewhere it is 1");
+    sink.report(codes::INVALID_HARDWARE, containers.span, format!("a host of {hardware} cannot be split"))
+        .also(hardware.span, "for this hardware")
+        .help("only the 4-chip hosts of tpu7x take 2; elsewhere it is 1");
     containers.with(1)
 }
 
-fn network(
-    keys: &HardwareKeys,
-    hardware: &At<Hardware>,
-    nodes: u32,
-    sink: &mut Sink,
-) -> Option<At<GpuNetwork>> {
+fn network(keys: &HardwareKeys, hardware: &At<Hardware>, nodes: u32, sink: &mut Sink) -> Option<At<GpuNetwork>> {
     let own = match **hardware {
         Hardware::Gpu(machine) => machine.network,
         _ => None,
     };
     let Some(choice) = keys.gpu_network else {
-        return own
-            .filter(|_| nodes > 1)
-            .map(|network| hardware.with(network));
+        return own.filter(|_| nodes > 1).map(|network| hardware.with(network));
     };
     let chosen = match *choice {
         NetworkChoice::Tcpx => GpuNetwork::Tcpx,
@@ -224,9 +157,7 @@ fn network(
         NetworkChoice::None => return None,
     };
     if own != Some(chosen) {
-        let choices = own.map_or("only `\"none\"`".to_owned(), |own| {
-            format!("`\"{own}\"` or `\"none\"`")
-        });
+        let choices = own.map_or("only `\"none\"`".to_owned(), |own| format!("`\"{own}\"` or `\"none\"`"));
         sink.report(codes::INVALID_HARDWARE, choice.span, format!("{hardware} has no {chosen} network"))
             .also(hardware.span, "for this hardware")
             .help(format!("it takes {choices}; tcpx is for a3-highgpu-8g, tcpxo for a3-megagpu-8g, and rdma for A3 Ultra, A4 and A4X"));
@@ -235,34 +166,16 @@ fn network(
     Some(choice.with(chosen))
 }
 
-fn parsed<T>(
-    text: &At<String>,
-    parse: fn(&[&str]) -> Result<T, &'static str>,
-    sink: &mut Sink,
-) -> Option<At<T>> {
+fn parsed<T>(text: &At<String>, parse: fn(&[&str]) -> Result<T, &'static str>, sink: &mut Sink) -> Option<At<T>> {
     let path = text.trim();
-    let path = path
-        .find("/projects/")
-        .and_then(|at| path.get(at + 1..))
-        .unwrap_or(path);
+    let path = path.find("/projects/").and_then(|at| path.get(at + 1..)).unwrap_or(path);
     let parts: Vec<_> = path.split('/').collect();
-    let parts = if parts.contains(&"") {
-        &[]
-    } else {
-        parts.as_slice()
-    };
+    let parts = if parts.contains(&"") { &[] } else { parts.as_slice() };
     let report = |forms| {
-        sink.report(
-            codes::INVALID_VALUE,
-            text.span,
-            format!("{} is neither a name nor a resource path", quoted(text)),
-        )
-        .help(format!("write {forms}"));
+        sink.report(codes::INVALID_VALUE, text.span, format!("{} is neither a name nor a resource path", quoted(text)))
+            .help(format!("write {forms}"));
     };
-    parse(parts)
-        .map(|value| text.with(value))
-        .map_err(report)
-        .ok()
+    parse(parts).map(|value| text.with(value)).map_err(report).ok()
 }
 
 fn reservation(parts: &[&str]) -> Result<Reservation, &'static str> {
@@ -276,22 +189,11 @@ fn reservation(parts: &[&str]) -> Result<Reservation, &'static str> {
     let (name, block, sub_block) = match rest {
         [name] => (name, None, None),
         [name, "reservationBlocks", block] => (name, Some(block), None),
-        [
-            name,
-            "reservationBlocks",
-            block,
-            "reservationSubBlocks",
-            sub_block,
-        ] => (name, Some(block), Some(sub_block)),
+        [name, "reservationBlocks", block, "reservationSubBlocks", sub_block] => (name, Some(block), Some(sub_block)),
         _ => return Err(FORMS),
     };
     let own = |part: Option<&&str>| part.map(ToString::to_string);
-    Ok(Reservation {
-        name: name.to_string(),
-        project: own(project),
-        block: own(block),
-        sub_block: own(sub_block),
-    })
+    Ok(Reservation { name: name.to_string(), project: own(project), block: own(block), sub_block: own(sub_block) })
 }
 
 fn placement_policy(parts: &[&str]) -> Result<String, &'static str> {

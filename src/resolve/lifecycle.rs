@@ -17,11 +17,7 @@ pub fn resolve(groups: &[Group], pathways: Option<&Pathways>, cx: &mut Context<'
     let keys = &cx.spec.workload;
     if let Some(timeout) = keys.timeout.filter(|timeout| timeout.seconds() == 0) {
         cx.sink
-            .report(
-                codes::INVALID_VALUE,
-                timeout.span,
-                "a timeout of 0 fails the job at once",
-            )
+            .report(codes::INVALID_VALUE, timeout.span, "a timeout of 0 fails the job at once")
             .help("leave `timeout` out for no limit");
     }
     if cx.target == Target::Lws {
@@ -32,10 +28,7 @@ pub fn resolve(groups: &[Group], pathways: Option<&Pathways>, cx: &mut Context<'
     Lifecycle {
         max_restarts,
         restart_codes: restart_codes(*max_restarts, has_main, cx),
-        ignore_disruptions: keys
-            .ignore_disruptions
-            .filter(|ignore| **ignore)
-            .map(|ignore| ignore.with(())),
+        ignore_disruptions: keys.ignore_disruptions.filter(|ignore| **ignore).map(|ignore| ignore.with(())),
         timeout: keys.timeout,
         ttl: keys.ttl,
         done_when: match pathways {
@@ -59,28 +52,15 @@ fn restart_codes(max_restarts: u32, has_main: bool, cx: &mut Context<'_>) -> Opt
     }
     if max_restarts == 0 {
         cx.sink
-            .report(
-                codes::NO_EFFECT,
-                written.key,
-                "`restart_on_exit_codes` restarts nothing while `max_restarts` is 0",
-            )
+            .report(codes::NO_EFFECT, written.key, "`restart_on_exit_codes` restarts nothing while `max_restarts` is 0")
             .help("every failure ends the job; set `max_restarts`");
     }
-    let codes: BTreeSet<u8> = written
-        .iter()
-        .flat_map(|codes| codes.0.clone())
-        .chain(PREEMPTION_CODES)
-        .collect();
+    let codes: BTreeSet<u8> = written.iter().flat_map(|codes| codes.0.clone()).chain(PREEMPTION_CODES).collect();
     Some(written.with(Vec::from_iter(codes)))
 }
 
 fn done_with_head(has_main: bool, cx: &mut Context<'_>) -> Vec<At<String>> {
-    let written = cx
-        .spec
-        .workload
-        .done_when
-        .iter()
-        .flat_map(|names| names.iter());
+    let written = cx.spec.workload.done_when.iter().flat_map(|names| names.iter());
     for name in written.filter(|name| !has_main || !["head", HEAD_JOB].contains(&name.as_str())) {
         cx.sink
             .report(codes::CONFLICTING_KEYS, name.span, format!("under Pathways, {} never completes", quoted(name)))
@@ -95,50 +75,26 @@ fn done_with_groups(groups: &[Group], cx: &mut Context<'_>) -> Vec<At<String>> {
     for name in written.iter().flat_map(|names| names.iter()) {
         if !groups.iter().any(|group| group.name == *name) {
             cx.sink
-                .report(
-                    codes::UNKNOWN_REFERENCE,
-                    name.span,
-                    format!("there is no group {}", quoted(name)),
-                )
-                .help(suggest(
-                    name,
-                    groups.iter().map(|group| group.name.as_str()),
-                ));
+                .report(codes::UNKNOWN_REFERENCE, name.span, format!("there is no group {}", quoted(name)))
+                .help(suggest(name, groups.iter().map(|group| group.name.as_str())));
         } else if !done_when.contains(name) {
             done_when.push(name.clone());
         }
     }
     if let Some(written) = written.filter(|names| names.is_empty()) {
         cx.sink
-            .report(
-                codes::INVALID_VALUE,
-                written.span,
-                "`done_when` names no group",
-            )
+            .report(codes::INVALID_VALUE, written.span, "`done_when` names no group")
             .help("name the groups whose completion ends the job, or leave it out for all of them");
     }
     warn_of_unreached(groups, &done_when, cx);
-    let needed_ready = groups
-        .iter()
-        .flat_map(|group| &group.depends_on)
-        .filter(|on| on.1 == Milestone::Ready);
+    let needed_ready = groups.iter().flat_map(|group| &group.depends_on).filter(|on| on.1 == Milestone::Ready);
     for server in needed_ready {
         let named = done_when.iter().find(|name| name.value == server.0);
         if written.is_none() || named.is_some() {
-            let message = format!(
-                "the job ends only when the server {} does",
-                quoted(&server.0)
-            );
+            let message = format!("the job ends only when the server {} does", quoted(&server.0));
             cx.sink
-                .report(
-                    codes::WAITS_ON_SERVER,
-                    named.map_or(server.span, |name| name.span),
-                    message,
-                )
-                .also(
-                    server.span,
-                    "needed ready here, so it probably runs until it is stopped",
-                )
+                .report(codes::WAITS_ON_SERVER, named.map_or(server.span, |name| name.span), message)
+                .also(server.span, "needed ready here, so it probably runs until it is stopped")
                 .help("set `done_when` to the groups that finish by themselves");
         }
     }
@@ -150,23 +106,11 @@ fn warn_of_unreached(groups: &[Group], done_when: &[At<String>], cx: &mut Contex
     // What each group waits to complete, through the groups before it too.
     let mut awaited: HashMap<&str, BTreeSet<&str>> = HashMap::new();
     for group in groups {
-        let inherited = group
-            .depends_on
-            .iter()
-            .filter_map(|on| awaited.get(on.0.as_str()))
-            .flatten()
-            .copied();
-        let own = group
-            .depends_on
-            .iter()
-            .filter(|on| on.1 == Milestone::Complete)
-            .map(|on| on.0.as_str());
+        let inherited = group.depends_on.iter().filter_map(|on| awaited.get(on.0.as_str())).flatten().copied();
+        let own = group.depends_on.iter().filter(|on| on.1 == Milestone::Complete).map(|on| on.0.as_str());
         let completed: BTreeSet<_> = inherited.chain(own).collect();
-        if let Some(last) = done_when.last().filter(|_| {
-            done_when
-                .iter()
-                .all(|name| completed.contains(name.as_str()))
-        }) {
+        if let Some(last) = done_when.last().filter(|_| done_when.iter().all(|name| completed.contains(name.as_str())))
+        {
             cx.sink
                 .report(
                     codes::NO_EFFECT,

@@ -23,10 +23,7 @@ pub fn bucket<'a>(text: &'a At<String>, sink: &mut Sink) -> Option<Location<'a>>
             .help("write `gs://BUCKET/DIR`; a bucket's name has lower-case letters, digits, `-`, `_` and `.`");
         return None;
     }
-    Some(Location {
-        bucket,
-        directory: directory.trim_matches('/'),
-    })
+    Some(Location { bucket, directory: directory.trim_matches('/') })
 }
 
 /// Checks a location that a program receives, which has to say `gs://`.
@@ -34,35 +31,21 @@ pub fn check_url(text: &At<String>, sink: &mut Sink) {
     if text.starts_with("gs://") {
         bucket(text, sink);
     } else {
-        sink.report(
-            codes::INVALID_VALUE,
-            text.span,
-            format!("{} is not a `gs://` location", quoted(text)),
-        )
-        .help("write `gs://BUCKET/DIR`: every host has to reach it");
+        sink.report(codes::INVALID_VALUE, text.span, format!("{} is not a `gs://` location", quoted(text)))
+            .help("write `gs://BUCKET/DIR`: every host has to reach it");
     }
 }
 
 /// An image's tag or digest.
 pub fn version_of(image: &str) -> Option<&str> {
     let name = image.rsplit('/').next().unwrap_or(image);
-    name.split_once('@')
-        .or(name.split_once(':'))
-        .map(|(_, version)| version)
+    name.split_once('@').or(name.split_once(':')).map(|(_, version)| version)
 }
 
 pub fn warn_if_floating(image: &At<String>, help: &str, sink: &mut Sink) {
     if !image.trim().is_empty() && version_of(image).is_none_or(|tag| tag == "latest") {
-        sink.report(
-            codes::FLOATING_TAG,
-            image.span,
-            "`latest` can change between one pull and the next",
-        )
-        .label(if version_of(image).is_none() {
-            "no tag means `latest`"
-        } else {
-            ""
-        })
-        .help(help);
+        sink.report(codes::FLOATING_TAG, image.span, "`latest` can change between one pull and the next")
+            .label(if version_of(image).is_none() { "no tag means `latest`" } else { "" })
+            .help(help);
     }
 }

@@ -18,69 +18,33 @@ const SHM_PATH: &str = "/dev/shm";
 pub fn attach(pod: &mut Pod, seat: &Seat<'_>, cx: &mut Context<'_>) {
     for (name, keys) in seat.keys.mounts.iter() {
         let table = name.with(format!("the mount {}", quoted(name)));
-        let (path, source) = (
-            cx.require(&keys.path, &table, "path = \"/data\""),
-            source(&table, keys, cx),
-        );
+        let (path, source) = (cx.require(&keys.path, &table, "path = \"/data\""), source(&table, keys, cx));
         let takers = takers(pod, name, keys, seat, cx);
         let (Some(path), Some(source), false) = (path, source, takers.is_empty()) else {
             continue;
         };
-        let mount = Mount {
-            volume: name.clone(),
-            path,
-            read_only: keys.read_only,
-            sub_path: keys.sub_path.clone(),
-        };
-        for (_, container) in pod
-            .containers
-            .iter_mut()
-            .enumerate()
-            .filter(|(index, _)| takers.contains(index))
-        {
+        let mount = Mount { volume: name.clone(), path, read_only: keys.read_only, sub_path: keys.sub_path.clone() };
+        for (_, container) in pod.containers.iter_mut().enumerate().filter(|(index, _)| takers.contains(index)) {
             container.mounts.push(mount.clone());
         }
-        let driver = keys.driver.or(keys
-            .bucket
-            .as_ref()
-            .map(|bucket| bucket.with(Driver::Gcsfuse)));
+        let driver = keys.driver.or(keys.bucket.as_ref().map(|bucket| bucket.with(Driver::Gcsfuse)));
         driver.into_iter().for_each(|driver| annotate(pod, driver));
-        pod.volumes.push(Volume {
-            name: name.clone(),
-            source,
-            read_only: keys.read_only,
-            is_added: false,
-        });
+        pod.volumes.push(Volume { name: name.clone(), source, read_only: keys.read_only, is_added: false });
     }
     share_memory(pod, seat);
 }
 
 /// The indexes of the containers that get a mount.
-fn takers(
-    pod: &Pod,
-    name: &At<String>,
-    keys: &MountKeys,
-    seat: &Seat<'_>,
-    cx: &mut Context<'_>,
-) -> HashSet<usize> {
+fn takers(pod: &Pod, name: &At<String>, keys: &MountKeys, seat: &Seat<'_>, cx: &mut Context<'_>) -> HashSet<usize> {
     let indexes = |takes: &dyn Fn(&Container) -> bool| -> HashSet<usize> {
-        pod.containers
-            .iter()
-            .enumerate()
-            .filter(|(_, container)| takes(container))
-            .map(|(index, _)| index)
-            .collect()
+        pod.containers.iter().enumerate().filter(|(_, container)| takes(container)).map(|(index, _)| index).collect()
     };
     let Some(on) = &keys.on else {
         let takers = indexes(&|container| container.is_main);
         if takers.is_empty() {
-            cx.unless_used(
-                codes::MISSING_KEY,
-                name.span,
-                format!("the mount {} needs `on`", quoted(name)),
-            )
-            .label("there is no main container here to take it")
-            .help("say who gets it, such as `on = \"worker\"` or `on = \"pathways-proxy\"`");
+            cx.unless_used(codes::MISSING_KEY, name.span, format!("the mount {} needs `on`", quoted(name)))
+                .label("there is no main container here to take it")
+                .help("say who gets it, such as `on = \"worker\"` or `on = \"pathways-proxy\"`");
         } else {
             cx.mark_used(name.span);
         }
@@ -98,19 +62,12 @@ fn takers(
         takers.extend(named);
     }
     if !is_all_found {
-        let mut names: Vec<_> = pod
-            .containers
-            .iter()
-            .map(|container| container.name.as_str())
-            .collect();
+        let mut names: Vec<_> = pod.containers.iter().map(|container| container.name.as_str()).collect();
         // The other pods of a Pathways cluster are within a top-level mount's reach.
         if cx.spec.pathways.is_some() && cx.roles.top.get("mounts").get(name).key().is_some() {
             let others = [MAIN, "pathways-rm", "pathways-proxy", WORKER_JOB].into_iter();
-            let others: Vec<_> = others
-                .filter(|other| {
-                    !names.contains(other) && on.iter().all(|word| word.value != *other)
-                })
-                .collect();
+            let others: Vec<_> =
+                others.filter(|other| !names.contains(other) && on.iter().all(|word| word.value != *other)).collect();
             names.extend(others);
         }
         seat::expect_matches(on, &names, cx);
@@ -129,89 +86,44 @@ fn source(table: &At<String>, keys: &MountKeys, cx: &mut Context<'_>) -> Option<
         ("checkpoint", key_of(&keys.checkpoint)),
     ];
     cx.exactly_one(&sources, table)?;
-    cx.only_with(
-        ("options", key_of(&keys.options)),
-        "`bucket`",
-        keys.bucket.is_some(),
-    );
-    cx.only_with(
-        ("driver", key_of(&keys.driver)),
-        "`pvc`",
-        keys.pvc.is_some(),
-    );
-    cx.only_with(
-        ("size", key_of(&keys.size)),
-        "`empty`",
-        keys.empty.is_some(),
-    );
+    cx.only_with(("options", key_of(&keys.options)), "`bucket`", keys.bucket.is_some());
+    cx.only_with(("driver", key_of(&keys.driver)), "`pvc`", keys.pvc.is_some());
+    cx.only_with(("size", key_of(&keys.size)), "`empty`", keys.empty.is_some());
     if let Some(bucket) = &keys.bucket {
         return fuse(bucket, keys.options.as_ref(), cx);
     }
     let size = keys.size.map(|size| *size);
-    let claim = keys
-        .pvc
+    let claim = keys.pvc.as_ref().map(|claim| claim.with(VolumeSource::Claim(claim.value.clone())));
+    let host_path = keys
+        .host_path
         .as_ref()
-        .map(|claim| claim.with(VolumeSource::Claim(claim.value.clone())));
-    let host_path = keys.host_path.as_ref().map(|path| {
-        path.with(VolumeSource::HostPath {
-            path: path.value.clone(),
-            create: false,
-        })
-    });
-    let empty = keys.empty.map(|medium| {
-        medium.with(VolumeSource::Empty {
-            medium: *medium,
-            size,
-        })
-    });
-    let checkpoint = keys
-        .checkpoint
-        .map(|kind| kind.with(VolumeSource::Checkpoint(*kind)));
-    let store = store(&keys.secret, &keys.config_map)
-        .map(|store| store.with(VolumeSource::Store(store.value.clone())));
+        .map(|path| path.with(VolumeSource::HostPath { path: path.value.clone(), create: false }));
+    let empty = keys.empty.map(|medium| medium.with(VolumeSource::Empty { medium: *medium, size }));
+    let checkpoint = keys.checkpoint.map(|kind| kind.with(VolumeSource::Checkpoint(*kind)));
+    let store = store(&keys.secret, &keys.config_map).map(|store| store.with(VolumeSource::Store(store.value.clone())));
     claim.or(host_path).or(empty).or(checkpoint).or(store)
 }
 
-fn fuse(
-    bucket: &At<String>,
-    options: Option<&At<String>>,
-    cx: &mut Context<'_>,
-) -> Option<At<VolumeSource>> {
+fn fuse(bucket: &At<String>, options: Option<&At<String>>, cx: &mut Context<'_>) -> Option<At<VolumeSource>> {
     let location = location::bucket(bucket, cx.sink)?;
-    let mut all: Vec<_> = options
-        .map_or("implicit-dirs", |options| options)
-        .split(',')
-        .map(|option| option.trim().to_owned())
-        .collect();
+    let mut all: Vec<_> =
+        options.map_or("implicit-dirs", |options| options).split(',').map(|option| option.trim().to_owned()).collect();
     all.retain(|option| !option.is_empty());
     if !location.directory.is_empty() {
         if location.directory.contains(',') {
             cx.sink
-                .report(
-                    codes::INVALID_VALUE,
-                    bucket.span,
-                    "a comma in the directory would split the mount options",
-                )
+                .report(codes::INVALID_VALUE, bucket.span, "a comma in the directory would split the mount options")
                 .help("mount the bucket alone, and put the directory in `sub_path`");
         }
-        if let Some(options) =
-            options.filter(|_| all.iter().any(|option| option.starts_with("only-dir")))
-        {
+        if let Some(options) = options.filter(|_| all.iter().any(|option| option.starts_with("only-dir"))) {
             cx.sink
-                .report(
-                    codes::CONFLICTING_KEYS,
-                    options.span,
-                    "`only-dir` and `bucket` both name a directory",
-                )
+                .report(codes::CONFLICTING_KEYS, options.span, "`only-dir` and `bucket` both name a directory")
                 .also(bucket.span, "the other is here")
                 .help("delete `only-dir` from the options");
         }
         all.push(format!("only-dir={}", location.directory));
     }
-    Some(bucket.with(VolumeSource::Bucket {
-        name: location.bucket.to_owned(),
-        options: all.join(","),
-    }))
+    Some(bucket.with(VolumeSource::Bucket { name: location.bucket.to_owned(), options: all.join(",") }))
 }
 
 /// GKE injects a driver's sidecar into pods that ask for it. A limit of 0 lifts the sidecar's small default.
@@ -226,22 +138,13 @@ fn annotate(pod: &mut Pod, driver: At<Driver>) {
         Driver::Parallelstore => &[("gke-parallelstore/volumes", "true")],
     };
     for &(key, value) in annotations {
-        pod.annotations
-            .entry(key.to_owned())
-            .or_insert_with(|| driver.with(value.to_owned()));
+        pod.annotations.entry(key.to_owned()).or_insert_with(|| driver.with(value.to_owned()));
     }
 }
 
 fn share_memory(pod: &mut Pod, seat: &Seat<'_>) {
-    let accelerator = seat
-        .hosts
-        .map(|hosts| hosts.hardware)
-        .filter(|hardware| hardware.resource().is_some());
-    let Some(shm) = seat
-        .keys
-        .shm
-        .or(accelerator.map(|hardware| hardware.with(SharedMemory::Unlimited)))
-    else {
+    let accelerator = seat.hosts.map(|hosts| hosts.hardware).filter(|hardware| hardware.resource().is_some());
+    let Some(shm) = seat.keys.shm.or(accelerator.map(|hardware| hardware.with(SharedMemory::Unlimited))) else {
         return;
     };
     let size = match *shm {
@@ -249,13 +152,8 @@ fn share_memory(pod: &mut Pod, seat: &Seat<'_>) {
         SharedMemory::Unlimited => None,
         SharedMemory::Size(size) => Some(size),
     };
-    let source = VolumeSource::Empty {
-        medium: Medium::Memory,
-        size,
-    };
-    add_default(pod, ("dshm", source), SHM_PATH, shm.span, |container| {
-        container.stage == Stage::Run
-    });
+    let source = VolumeSource::Empty { medium: Medium::Memory, size };
+    add_default(pod, ("dshm", source), SHM_PATH, shm.span, |container| container.stage == Stage::Run);
 }
 
 /// Gives the chosen containers a volume of pwc's, except those that have one of the user's at that path.
@@ -267,10 +165,7 @@ pub fn add_default(
     takes: impl Fn(&Container) -> bool,
 ) {
     let volume = Volume::added(name, source, cause);
-    let takers = pod
-        .containers
-        .iter_mut()
-        .filter(|container| takes(container) && !container.mounts_at(path));
+    let takers = pod.containers.iter_mut().filter(|container| takes(container) && !container.mounts_at(path));
     let mut is_mounted = false;
     for container in takers {
         container.mount(&volume, At::new(path.to_owned(), cause));

@@ -24,11 +24,7 @@ pub fn sort(count: usize, needs: impl Fn(usize) -> Vec<usize>) -> Result<Vec<usi
                     (next, State::Open)
                 }
                 Some(State::Open) => {
-                    return Err(open
-                        .iter()
-                        .filter_map(|(item, _)| *item)
-                        .skip_while(|&item| item != next)
-                        .collect());
+                    return Err(open.iter().filter_map(|(item, _)| *item).skip_while(|&item| item != next).collect());
                 }
                 _ => continue,
             },
@@ -39,10 +35,7 @@ pub fn sort(count: usize, needs: impl Fn(usize) -> Vec<usize>) -> Result<Vec<usi
             }
             (None, None) => break,
         };
-        states
-            .get_mut(index)
-            .into_iter()
-            .for_each(|slot| *slot = state);
+        states.get_mut(index).into_iter().for_each(|slot| *slot = state);
     }
     Ok(order)
 }
@@ -50,23 +43,10 @@ pub fn sort(count: usize, needs: impl Fn(usize) -> Vec<usize>) -> Result<Vec<usi
 /// Reports a circle at its last member, with a label on its first.
 pub fn report<'a>(circle: &[At<&str>], what: &str, sink: &'a mut Sink) -> &'a mut Diagnostic {
     const SHOWN: usize = 8;
-    let (first, last) = (
-        circle.first().copied().unwrap_or_default(),
-        circle.last().copied().unwrap_or_default(),
-    );
+    let (first, last) = (circle.first().copied().unwrap_or_default(), circle.last().copied().unwrap_or_default());
     let more = (circle.len() > SHOWN).then_some("...");
-    let names: Vec<_> = circle
-        .iter()
-        .take(SHOWN)
-        .map(|name| name.value)
-        .chain(more)
-        .chain([*first])
-        .collect();
-    sink.report(
-        codes::CYCLE,
-        last.span,
-        format!("{what}: {}", names.join(" -> ")),
-    )
-    .label("this closes the circle")
-    .also(first.span, "which starts here")
+    let names: Vec<_> = circle.iter().take(SHOWN).map(|name| name.value).chain(more).chain([*first]).collect();
+    sink.report(codes::CYCLE, last.span, format!("{what}: {}", names.join(" -> ")))
+        .label("this closes the circle")
+        .also(first.span, "which starts here")
 }

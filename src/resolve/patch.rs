@@ -7,9 +7,7 @@ use crate::diagnostic::{Sink, codes};
 use crate::document::dotted_key;
 use crate::k8s::{Origins, Patch};
 use crate::source::{At, Span};
-use crate::spec::{
-    Fields, ObjectPatchKeys, PatchKeys, PodKeys, ProgramKeys, RoleKeys, Spec, Words,
-};
+use crate::spec::{Fields, ObjectPatchKeys, PatchKeys, PodKeys, ProgramKeys, RoleKeys, Spec, Words};
 use crate::units::{list, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,9 +70,7 @@ fn table_key(keys: &PatchKeys, part: Part) -> Option<Span> {
 fn patch<T>(fields: &Option<At<Fields<T>>>, remove: &Words, part: &str) -> Patch {
     Patch {
         remove: removals(remove, part).collect(),
-        merge: fields
-            .as_ref()
-            .map(|fields| (Json::clone(&fields.json), Origins::clone(&fields.origins))),
+        merge: fields.as_ref().map(|fields| (Json::clone(&fields.json), Origins::clone(&fields.origins))),
     }
 }
 
@@ -96,9 +92,7 @@ pub fn check_all(spec: &Spec, sink: &mut Sink) {
         check_helpers(&head.pod, sink);
     }
     if let Some(pathways) = &spec.pathways {
-        let components = [&pathways.rm, &pathways.proxy, &pathways.worker]
-            .into_iter()
-            .flatten();
+        let components = [&pathways.rm, &pathways.proxy, &pathways.worker].into_iter().flatten();
         let colocated = pathways.colocated_python.iter().map(|keys| &keys.patch);
         for keys in components.map(|keys| &keys.patch).chain(colocated) {
             check(keys, &[Container], sink);
@@ -127,15 +121,8 @@ fn check(keys: &PatchKeys, allowed: &[Part], sink: &mut Sink) {
     let names: Vec<_> = allowed.iter().map(|part| part.key()).collect();
     for part in PARTS.into_iter().filter(|part| !allowed.contains(part)) {
         if let Some(span) = table_key(keys, part) {
-            sink.report(
-                codes::UNKNOWN_KEY,
-                span,
-                format!("`patch.{}` cannot stand in this table", part.key()),
-            )
-            .help(format!(
-                "a patch here reaches {}; move this one up to what it changes",
-                list(&names, "and")
-            ));
+            sink.report(codes::UNKNOWN_KEY, span, format!("`patch.{}` cannot stand in this table", part.key()))
+                .help(format!("a patch here reaches {}; move this one up to what it changes", list(&names, "and")));
         }
     }
     check_removals(&keys.remove, &names, sink);
@@ -146,18 +133,14 @@ fn check_removals(paths: &Words, parts: &[&str], sink: &mut Sink) {
         let example = parts.first().copied().unwrap_or_default();
         let (message, help) = match dotted_key(path).as_deref() {
             Some([(first, _), _, ..]) if parts.contains(&first.as_str()) => continue,
-            Some([(first, _), _, ..]) => (
-                format!("a path here cannot start with {}", quoted(first)),
-                suggest(first, parts.iter().copied()),
-            ),
+            Some([(first, _), _, ..]) => {
+                (format!("a path here cannot start with {}", quoted(first)), suggest(first, parts.iter().copied()))
+            }
             _ => (
                 format!("{} is not the dotted path of a field", quoted(path)),
-                format!(
-                    "write `\"{example}.FIELD\"`, and quote odd parts: `'container.volumeMounts.\"/tmp\"'`"
-                ),
+                format!("write `\"{example}.FIELD\"`, and quote odd parts: `'container.volumeMounts.\"/tmp\"'`"),
             ),
         };
-        sink.report(codes::INVALID_VALUE, path.span, message)
-            .help(help);
+        sink.report(codes::INVALID_VALUE, path.span, message).help(help);
     }
 }

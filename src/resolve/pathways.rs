@@ -27,11 +27,7 @@ const ENDLESS_SLICE_RESTARTS: u32 = 1_000_000;
 /// The JobSet release that numbers jobs across a group.
 const JOB_GROUPS: Version = Version::new(0, 9);
 
-pub fn resolve(
-    keys: &At<Box<PathwaysKeys>>,
-    all_hosts: &[Hosts],
-    cx: &mut Context<'_>,
-) -> (Vec<Group>, Pathways) {
+pub fn resolve(keys: &At<Box<PathwaysKeys>>, all_hosts: &[Hosts], cx: &mut Context<'_>) -> (Vec<Group>, Pathways) {
     let mode = keys.mode.map(|mode| *mode).unwrap_or_default();
     rules::check(keys, mode, all_hosts, cx);
     let replicas = count(cx.spec.role.hardware.replicas, 1, cx.name.span);
@@ -39,66 +35,30 @@ pub fn resolve(
     let servers = Servers::new(keys, mode, all_hosts, *replicas, slice_ids, cx);
 
     let mut head = head(&servers, cx);
-    let scale = all_hosts
-        .first()
-        .cloned()
-        .unwrap_or_else(|| Hosts::one(At::new(Hardware::AnyCpu, keys.key)));
+    let scale = all_hosts.first().cloned().unwrap_or_else(|| Hosts::one(At::new(Hardware::AnyCpu, keys.key)));
     let serving = serving::resolve(&cx.spec.role, &mut head, &Hosts { replicas, ..scale }, cx);
-    let served = cx
-        .roles
-        .groups
-        .iter()
-        .zip(all_hosts)
-        .filter(|_| mode != PathwaysMode::Client);
-    let groups: Vec<_> = served
-        .map(|(role, hosts)| workers(role, hosts, &servers, cx))
-        .collect();
-    servers.check_libtpu(
-        std::iter::once(&head).chain(groups.iter().map(|group| &group.worker)),
-        cx,
-    );
+    let served = cx.roles.groups.iter().zip(all_hosts).filter(|_| mode != PathwaysMode::Client);
+    let groups: Vec<_> = served.map(|(role, hosts)| workers(role, hosts, &servers, cx)).collect();
+    servers.check_libtpu(std::iter::once(&head).chain(groups.iter().map(|group| &group.worker)), cx);
 
-    let is_elastic = cx
-        .spec
-        .workload
-        .elastic_slices
-        .is_some_and(|slices| slices.0 > 0);
+    let is_elastic = cx.spec.workload.elastic_slices.is_some_and(|slices| slices.0 > 0);
     let is_batch = mode == PathwaysMode::Job && !is_elastic;
-    let default_restarts = if is_batch {
-        BATCH_SLICE_RESTARTS
-    } else {
-        ENDLESS_SLICE_RESTARTS
-    };
+    let default_restarts = if is_batch { BATCH_SLICE_RESTARTS } else { ENDLESS_SLICE_RESTARTS };
     let pathways = Pathways {
         mode,
         one_head_per_node: one_head_per_node(&head, cx),
         head,
         replicas,
-        slice_restarts: count(
-            cx.spec.workload.max_slice_restarts,
-            default_restarts,
-            keys.key,
-        ),
+        slice_restarts: count(cx.spec.workload.max_slice_restarts, default_restarts, keys.key),
         slice_ids,
-        loan: keys.service.clone().map(|service| Loan {
-            service,
-            slices: all_hosts.to_vec(),
-        }),
+        loan: keys.service.clone().map(|service| Loan { service, slices: all_hosts.to_vec() }),
         serving,
     };
     (groups, pathways)
 }
 
-fn slice_ids(
-    replicas: u32,
-    mode: PathwaysMode,
-    all_hosts: &[Hosts],
-    cx: &mut Context<'_>,
-) -> SliceIds {
-    if cx.target == Target::Lws
-        || mode == PathwaysMode::Client
-        || (replicas == 1 && all_hosts.len() == 1)
-    {
+fn slice_ids(replicas: u32, mode: PathwaysMode, all_hosts: &[Hosts], cx: &mut Context<'_>) -> SliceIds {
+    if cx.target == Target::Lws || mode == PathwaysMode::Client || (replicas == 1 && all_hosts.len() == 1) {
         return SliceIds::Indexed;
     }
     if replicas == 1 && *cx.cluster.versions.jobset >= JOB_GROUPS {
@@ -107,12 +67,8 @@ fn slice_ids(
     let jobs: usize = all_hosts.iter().map(|hosts| hosts.slices() as usize).sum();
     let most = limits::GROUPS.min(limits::EXPANDED_BYTES / cx.roles.weight.max(1));
     if let Some(hosts) = all_hosts.first().filter(|_| jobs > most) {
-        let message = format!(
-            "these {jobs} slices need a replicated job each, and this spec can have {most}"
-        );
-        cx.sink
-            .report(codes::LIMIT_EXCEEDED, hosts.units.span, message)
-            .help("write a spec for each cluster");
+        let message = format!("these {jobs} slices need a replicated job each, and this spec can have {most}");
+        cx.sink.report(codes::LIMIT_EXCEEDED, hosts.units.span, message).help("write a spec for each cluster");
     }
     SliceIds::JobPerSlice
 }
@@ -124,25 +80,15 @@ fn head(servers: &Servers<'_>, cx: &mut Context<'_>) -> Pod {
     let own = cx.spec.head.as_ref();
     let span = own.map_or(servers.cause, |head| head.key);
     let patch = own.map(|head| &head.patch);
-    let seat = Seat {
-        role: PodRole::Head,
-        group: None,
-        hosts: None,
-        keys,
-        patch,
-        declared: *declared,
-        span,
-    };
+    let seat = Seat { role: PodRole::Head, group: None, hosts: None, keys, patch, declared: *declared, span };
     let mut pod = pod::start(&seat, cx);
-    pod.labels
-        .insert(labels::ROLE.to_owned(), At::new("head".to_owned(), span));
+    pod.labels.insert(labels::ROLE.to_owned(), At::new("head".to_owned(), span));
 
     let has_main = rules::has_main(servers.mode, cx);
     // Beside a program they are sidecars, so that its exit status is the pod's.
     let stage = if has_main { Stage::Support } else { Stage::Run };
     if servers.mode != PathwaysMode::Client {
-        pod.containers
-            .push(components::resource_manager(servers, stage, cx));
+        pod.containers.push(components::resource_manager(servers, stage, cx));
     }
     if servers.mode != PathwaysMode::Shared {
         pod.containers.push(components::proxy(servers, stage, cx));
@@ -168,23 +114,11 @@ fn head(servers: &Servers<'_>, cx: &mut Context<'_>) -> Pod {
 }
 
 fn one_head_per_node(head: &Pod, cx: &mut Context<'_>) -> bool {
-    let packed = cx
-        .spec
-        .head
-        .as_ref()
-        .and_then(|head| head.exclusive)
-        .filter(|exclusive| !**exclusive);
+    let packed = cx.spec.head.as_ref().and_then(|head| head.exclusive).filter(|exclusive| !**exclusive);
     if let (Some(packed), Some(host_network)) = (packed, head.host_network) {
         cx.sink
-            .report(
-                codes::CONFLICTING_KEYS,
-                packed.span,
-                "heads on the host's network cannot share a node",
-            )
-            .also(
-                host_network.span,
-                "they would listen on the same ports, and one job could reach another's head",
-            )
+            .report(codes::CONFLICTING_KEYS, packed.span, "heads on the host's network cannot share a node")
+            .also(host_network.span, "they would listen on the same ports, and one job could reach another's head")
             .help("delete `exclusive`, or set `head.host_network = false`");
     }
     packed.is_none()
@@ -192,31 +126,12 @@ fn one_head_per_node(head: &Pod, cx: &mut Context<'_>) -> bool {
 
 fn workers(role: &Role<'_>, hosts: &Hosts, servers: &Servers<'_>, cx: &mut Context<'_>) -> Group {
     let program = &role.keys.program;
-    let (keys, patch, declared, span) = (
-        &program.pod,
-        Some(&program.patch),
-        role.declared,
-        role.name.span,
-    );
-    let seat = Seat {
-        role: PodRole::Worker,
-        group: Some(role),
-        hosts: Some(hosts),
-        keys,
-        patch,
-        declared,
-        span,
-    };
+    let (keys, patch, declared, span) = (&program.pod, Some(&program.patch), role.declared, role.name.span);
+    let seat = Seat { role: PodRole::Worker, group: Some(role), hosts: Some(hosts), keys, patch, declared, span };
     let mut pod = pod::start(&seat, cx);
     components::add_worker(&mut pod, servers, hosts, cx);
     let mut worker = pod::finish(pod, &seat, cx);
-    let node_tmp = (
-        "shared-tmp",
-        VolumeSource::HostPath {
-            path: "/tmp".to_owned(),
-            create: true,
-        },
-    );
+    let node_tmp = ("shared-tmp", VolumeSource::HostPath { path: "/tmp".to_owned(), create: true });
     mounts::add_default(&mut worker, node_tmp, "/tmp", servers.cause, |container| {
         matches!(container.stage, Stage::Run | Stage::Support)
     });

@@ -20,10 +20,7 @@ pub fn hosts_of(role: &Role<'_>, cx: &mut Context<'_>) -> Hosts {
         return Hosts::one(role.name.with(Hardware::AnyCpu));
     };
     if let (None, Some(queue)) = (hosts.capacity, &cx.spec.workload.queue) {
-        hosts.capacity = cx
-            .cluster
-            .default_capacity(queue, &hosts.hardware)
-            .map(|capacity| queue.with(capacity));
+        hosts.capacity = cx.cluster.default_capacity(queue, &hosts.hardware).map(|capacity| queue.with(capacity));
     }
     hosts
 }
@@ -31,10 +28,7 @@ pub fn hosts_of(role: &Role<'_>, cx: &mut Context<'_>) -> Hosts {
 /// `hosts` is `None` for a pod that runs on any CPU node.
 pub fn place(pod: &mut Pod, keys: &PodKeys, hosts: Option<&Hosts>, cx: &mut Context<'_>) {
     pod.node_selector = entries(&keys.node_selector);
-    pod.placement = keys
-        .place
-        .as_ref()
-        .and_then(|place| topology_level(place, cx));
+    pod.placement = keys.place.as_ref().and_then(|place| topology_level(place, cx));
     if let Some(hosts) = hosts {
         select_hardware(pod, hosts, cx);
         select_capacity(pod, hosts, cx);
@@ -42,10 +36,7 @@ pub fn place(pod: &mut Pod, keys: &PodKeys, hosts: Option<&Hosts>, cx: &mut Cont
     }
     let queue = cx.spec.workload.queue.as_ref();
     let for_pools = queue.map(|queue| cx.cluster.tolerations(queue, hosts, &pod.node_selector));
-    let written = keys
-        .tolerations
-        .iter()
-        .map(|keys| keys.with(toleration(keys)));
+    let written = keys.tolerations.iter().map(|keys| keys.with(toleration(keys)));
     for toleration in for_pools.into_iter().flatten().chain(written) {
         if !pod.tolerations.contains(&toleration) {
             pod.tolerations.push(toleration);
@@ -74,11 +65,7 @@ fn select_hardware(pod: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) {
             && !pod.node_selector.contains_key(gke::PLACEMENT_POLICY) =>
         {
             cx.sink
-                .report(
-                    codes::MISSING_PLACEMENT_POLICY,
-                    hardware.span,
-                    format!("{hardware} needs a placement policy"),
-                )
+                .report(codes::MISSING_PLACEMENT_POLICY, hardware.span, format!("{hardware} needs a placement policy"))
                 .help("set `placement_policy` to the workload policy of its node pools");
         }
         None => {}
@@ -91,9 +78,7 @@ fn select_capacity(pod: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) {
             select(pod, label, reservation.with(value), cx);
         }
     }
-    let capacity = hosts
-        .capacity
-        .map(|capacity| (*capacity, capacity.with("true".to_owned())));
+    let capacity = hosts.capacity.map(|capacity| (*capacity, capacity.with("true".to_owned())));
     match capacity {
         Some((Capacity::Spot, yes)) => {
             // GKE taints the spot nodes that it provisions itself.
@@ -110,20 +95,13 @@ fn select_capacity(pod: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) {
             }
         }
     }
-    let Some(capacity) = hosts
-        .capacity
-        .filter(|capacity| **capacity != Capacity::Spot)
-    else {
+    let Some(capacity) = hosts.capacity.filter(|capacity| **capacity != Capacity::Spot) else {
         return;
     };
     pod.keeps_off_spot = true;
     if let Some(spot) = pod.node_selector.get(gke::SPOT) {
         cx.sink
-            .report(
-                codes::CONFLICTING_KEYS,
-                spot.key,
-                "this selects spot nodes, which the pods keep off",
-            )
+            .report(codes::CONFLICTING_KEYS, spot.key, "this selects spot nodes, which the pods keep off")
             .also(capacity.span, "because of this")
             .help("write `capacity = \"spot\"` in place of the selector");
     }
@@ -135,50 +113,27 @@ fn slice(pod: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) {
     };
     if let Some(place) = &pod.placement {
         cx.sink
-            .report(
-                codes::CONFLICTING_KEYS,
-                place.span,
-                "`slicing` places the pods itself",
-            )
+            .report(codes::CONFLICTING_KEYS, place.span, "`slicing` places the pods itself")
             .also(slicing.span, "slicing is chosen here")
             .help("delete `place`");
     }
     let shape = slicing.with(slice.topology.to_string());
-    pod.annotations
-        .entry(gke::SLICE_TOPOLOGY.to_owned())
-        .or_insert(shape);
+    pod.annotations.entry(gke::SLICE_TOPOLOGY.to_owned()).or_insert(shape);
     if *slicing == Slicing::Sub {
         pod.placement = Some(slicing.with(Placement::Required(gke::sub_slice_id(slice.topology))));
     }
 }
 
 fn topology_level(place: &At<PlaceKeys>, cx: &mut Context<'_>) -> Option<At<Placement>> {
-    let modes = [
-        ("required", key_of(&place.required)),
-        ("preferred", key_of(&place.preferred)),
-    ];
+    let modes = [("required", key_of(&place.required)), ("preferred", key_of(&place.preferred))];
     cx.exactly_one(&modes, &At::new("`place`", place.key))?;
-    let required = place
-        .required
-        .as_ref()
-        .map(|level| level.with(Placement::Required(level.value.clone())));
-    required.or(place
-        .preferred
-        .as_ref()
-        .map(|level| level.with(Placement::Preferred(level.value.clone()))))
+    let required = place.required.as_ref().map(|level| level.with(Placement::Required(level.value.clone())));
+    required.or(place.preferred.as_ref().map(|level| level.with(Placement::Preferred(level.value.clone()))))
 }
 
 fn select(pod: &mut Pod, label: &str, value: At<String>, cx: &mut Context<'_>) {
-    if let Some(written) = pod
-        .node_selector
-        .get(label)
-        .filter(|written| **written != value)
-    {
-        let message = format!(
-            "`{label}` has to be {}, not {}",
-            quoted(&value),
-            quoted(written)
-        );
+    if let Some(written) = pod.node_selector.get(label).filter(|written| **written != value) {
+        let message = format!("`{label}` has to be {}, not {}", quoted(&value), quoted(written));
         cx.sink
             .report(codes::CONFLICTING_KEYS, written.span, message)
             .also(value.span, "because of this")
@@ -188,11 +143,7 @@ fn select(pod: &mut Pod, label: &str, value: At<String>, cx: &mut Context<'_>) {
 }
 
 fn tolerate(pod: &mut Pod, key: &str, value: Option<&str>, cause: Span) {
-    let operator = if value.is_some() {
-        TolerationOperator::Equal
-    } else {
-        TolerationOperator::Exists
-    };
+    let operator = if value.is_some() { TolerationOperator::Equal } else { TolerationOperator::Exists };
     let toleration = Toleration {
         key: Some(key.to_owned()),
         operator: Some(operator.word()),

@@ -14,22 +14,14 @@ use crate::units::{Quantity, quoted};
 /// A pod with its settings and its place, and no containers yet.
 pub fn start(seat: &Seat<'_>, cx: &mut Context<'_>) -> Pod {
     let keys = seat.keys;
-    let part = |part| {
-        seat.patch
-            .map(|keys| patch::part(keys, part))
-            .unwrap_or_default()
-    };
+    let part = |part| seat.patch.map(|keys| patch::part(keys, part)).unwrap_or_default();
     let mut pod = Pod {
         role: seat.role,
         span: seat.span,
         labels: entries(&keys.pod_labels),
         annotations: entries(&keys.pod_annotations),
         job_annotations: entries(&keys.job_annotations),
-        host_aliases: keys
-            .host_aliases
-            .iter()
-            .map(|(address, names)| (address.clone(), names.to_vec()))
-            .collect(),
+        host_aliases: keys.host_aliases.iter().map(|(address, names)| (address.clone(), names.to_vec())).collect(),
         priority_class: cx.priority_class.clone(),
         service_account: keys.service_account.clone(),
         pull_secrets: keys.pull_secrets.to_vec(),
@@ -47,10 +39,7 @@ pub fn start(seat: &Seat<'_>, cx: &mut Context<'_>) -> Pod {
 /// The main container before anything is set on it.
 pub fn main(program: &ProgramKeys, anchor: Span) -> Container {
     Container {
-        name: program
-            .container_name
-            .clone()
-            .unwrap_or_else(|| At::new(MAIN.to_owned(), anchor)),
+        name: program.container_name.clone().unwrap_or_else(|| At::new(MAIN.to_owned(), anchor)),
         is_main: true,
         patch: patch::part(&program.patch, Part::Container),
         ..Container::default()
@@ -58,13 +47,7 @@ pub fn main(program: &ProgramKeys, anchor: Span) -> Container {
 }
 
 /// Adds the main container, with the user's keys over what the hardware and `[debug]` set.
-pub fn add_main(
-    pod: &mut Pod,
-    mut main: Container,
-    program: &ProgramKeys,
-    seat: &Seat<'_>,
-    cx: &mut Context<'_>,
-) {
+pub fn add_main(pod: &mut Pod, mut main: Container, program: &ProgramKeys, seat: &Seat<'_>, cx: &mut Context<'_>) {
     if let (Some(hosts), Some(group)) = (seat.hosts, seat.group) {
         network::connect(pod, &mut main, hosts, &group.keys.hardware, cx);
     }
@@ -79,42 +62,27 @@ pub fn add_accelerator(container: &mut Container, hosts: Option<&Hosts>, cx: &mu
     let (Some(hosts), Some(resource)) = (hosts, resource) else {
         return;
     };
-    let chips =
-        Quantity::from_units((hosts.hardware.chips_per_host() / *hosts.containers_per_host).into());
+    let chips = Quantity::from_units((hosts.hardware.chips_per_host() / *hosts.containers_per_host).into());
     for name in [TPU_RESOURCE, GPU_RESOURCE] {
         let Some(written) = container.resources.get(name) else {
             continue;
         };
-        if name != resource
-            || [written.request, written.limit]
-                .into_iter()
-                .flatten()
-                .any(|amount| *amount != chips)
-        {
-            let message = format!(
-                "a container on {} gets {chips} of `{resource}`",
-                hosts.hardware
-            );
+        if name != resource || [written.request, written.limit].into_iter().flatten().any(|amount| *amount != chips) {
+            let message = format!("a container on {} gets {chips} of `{resource}`", hosts.hardware);
             cx.sink
                 .report(codes::CONFLICTING_KEYS, written.span, message)
                 .also(hosts.hardware.span, "the hardware decides this")
-                .help(
-                    "delete the resource; `accelerator` and `chips_per_host` choose other hardware",
-                );
+                .help("delete the resource; `accelerator` and `chips_per_host` choose other hardware");
         }
     }
-    container.resources.insert(
-        resource.to_owned(),
-        Bounds::exactly(hosts.hardware.with(chips)),
-    );
+    container.resources.insert(resource.to_owned(), Bounds::exactly(hosts.hardware.with(chips)));
 }
 
 /// Adds the user's sidecars, init containers and mounts.
 pub fn finish(mut pod: Pod, seat: &Seat<'_>, cx: &mut Context<'_>) -> Pod {
-    for (table, stage, helpers) in [
-        ("init", Stage::Init, &seat.keys.init),
-        ("sidecars", Stage::Sidecar, &seat.keys.sidecars),
-    ] {
+    for (table, stage, helpers) in
+        [("init", Stage::Init, &seat.keys.init), ("sidecars", Stage::Sidecar, &seat.keys.sidecars)]
+    {
         for (name, keys) in helpers.iter() {
             if seat.gets(&pod, table, name, keys.on.as_ref(), cx) {
                 add_helper(&mut pod, name, stage, keys, cx);
@@ -129,57 +97,39 @@ pub fn finish(mut pod: Pod, seat: &Seat<'_>, cx: &mut Context<'_>) -> Pod {
     pod
 }
 
-fn add_helper(
-    pod: &mut Pod,
-    name: &At<String>,
-    stage: Stage,
-    keys: &HelperKeys,
-    cx: &mut Context<'_>,
-) {
+fn add_helper(pod: &mut Pod, name: &At<String>, stage: Stage, keys: &HelperKeys, cx: &mut Context<'_>) {
     let patch = patch::part(&keys.patch, Part::Container);
-    let is_adjustable =
-        stage == Stage::Sidecar && (network::is_daemon(name) || debug::is_sidecar(name));
+    let is_adjustable = stage == Stage::Sidecar && (network::is_daemon(name) || debug::is_sidecar(name));
     if is_adjustable
-        && let Some(ours) = pod
-            .containers
-            .iter_mut()
-            .find(|other| other.stage == Stage::Support && other.name == *name)
+        && let Some(ours) = pod.containers.iter_mut().find(|other| other.stage == Stage::Support && other.name == *name)
     {
         cx.mark_used(name.span);
         ours.patch = patch;
         return container::apply(ours, &keys.container, cx);
     }
     if is_adjustable && keys.container.command.is_none() && keys.container.args.is_none() {
-        cx.unless_used(codes::NO_EFFECT, name.span, format!("pwc adds no sidecar {} here, so there is none to change", quoted(name)))
-            .help("it comes with `gpu_network` or `[debug]`; a sidecar of your own by this name needs a `command`");
+        cx.unless_used(
+            codes::NO_EFFECT,
+            name.span,
+            format!("pwc adds no sidecar {} here, so there is none to change", quoted(name)),
+        )
+        .help("it comes with `gpu_network` or `[debug]`; a sidecar of your own by this name needs a `command`");
         return;
     }
-    let mut helper = Container {
-        name: name.clone(),
-        stage,
-        patch,
-        ..Container::default()
-    };
+    let mut helper = Container { name: name.clone(), stage, patch, ..Container::default() };
     container::apply(&mut helper, &keys.container, cx);
     pod.containers.push(helper);
 }
 
 /// The copies share the pod's network, so only the first keeps the ports and the probes on them.
 fn split_main(pod: &mut Pod, copies: u32) {
-    let Some(index) = pod
-        .containers
-        .iter()
-        .position(|container| container.is_main)
-    else {
+    let Some(index) = pod.containers.iter().position(|container| container.is_main) else {
         return;
     };
     let mut main = pod.containers.remove(index);
     for copy in 1..=copies {
         let name = main.name.with(format!("{}-{copy}", main.name));
-        pod.containers.push(Container {
-            name,
-            ..main.clone()
-        });
+        pod.containers.push(Container { name, ..main.clone() });
         main.ports.clear();
         main.probes = Default::default();
     }

@@ -6,10 +6,7 @@ use super::hosts::count;
 use super::patch::{self, Part};
 use crate::choices::{LwsRestart, LwsStart, Target};
 use crate::diagnostic::codes;
-use crate::ir::{
-    Autoscale, Check, Hosts, IntOrString, Pod, PodRole, Port, Probe, Probes, Rollout, Service,
-    Serving,
-};
+use crate::ir::{Autoscale, Check, Hosts, IntOrString, Pod, PodRole, Port, Probe, Probes, Rollout, Service, Serving};
 use crate::source::At;
 use crate::spec::{AutoscaleKeys, RoleKeys, ServeKeys};
 use crate::units::Duration;
@@ -21,53 +18,22 @@ const PROBE_TIMEOUT: Duration = Duration::from_seconds(5);
 
 /// `front` is the pod that takes requests: a leader, a head, or all the hosts of a JobSet's group.
 pub fn resolve(keys: &RoleKeys, front: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) -> Serving {
-    let service = keys
-        .serving
-        .serve
-        .as_ref()
-        .and_then(|serve| service(serve, front, hosts, cx));
+    let service = keys.serving.serve.as_ref().and_then(|serve| service(serve, front, hosts, cx));
     if cx.target == Target::JobSet {
-        return Serving {
-            service,
-            ..Serving::default()
-        };
+        return Serving { service, ..Serving::default() };
     }
-    let autoscale = keys
-        .serving
-        .autoscale
-        .as_ref()
-        .and_then(|autoscale| self::autoscale(autoscale, keys, cx));
+    let autoscale = keys.serving.autoscale.as_ref().and_then(|autoscale| self::autoscale(autoscale, keys, cx));
     let rollout = rollout(keys, cx);
-    warn_of_downtime(
-        &rollout,
-        autoscale
-            .as_ref()
-            .map_or(*hosts.replicas, |autoscale| *autoscale.min),
-        cx,
-    );
+    warn_of_downtime(&rollout, autoscale.as_ref().map_or(*hosts.replicas, |autoscale| *autoscale.min), cx);
     warn_of_deadlock(&rollout, front, hosts, cx);
-    Serving {
-        service,
-        rollout,
-        autoscale,
-        lws_patch: patch::part(&keys.program.patch, Part::Lws),
-    }
+    Serving { service, rollout, autoscale, lws_patch: patch::part(&keys.program.patch, Part::Lws) }
 }
 
-fn service(
-    keys: &At<ServeKeys>,
-    front: &mut Pod,
-    hosts: &Hosts,
-    cx: &mut Context<'_>,
-) -> Option<At<Service>> {
+fn service(keys: &At<ServeKeys>, front: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) -> Option<At<Service>> {
     let patch = patch::object(&keys.patch, cx.sink);
     let port = cx.require(&keys.port, &At::new("`[serve]`", keys.key), "port = 8000")?;
     let port = port.with(port.0);
-    let is_declared = front
-        .containers
-        .iter()
-        .flat_map(|container| &container.ports)
-        .any(|other| other.number == port);
+    let is_declared = front.containers.iter().flat_map(|container| &container.ports).any(|other| other.number == port);
     let shares_template = front.role == PodRole::Worker && hosts.count() > 1;
     // The Service needs no declared port, and one would set the leader apart.
     let is_uniform = super::group::needs_one_template(front, hosts);
@@ -75,31 +41,21 @@ fn service(
     let main = front.mains_mut().next();
     let idle = match (main, probes) {
         (None, probes) => probes.map(|span| {
-            (
-                span,
-                "there is no main container to probe",
-                "the Service sends traffic once the head is ready",
-            )
+            (span, "there is no main container to probe", "the Service sends traffic once the head is ready")
         }),
         (Some(main), probes) => {
-            main.ports
-                .extend((!is_declared && !is_uniform).then_some(Port {
-                    name: None,
-                    number: port,
-                }));
+            main.ports.extend((!is_declared && !is_uniform).then_some(Port { name: None, number: port }));
             match probes {
                 Some(span) if shares_template => Some((
                     span,
                     "the hosts of a JobSet's group share their probes, and only the first serves",
                     "no probes are emitted, so the Service sends traffic at once; `probes` checks every host",
                 )),
-                Some(span) if main.probes.startup.is_some() && main.probes.readiness.is_some() => {
-                    Some((
-                        span,
-                        "`probes` has a startup and a readiness probe already",
-                        "those stay as they are; delete them, or this key",
-                    ))
-                }
+                Some(span) if main.probes.startup.is_some() && main.probes.readiness.is_some() => Some((
+                    span,
+                    "`probes` has a startup and a readiness probe already",
+                    "those stay as they are; delete them, or this key",
+                )),
                 Some(_) => {
                     add_probes(&mut main.probes, keys, port);
                     None
@@ -109,9 +65,7 @@ fn service(
         }
     };
     if let Some((span, message, instead)) = idle {
-        cx.sink
-            .report(codes::NO_EFFECT, span, message)
-            .help(instead);
+        cx.sink.report(codes::NO_EFFECT, span, message).help(instead);
     }
     Some(At::new(
         Service {
@@ -129,40 +83,20 @@ fn service(
 fn add_probes(probes: &mut Probes, keys: &At<ServeKeys>, port: At<u32>) {
     let number = IntOrString::Int(i32::try_from(*port).unwrap_or_default());
     let check = match &keys.health {
-        Some(path) => path.with(Check::Http {
-            path: path.value.clone(),
-            port: number,
-        }),
+        Some(path) => path.with(Check::Http { path: path.value.clone(), port: number }),
         None => port.with(Check::Tcp(number)),
     };
-    let ready = Probe {
-        timeout: Some(PROBE_TIMEOUT),
-        ..Probe::every(PROBE_SECONDS, check.value.clone())
-    };
-    let timeout = keys
-        .startup_timeout
-        .map_or(STARTUP_TIMEOUT, |timeout| *timeout);
+    let ready = Probe { timeout: Some(PROBE_TIMEOUT), ..Probe::every(PROBE_SECONDS, check.value.clone()) };
+    let timeout = keys.startup_timeout.map_or(STARTUP_TIMEOUT, |timeout| *timeout);
     let failures = Some(timeout.seconds().div_ceil(PROBE_SECONDS).max(1));
-    probes.startup.get_or_insert(check.with(Probe {
-        failures,
-        ..ready.clone()
-    }));
+    probes.startup.get_or_insert(check.with(Probe { failures, ..ready.clone() }));
     probes.readiness.get_or_insert(check.with(ready));
 }
 
 fn rollout(keys: &RoleKeys, cx: &mut Context<'_>) -> Rollout {
     let written = keys.serving.lws.clone().unwrap_or_default().value;
-    let elastic = cx
-        .spec
-        .workload
-        .elastic_slices
-        .filter(|slices| slices.0 > 0);
-    if let (Some(elastic), Some(restart)) = (
-        elastic,
-        written
-            .restart
-            .filter(|restart| **restart != LwsRestart::Pod),
-    ) {
+    let elastic = cx.spec.workload.elastic_slices.filter(|slices| slices.0 > 0);
+    if let (Some(elastic), Some(restart)) = (elastic, written.restart.filter(|restart| **restart != LwsRestart::Pod)) {
         cx.sink
             .report(
                 codes::NO_EFFECT,
@@ -173,16 +107,10 @@ fn rollout(keys: &RoleKeys, cx: &mut Context<'_>) -> Rollout {
             .help("set `lws.restart = \"pod\"`, or leave it out");
     }
     Rollout {
-        restart: written
-            .restart
-            .or(elastic.map(|elastic| elastic.with(LwsRestart::Pod))),
+        restart: written.restart.or(elastic.map(|elastic| elastic.with(LwsRestart::Pod))),
         start: written.start,
-        max_surge: written
-            .max_surge
-            .map(|surge| surge.with(int_or_string(&surge))),
-        max_unavailable: written
-            .max_unavailable
-            .map(|unavailable| unavailable.with(int_or_string(&unavailable))),
+        max_surge: written.max_surge.map(|surge| surge.with(int_or_string(&surge))),
+        max_unavailable: written.max_unavailable.map(|unavailable| unavailable.with(int_or_string(&unavailable))),
     }
 }
 
@@ -194,23 +122,13 @@ fn warn_of_downtime(rollout: &Rollout, replicas: u32, cx: &mut Context<'_>) {
             Some(i64::from(percent.strip_suffix('%')?.parse::<u8>().ok()?) * i64::from(replicas))
         }
     };
-    let Some(surge) = rollout
-        .max_surge
-        .as_ref()
-        .filter(|surge| amount(surge) > Some(0))
-    else {
+    let Some(surge) = rollout.max_surge.as_ref().filter(|surge| amount(surge) > Some(0)) else {
         return;
     };
     let unavailable = rollout.max_unavailable.as_ref();
-    if replicas > 0
-        && unavailable.map_or(Some(100), |value| amount(value)) >= Some(i64::from(replicas) * 100)
-    {
+    if replicas > 0 && unavailable.map_or(Some(100), |value| amount(value)) >= Some(i64::from(replicas) * 100) {
         let span = unavailable.map_or(surge.span, |value| value.span);
-        let default = if unavailable.is_none() {
-            ", 1 by default,"
-        } else {
-            ""
-        };
+        let default = if unavailable.is_none() { ", 1 by default," } else { "" };
         cx.sink
             .report(
                 codes::ROLLOUT_DOWNTIME,
@@ -223,56 +141,28 @@ fn warn_of_downtime(rollout: &Rollout, replicas: u32, cx: &mut Context<'_>) {
 }
 
 fn warn_of_deadlock(rollout: &Rollout, front: &Pod, hosts: &Hosts, cx: &mut Context<'_>) {
-    let needs_workers =
-        hosts.hardware.resource().is_some() && (front.role == PodRole::Head || hosts.count() > 1);
-    let start = rollout
-        .start
-        .filter(|start| **start == LwsStart::LeaderReady && needs_workers);
+    let needs_workers = hosts.hardware.resource().is_some() && (front.role == PodRole::Head || hosts.count() > 1);
+    let start = rollout.start.filter(|start| **start == LwsStart::LeaderReady && needs_workers);
     if let (Some(start), Some(probe)) = (start, front.mains().find_map(|main| main.probes.gate())) {
         cx.sink
-            .report(
-                codes::MAY_DEADLOCK,
-                start.span,
-                "the workers start only once the leader is ready",
-            )
-            .also(
-                probe,
-                "and this passes only if the program answers without them",
-            )
+            .report(codes::MAY_DEADLOCK, start.span, "the workers start only once the leader is ready")
+            .also(probe, "and this passes only if the program answers without them")
             .help("use `start = \"together\"`");
     }
 }
 
-fn autoscale(
-    keys: &At<AutoscaleKeys>,
-    role: &RoleKeys,
-    cx: &mut Context<'_>,
-) -> Option<At<Autoscale>> {
+fn autoscale(keys: &At<AutoscaleKeys>, role: &RoleKeys, cx: &mut Context<'_>) -> Option<At<Autoscale>> {
     let table = At::new("`[autoscale]`", keys.key);
     let patch = patch::object(&keys.patch, cx.sink);
     if let Some(replicas) = role.hardware.replicas {
         cx.sink
-            .report(
-                codes::NO_EFFECT,
-                replicas.key,
-                "`replicas` has no effect beside `[autoscale]`",
-            )
+            .report(codes::NO_EFFECT, replicas.key, "`replicas` has no effect beside `[autoscale]`")
             .also(keys.key, "the autoscaler decides")
             .help("the set starts at `autoscale.min`; delete `replicas`");
     }
-    cx.exactly_one(
-        &[("cpu", key_of(&keys.cpu)), ("metric", key_of(&keys.metric))],
-        &table,
-    );
-    cx.only_with(
-        ("target", key_of(&keys.target)),
-        "`metric`",
-        keys.metric.is_some() || keys.cpu.is_none(),
-    );
-    let metric = keys
-        .metric
-        .clone()
-        .and_then(|name| Some((name, cx.require(&keys.target, &table, "target = 10")?)));
+    cx.exactly_one(&[("cpu", key_of(&keys.cpu)), ("metric", key_of(&keys.metric))], &table);
+    cx.only_with(("target", key_of(&keys.target)), "`metric`", keys.metric.is_some() || keys.cpu.is_none());
+    let metric = keys.metric.clone().and_then(|name| Some((name, cx.require(&keys.target, &table, "target = 10")?)));
     let max = cx.require(&keys.max, &table, "max = 8")?;
     let autoscale = Autoscale {
         min: count(keys.min, 1, keys.key),

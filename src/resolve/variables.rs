@@ -38,51 +38,31 @@ pub fn apply(container: &mut Container, written: &Variables, cx: &mut Context<'_
 fn define_completion_index(container: &mut Container) {
     const NAME: &str = "JOB_COMPLETION_INDEX";
     let refers = |variable: &&Variable| matches!(&*variable.value, VariableValue::Text(text) if text::references(text).any(|name| name == NAME));
-    if let Some(cause) = container
-        .env
-        .values()
-        .find(refers)
-        .map(|variable| variable.value.span)
+    if let Some(cause) = container.env.values().find(refers).map(|variable| variable.value.span)
         && !container.env.contains_key(NAME)
     {
         container.define(NAME, VariableValue::completion_index(), cause);
     }
 }
 
-fn from_source(
-    name: &At<String>,
-    keys: &VariableSourceKeys,
-    cx: &mut Context<'_>,
-) -> Option<VariableValue> {
+fn from_source(name: &At<String>, keys: &VariableSourceKeys, cx: &mut Context<'_>) -> Option<VariableValue> {
     let table = name.with(format!("the variable {}", quoted(name)));
-    let sources = [
-        ("secret", key_of(&keys.secret)),
-        ("config_map", key_of(&keys.config_map)),
-        ("field", key_of(&keys.field)),
-    ];
+    let sources =
+        [("secret", key_of(&keys.secret)), ("config_map", key_of(&keys.config_map)), ("field", key_of(&keys.field))];
     cx.exactly_one(&sources, &table)?;
-    cx.only_with(
-        ("key", key_of(&keys.key)),
-        "`secret` or `config_map`",
-        keys.field.is_none(),
-    );
+    cx.only_with(("key", key_of(&keys.key)), "`secret` or `config_map`", keys.field.is_none());
     if let Some(field) = &keys.field {
         return Some(VariableValue::Field(field.value.clone()));
     }
     let key = cx.require(&keys.key, &table, "key = \"token\"")?.value;
-    Some(VariableValue::Entry {
-        store: store(&keys.secret, &keys.config_map)?.value,
-        key,
-    })
+    Some(VariableValue::Entry { store: store(&keys.secret, &keys.config_map)?.value, key })
 }
 
 fn replace(env: &mut Env, name: &At<String>, mut value: At<VariableValue>, cx: &mut Context<'_>) {
     if let Some(ours) = env.get(name.as_str()).cloned() {
         match (&mut value.value, &ours.value.value) {
             (VariableValue::Text(text), _) if *text == format!("$({name})") => return,
-            (VariableValue::Text(text), our_value)
-                if text::references(text).any(|other| other == name.as_str()) =>
-            {
+            (VariableValue::Text(text), our_value) if text::references(text).any(|other| other == name.as_str()) => {
                 *text = match our_value {
                     VariableValue::Text(our_text) if text.len() <= limits::LINE_BYTES => {
                         text::substitute(text, name, our_text)
@@ -94,20 +74,12 @@ fn replace(env: &mut Env, name: &At<String>, mut value: At<VariableValue>, cx: &
                     }
                 };
             }
-            (VariableValue::Text(text), VariableValue::Text(our_text))
-                if text.contains(our_text) => {}
+            (VariableValue::Text(text), VariableValue::Text(our_text)) if text.contains(our_text) => {}
             (theirs, our_value) if theirs == our_value => {}
             _ => warn_of_dropping(name, &ours, cx),
         }
     }
-    env.insert(
-        name.value.clone(),
-        Variable {
-            value,
-            is_added: false,
-            needed_by: None,
-        },
-    );
+    env.insert(name.value.clone(), Variable { value, is_added: false, needed_by: None });
 }
 
 fn warn_of_dropping(name: &At<String>, ours: &Variable, cx: &mut Context<'_>) {
@@ -119,26 +91,16 @@ fn warn_of_dropping(name: &At<String>, ours: &Variable, cx: &mut Context<'_>) {
         _ => "a value".to_owned(),
     };
     cx.sink
-        .report(
-            codes::DROPPED_VALUE,
-            name.span,
-            format!("`{name}` replaces {what}, which {feature} needs"),
-        )
-        .help(format!(
-            "delete it, or keep pwc's value by writing `$({name})` within yours"
-        ));
+        .report(codes::DROPPED_VALUE, name.span, format!("`{name}` replaces {what}, which {feature} needs"))
+        .help(format!("delete it, or keep pwc's value by writing `$({name})` within yours"));
 }
 
 fn sort(env: &mut Env, cx: &mut Context<'_>) {
-    let needs = |index: usize| match env
-        .get_index(index)
-        .map(|(_, variable)| &variable.value.value)
-    {
+    let needs = |index: usize| match env.get_index(index).map(|(_, variable)| &variable.value.value) {
         // A variable that names itself means a controller's value, or nothing: `verify` judges that.
-        Some(VariableValue::Text(text)) => text::references(text)
-            .filter_map(|name| env.get_index_of(name))
-            .filter(|&other| other != index)
-            .collect(),
+        Some(VariableValue::Text(text)) => {
+            text::references(text).filter_map(|name| env.get_index_of(name)).filter(|&other| other != index).collect()
+        }
         _ => Vec::new(),
     };
     match order::sort(env.len(), needs) {
@@ -151,12 +113,9 @@ fn sort(env: &mut Env, cx: &mut Context<'_>) {
         }
         Err(circle) => {
             let members = circle.iter().filter_map(|&index| env.get_index(index));
-            let members: Vec<_> = members
-                .map(|(name, variable)| variable.value.with(name.as_str()))
-                .collect();
-            order::report(&members, "variables refer to each other", cx.sink).help(
-                "give one of them a value of its own, or write `$$(NAME)` for the text `$(NAME)`",
-            );
+            let members: Vec<_> = members.map(|(name, variable)| variable.value.with(name.as_str())).collect();
+            order::report(&members, "variables refer to each other", cx.sink)
+                .help("give one of them a value of its own, or write `$$(NAME)` for the text `$(NAME)`");
         }
     }
 }

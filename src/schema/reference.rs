@@ -24,11 +24,7 @@ pub fn keys() -> Vec<Key> {
             if seen.insert((name, description)) {
                 let path = format!("{prefix}{name}");
                 tables.extend(inner_table(schema, format!("{path}."), &root));
-                keys.push(Key {
-                    path,
-                    takes: takes(schema, &root),
-                    description: description.to_owned(),
-                });
+                keys.push(Key { path, takes: takes(schema, &root), description: description.to_owned() });
             }
         }
     }
@@ -36,18 +32,12 @@ pub fn keys() -> Vec<Key> {
 }
 
 fn follow<'a>(schema: &'a Value, root: &'a Value) -> &'a Value {
-    let target = schema["$ref"]
-        .as_str()
-        .and_then(|reference| root.pointer(reference.strip_prefix('#')?));
+    let target = schema["$ref"].as_str().and_then(|reference| root.pointer(reference.strip_prefix('#')?));
     target.unwrap_or(schema)
 }
 
 /// The table of pwc's keys that a key holds, through any names, lists and short forms on the way.
-fn inner_table<'a>(
-    schema: &'a Value,
-    prefix: String,
-    root: &'a Value,
-) -> Option<(String, &'a Value)> {
+fn inner_table<'a>(schema: &'a Value, prefix: String, root: &'a Value) -> Option<(String, &'a Value)> {
     let schema = follow(schema, root);
     if schema["properties"].is_object() {
         Some((prefix, schema))
@@ -56,10 +46,7 @@ fn inner_table<'a>(
     } else if schema["items"].is_object() {
         inner_table(&schema["items"], prefix, root)
     } else {
-        schema["anyOf"]
-            .as_array()?
-            .iter()
-            .find_map(|form| inner_table(form, prefix.clone(), root))
+        schema["anyOf"].as_array()?.iter().find_map(|form| inner_table(form, prefix.clone(), root))
     }
 }
 
@@ -67,13 +54,7 @@ fn takes(schema: &Value, root: &Value) -> String {
     let schema = follow(schema, root);
     let each = |keyword: &str, describe: &dyn Fn(&Value) -> String| {
         let options = schema[keyword].as_array()?;
-        Some(
-            options
-                .iter()
-                .map(describe)
-                .collect::<Vec<_>>()
-                .join(if options.len() > 2 { ", " } else { " or " }),
-        )
+        Some(options.iter().map(describe).collect::<Vec<_>>().join(if options.len() > 2 { ", " } else { " or " }))
     };
     let word = |kind: &Value| match kind.as_str().unwrap_or_default() {
         "string" => "text".to_owned(),
@@ -90,10 +71,7 @@ fn takes(schema: &Value, root: &Value) -> String {
     named
         .or_else(|| each("enum", &|choice| format!("`{choice}`")))
         .or_else(|| {
-            each("oneOf", &|form| {
-                form.get("const")
-                    .map_or_else(|| takes(form, root), |choice| format!("`{choice}`"))
-            })
+            each("oneOf", &|form| form.get("const").map_or_else(|| takes(form, root), |choice| format!("`{choice}`")))
         })
         .or_else(|| each("anyOf", &|form| takes(form, root)))
         .or_else(|| each("type", &word))

@@ -1,8 +1,6 @@
 //! Cures for keys that are in the wrong table, or are another tool's word for something that pwc has.
 
-use super::{
-    ContainerKeys, HardwareKeys, LayerKeys, PodKeys, ProgramKeys, ServingKeys, WorkloadKeys,
-};
+use super::{ContainerKeys, HardwareKeys, LayerKeys, PodKeys, ProgramKeys, ServingKeys, WorkloadKeys};
 use crate::diagnostic::{Sink, codes};
 use crate::document::{Node, UnknownKey, Value, keys_of};
 use crate::source::{SourceMap, Span};
@@ -101,56 +99,29 @@ pub fn cure(unknown: &UnknownKey, sources: &SourceMap) -> Option<String> {
     if let Some(known) = unknown.known.iter().find(|known| letters(known) == typed) {
         return Some(format!("did you mean `{known}`?"));
     }
-    let in_patch = unknown
-        .known
-        .iter()
-        .any(|known| known.contains(char::is_uppercase))
-        && unknown.known.len() > 5;
+    let in_patch = unknown.known.iter().any(|known| known.contains(char::is_uppercase)) && unknown.known.len() > 5;
     if unknown.known.contains(&"exclusive") && keys_of::<HardwareKeys>().contains(&key.as_str()) {
-        return Some(
-            "hardware keys describe the workers; choose the head's node with `head.node_selector`"
-                .to_owned(),
-        );
+        return Some("hardware keys describe the workers; choose the head's node with `head.node_selector`".to_owned());
     }
     if is_top_level(&key) {
         return match header(unknown.table, sources) {
-            Some(header) => Some(format!(
-                "`{key}` is a top-level key, but here it belongs to `{header}`; {MOVE_UP}"
-            )),
+            Some(header) => Some(format!("`{key}` is a top-level key, but here it belongs to `{header}`; {MOVE_UP}")),
             None if in_patch => None,
-            None => Some(format!(
-                "`{key}` is a top-level key, and has no meaning in this table"
-            )),
+            None => Some(format!("`{key}` is a top-level key, and has no meaning in this table")),
         };
     }
     if keys_of::<ServingKeys>().contains(&key.as_str()) && !in_patch {
         return Some(format!("`[{key}]` stands at the top level, or in a group"));
     }
     let fits = |needs: &str| needs.is_empty() || unknown.known.contains(&needs);
-    let advice = FOREIGN
-        .iter()
-        .find(|(words, needs, _)| words.contains(&typed.as_str()) && fits(needs));
-    advice
-        .filter(|_| !in_patch)
-        .map(|(_, _, advice)| format!("in pwc that is {advice}"))
+    let advice = FOREIGN.iter().find(|(words, needs, _)| words.contains(&typed.as_str()) && fits(needs));
+    advice.filter(|_| !in_patch).map(|(_, _, advice)| format!("in pwc that is {advice}"))
 }
 
 /// A table of free names takes any key, so one that slipped under its header would pass in silence.
 pub fn warn_of_slipped_keys(document: &Node, sources: &SourceMap, sink: &mut Sink) {
-    let free = [
-        "env",
-        "vars",
-        "labels",
-        "annotations",
-        "pod_labels",
-        "pod_annotations",
-        "node_selector",
-        "ports",
-    ];
-    for (name, table) in free
-        .into_iter()
-        .filter_map(|name| Some((name, document.get(name)?)))
-    {
+    let free = ["env", "vars", "labels", "annotations", "pod_labels", "pod_annotations", "node_selector", "ports"];
+    for (name, table) in free.into_iter().filter_map(|name| Some((name, document.get(name)?))) {
         for (key, node) in table.table().into_iter().flatten() {
             let folded = key.replace('-', "_");
             let is_suspect = is_top_level(&folded) && document.get(&folded).is_none();
@@ -159,22 +130,17 @@ pub fn warn_of_slipped_keys(document: &Node, sources: &SourceMap, sink: &mut Sin
                 "vars" => mentions(document, key, sources),
                 "env" | "ports" => false,
                 _ => {
-                    matches!(node.value, Value::Text(_))
-                        && !["image", "command", "accelerator"].contains(&key.as_str())
+                    matches!(node.value, Value::Text(_)) && !["image", "command", "accelerator"].contains(&key.as_str())
                 }
             };
             if is_suspect
                 && !is_plausible()
                 && let Some(header) = header(table.span, sources)
             {
-                sink.report(
-                    codes::MISPLACED_KEY,
-                    node.key,
-                    format!("`{key}` looks like the top-level key"),
-                )
-                .label(format!("but is an entry of `{header}`"))
-                .also(table.span, "everything below this header belongs to it")
-                .help(MOVE_UP);
+                sink.report(codes::MISPLACED_KEY, node.key, format!("`{key}` looks like the top-level key"))
+                    .label(format!("but is an entry of `{header}`"))
+                    .also(table.span, "everything below this header belongs to it")
+                    .help(MOVE_UP);
             }
         }
     }

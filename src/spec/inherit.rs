@@ -51,31 +51,21 @@ impl<'a> Declared<'a> {
     /// Each of `names` that is written here.
     pub fn among(self, names: &'a [&'a str]) -> impl Iterator<Item = At<&'a str>> {
         let written = self.0.and_then(Node::table).into_iter().flatten();
-        written
-            .filter(|(key, _)| names.contains(&key.as_str()))
-            .map(|(key, node)| At::new(key.as_str(), node.key))
+        written.filter(|(key, _)| names.contains(&key.as_str())).map(|(key, node)| At::new(key.as_str(), node.key))
     }
 
     /// Each key of the main container that is written here.
     pub fn container_keys(self) -> impl Iterator<Item = At<&'a str>> {
-        let patch = self
-            .get("patch")
-            .key()
-            .zip(self.get("patch").get("container").key());
+        let patch = self.get("patch").key().zip(self.get("patch").get("container").key());
         let patch = patch.map(|(_, span)| At::new("patch.container", span));
-        self.among(keys_of::<ContainerKeys>())
-            .chain(self.among(&["container_name"]))
-            .chain(patch)
+        self.among(keys_of::<ContainerKeys>()).chain(self.among(&["container_name"])).chain(patch)
     }
 }
 
 impl<'a> Roles<'a> {
     /// The top level and each group, as they are written.
     pub fn tables(&self) -> impl Iterator<Item = Declared<'a>> {
-        self.groups
-            .iter()
-            .map(|role| role.declared)
-            .chain([self.top])
+        self.groups.iter().map(|role| role.declared).chain([self.top])
     }
 
     /// `document` must have been read as `spec` without errors.
@@ -84,37 +74,21 @@ impl<'a> Roles<'a> {
         let weight = document.weight();
         let shared = |names: &[&[&str]]| -> Table {
             let entries = document.table().into_iter().flatten();
-            let entries =
-                entries.filter(|(key, _)| names.iter().any(|names| names.contains(&key.as_str())));
-            entries
-                .map(|(key, node)| (key.clone(), node.clone()))
-                .collect()
+            let entries = entries.filter(|(key, _)| names.iter().any(|names| names.contains(&key.as_str())));
+            entries.map(|(key, node)| (key.clone(), node.clone())).collect()
         };
         let inheritable = || {
             let (container, pod) = (keys_of::<ContainerKeys>(), keys_of::<PodKeys>());
             let (hardware, serving) = (keys_of::<HardwareKeys>(), keys_of::<ServingKeys>());
-            shared(&[
-                container,
-                pod,
-                hardware,
-                serving,
-                keys_of::<ProgramKeys>(),
-                keys_of::<RoleKeys>(),
-            ])
+            shared(&[container, pod, hardware, serving, keys_of::<ProgramKeys>(), keys_of::<RoleKeys>()])
         };
 
         let count = spec.groups.len();
         if count > limits::GROUPS || weight.saturating_mul(count.max(1)) > limits::EXPANDED_BYTES {
             let (most, size) = (limits::GROUPS, limits::EXPANDED_BYTES >> 20);
-            let message = format!(
-                "a spec may have {most} groups, and take {size} MiB once each has inherited"
-            );
-            sink.report(
-                codes::LIMIT_EXCEEDED,
-                top.get("groups").key().unwrap_or(document.span),
-                message,
-            )
-            .help("split the workload, or move data into the image or a ConfigMap");
+            let message = format!("a spec may have {most} groups, and take {size} MiB once each has inherited");
+            sink.report(codes::LIMIT_EXCEEDED, top.get("groups").key().unwrap_or(document.span), message)
+                .help("split the workload, or move data into the image or a ConfigMap");
             return None;
         }
 
@@ -123,31 +97,13 @@ impl<'a> Roles<'a> {
             let declared = top.get("groups").get(name);
             let table = inherit(inheritable(), declared.0?, sink);
             let leader = leader_of(&table, sink);
-            groups.push(Role {
-                name: name.clone(),
-                keys: retype(table)?,
-                declared,
-                leader,
-            });
+            groups.push(Role { name: name.clone(), keys: retype(table)?, declared, leader });
         }
         if groups.is_empty() {
-            let anchor = spec
-                .workload
-                .name
-                .as_ref()
-                .map_or(document.span, |name| name.span);
-            let leader = spec
-                .role
-                .leader
-                .as_ref()
-                .and_then(|_| leader_of(&inheritable(), sink));
+            let anchor = spec.workload.name.as_ref().map_or(document.span, |name| name.span);
+            let leader = spec.role.leader.as_ref().and_then(|_| leader_of(&inheritable(), sink));
             let name = At::new("worker".to_owned(), anchor);
-            groups.push(Role {
-                name,
-                keys: spec.role.clone(),
-                declared: Declared::default(),
-                leader,
-            });
+            groups.push(Role { name, keys: spec.role.clone(), declared: Declared::default(), leader });
         }
 
         let head = spec.pathways.as_ref().and_then(|_| {
@@ -158,12 +114,7 @@ impl<'a> Roles<'a> {
             }
             Some((retype(table)?, top.get("head")))
         });
-        Some(Self {
-            top,
-            groups,
-            head,
-            weight,
-        })
+        Some(Self { top, groups, head, weight })
     }
 }
 
@@ -179,9 +130,7 @@ fn inherit(mut inherited: Table, own: &Node, sink: &mut Sink) -> Table {
     }
     // What described other hardware, or was passed to another command, would be wrong here.
     if own.contains_key("accelerator") {
-        inherited.retain(|key, _| {
-            key == "replicas" || !keys_of::<HardwareKeys>().contains(&key.as_str())
-        });
+        inherited.retain(|key, _| key == "replicas" || !keys_of::<HardwareKeys>().contains(&key.as_str()));
     }
     if own.contains_key("command") {
         inherited.shift_remove("args");

@@ -59,11 +59,7 @@ impl<'de, T: Serialize + DeserializeOwned> Deserialize<'de> for Fields<T> {
         let mut origins = keep_written(&mut value, &written, "");
         // The rest of the object is not this table's doing.
         (origins.span, origins.key) = (None, None);
-        Ok(Self {
-            json: Box::new(value),
-            origins: Box::new(origins),
-            kind: PhantomData,
-        })
+        Ok(Self { json: Box::new(value), origins: Box::new(origins), kind: PhantomData })
     }
 }
 
@@ -82,9 +78,7 @@ fn keep_written(value: &mut Json, written: &Node, field: &str) -> Origins {
         (Json::Array(items), Value::List(nodes)) => {
             for (index, (item, node)) in items.iter_mut().zip(nodes).enumerate() {
                 let inner = keep_written(item, node, "");
-                origins
-                    .entry(&[item_name(field, item, index)])
-                    .absorb(inner);
+                origins.entry(&[item_name(field, item, index)]).absorb(inner);
             }
         }
         _ => {}

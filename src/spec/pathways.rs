@@ -1,8 +1,6 @@
 //! Keys of a Pathways cluster.
 
-use super::{
-    Arguments, ContainerKeys, Named, PatchKeys, PodKeys, Port, Resources, Variables, Words,
-};
+use super::{Arguments, ContainerKeys, Named, PatchKeys, PodKeys, Port, Resources, Variables, Words};
 use crate::choices::PathwaysMode;
 use crate::document::Scalar;
 use crate::source::At;

@@ -52,18 +52,11 @@ impl Visitor<'_> for Within {
     type Value = u32;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "a whole number from {} to {}",
-            self.0.start(),
-            self.0.end()
-        )
+        write!(f, "a whole number from {} to {}", self.0.start(), self.0.end())
     }
 
     fn visit_i64<E: de::Error>(self, number: i64) -> Result<u32, E> {
-        let within = u32::try_from(number)
-            .ok()
-            .filter(|number| self.0.contains(number));
+        let within = u32::try_from(number).ok().filter(|number| self.0.contains(number));
         within.ok_or_else(|| E::invalid_value(de::Unexpected::Signed(number), &self))
     }
 }
@@ -104,21 +97,13 @@ pub struct ExitCodes(pub RangeInclusive<u8>);
 impl<'de> Deserialize<'de> for ExitCodes {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Scalar(text) = Scalar::deserialize(deserializer)?;
-        let code = |text: &str| {
-            u8::try_from(whole_number(text.trim())?)
-                .ok()
-                .filter(|&code| code > 0)
-        };
+        let code = |text: &str| u8::try_from(whole_number(text.trim())?).ok().filter(|&code| code > 0);
         let (first, last) = text.split_once('-').unwrap_or((&text, &text));
         match (code(first), code(last)) {
             (Some(first), Some(last)) if first <= last => Ok(Self(first..=last)),
             _ => {
-                let expected =
-                    "codes from 1 to 255, or rising ranges such as \"128-255\"; 0 is success";
-                Err(de::Error::invalid_value(
-                    de::Unexpected::Str(&text),
-                    &expected,
-                ))
+                let expected = "codes from 1 to 255, or rising ranges such as \"128-255\"; 0 is success";
+                Err(de::Error::invalid_value(de::Unexpected::Str(&text), &expected))
             }
         }
     }
@@ -162,10 +147,7 @@ impl<'de> Deserialize<'de> for NumberOrText {
             Value::Integer(number) => number.to_string(),
             Value::Text(text) => text.trim().to_owned(),
             _ => {
-                return Err(de::Error::invalid_type(
-                    de::Unexpected::Other(""),
-                    &expected,
-                ));
+                return Err(de::Error::invalid_type(de::Unexpected::Other(""), &expected));
             }
         };
         Ok(text.parse().map_or(Self::Text(text), Self::Number))

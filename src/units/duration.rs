@@ -36,17 +36,10 @@ impl FromStr for Duration {
                 "write whole numbers of `d`, `h`, `m` and `s`, largest first, such as `90s`, `1h30m` or `7d`",
             )
         })?;
-        u32::try_from(seconds)
-            .ok()
-            .filter(|seconds| *seconds <= LONGEST)
-            .map(Self)
-            .ok_or_else(|| {
-                let message = format!("the duration {} is too long", quoted(written));
-                Invalid::new(
-                    message,
-                    format!("Kubernetes counts up to {LONGEST} seconds, or 68 years"),
-                )
-            })
+        u32::try_from(seconds).ok().filter(|seconds| *seconds <= LONGEST).map(Self).ok_or_else(|| {
+            let message = format!("the duration {} is too long", quoted(written));
+            Invalid::new(message, format!("Kubernetes counts up to {LONGEST} seconds, or 68 years"))
+        })
     }
 }
 
@@ -131,32 +124,17 @@ mod tests {
 
     #[test]
     fn reads_and_prints() {
-        for (written, seconds, shown) in [
-            ("90s", 90, "1m30s"),
-            (" 1H30m", 5400, "1h30m"),
-            ("7d", 604_800, "7d"),
-            ("0", 0, "0s"),
-        ] {
+        for (written, seconds, shown) in
+            [("90s", 90, "1m30s"), (" 1H30m", 5400, "1h30m"), ("7d", 604_800, "7d"), ("0", 0, "0s")]
+        {
             let duration: Duration = written.parse().unwrap();
-            assert_eq!(
-                (duration.seconds(), duration.to_string().as_str()),
-                (seconds, shown)
-            );
+            assert_eq!((duration.seconds(), duration.to_string().as_str()), (seconds, shown));
         }
     }
 
     #[test]
     fn refuses_what_is_not_whole_ordered_or_in_range() {
-        for text in [
-            "",
-            "1.5h",
-            "30m1h",
-            "-1",
-            "5ms",
-            "1h30",
-            "2147483648",
-            "99999999999999999999d",
-        ] {
+        for text in ["", "1.5h", "30m1h", "-1", "5ms", "1h30", "2147483648", "99999999999999999999d"] {
             assert!(text.parse::<Duration>().is_err(), "{text}");
         }
     }

@@ -11,11 +11,7 @@ pub fn dns_label(name: &str) -> Result<(), Invalid> {
 
 /// An RFC 1035 label, which starts with a letter: Services, and whatever one is named after.
 pub fn dns_1035_label(name: &str) -> Result<(), Invalid> {
-    Syntax {
-        letter_first: true,
-        ..DNS_LABEL
-    }
-    .check(name)
+    Syntax { letter_first: true, ..DNS_LABEL }.check(name)
 }
 
 /// An RFC 1123 subdomain: most objects.
@@ -25,69 +21,39 @@ pub fn dns_subdomain(name: &str) -> Result<(), Invalid> {
 
 /// A qualified name, `prefix/name` or `name`: the keys of labels, annotations and taints.
 pub fn label_key(key: &str) -> Result<(), Invalid> {
-    let syntax = Syntax {
-        noun: "key",
-        ..LABEL_VALUE
-    };
+    let syntax = Syntax { noun: "key", ..LABEL_VALUE };
     let Some((prefix, name)) = key.split_once('/') else {
         return syntax.check(key);
     };
-    let fault = (DNS_SUBDOMAIN
-        .fault(prefix)
-        .map(|fault| format!("the part before `/` {fault}")))
-    .or_else(|| {
-        syntax
-            .fault(name)
-            .map(|fault| format!("the part after `/` {fault}"))
-    });
+    let fault = (DNS_SUBDOMAIN.fault(prefix).map(|fault| format!("the part before `/` {fault}")))
+        .or_else(|| syntax.fault(name).map(|fault| format!("the part after `/` {fault}")));
     let Some(fault) = fault else { return Ok(()) };
     let corrected = DNS_SUBDOMAIN.correct(prefix).zip(syntax.correct(name));
-    Err(syntax.refuse(
-        key,
-        &fault,
-        corrected.map(|(prefix, name)| format!("{prefix}/{name}")),
-    ))
+    Err(syntax.refuse(key, &fault, corrected.map(|(prefix, name)| format!("{prefix}/{name}"))))
 }
 
 /// The value of a label, which may be empty.
 pub fn label_value(value: &str) -> Result<(), Invalid> {
-    if value.is_empty() {
-        Ok(())
-    } else {
-        LABEL_VALUE.check(value)
-    }
+    if value.is_empty() { Ok(()) } else { LABEL_VALUE.check(value) }
 }
 
 /// An IANA service name: a container's port.
 pub fn port_name(name: &str) -> Result<(), Invalid> {
-    let syntax = Syntax {
-        noun: "port name",
-        longest: 15,
-        ..DNS_LABEL
-    };
+    let syntax = Syntax { noun: "port name", longest: 15, ..DNS_LABEL };
     let fault = syntax.fault(name).or_else(|| {
         let lettered = name.contains(char::is_alphabetic);
-        (name
-            .contains("--")
-            .then(|| "has two hyphens in a row".into()))
-        .or_else(|| (!lettered).then(|| "has no letter".into()))
+        (name.contains("--").then(|| "has two hyphens in a row".into()))
+            .or_else(|| (!lettered).then(|| "has no letter".into()))
     });
     let Some(fault) = fault else { return Ok(()) };
-    let corrected = (syntax
-        .correct(name)
-        .filter(|name| name.contains(char::is_alphabetic)))
-    .or_else(|| syntax.correct(&format!("port-{name}")));
+    let corrected = (syntax.correct(name).filter(|name| name.contains(char::is_alphabetic)))
+        .or_else(|| syntax.correct(&format!("port-{name}")));
     Err(syntax.refuse(name, &format!("it {fault}"), corrected))
 }
 
 /// A key of a Secret or ConfigMap.
 pub fn config_key(key: &str) -> Result<(), Invalid> {
-    let syntax = Syntax {
-        noun: "key",
-        longest: 253,
-        free_ends: true,
-        ..LABEL_VALUE
-    };
+    let syntax = Syntax { noun: "key", longest: 253, free_ends: true, ..LABEL_VALUE };
     if key == "." || key.starts_with("..") {
         return Err(syntax.refuse(key, "it would name a folder", syntax.correct(key)));
     }
@@ -106,25 +72,10 @@ struct Syntax {
     free_ends: bool,
 }
 
-const DNS_LABEL: Syntax = Syntax {
-    noun: "name",
-    longest: 63,
-    punctuation: "-",
-    upper_case: false,
-    letter_first: false,
-    free_ends: false,
-};
-const DNS_SUBDOMAIN: Syntax = Syntax {
-    longest: 253,
-    punctuation: "-.",
-    ..DNS_LABEL
-};
-const LABEL_VALUE: Syntax = Syntax {
-    noun: "label value",
-    punctuation: "-_.",
-    upper_case: true,
-    ..DNS_LABEL
-};
+const DNS_LABEL: Syntax =
+    Syntax { noun: "name", longest: 63, punctuation: "-", upper_case: false, letter_first: false, free_ends: false };
+const DNS_SUBDOMAIN: Syntax = Syntax { longest: 253, punctuation: "-.", ..DNS_LABEL };
+const LABEL_VALUE: Syntax = Syntax { noun: "label value", punctuation: "-_.", upper_case: true, ..DNS_LABEL };
 
 impl Syntax {
     fn check(&self, name: &str) -> Result<(), Invalid> {
@@ -135,8 +86,7 @@ impl Syntax {
     }
 
     fn allows(&self, c: char) -> bool {
-        c.is_ascii_alphanumeric() && (self.upper_case || !c.is_ascii_uppercase())
-            || self.punctuation.contains(c)
+        c.is_ascii_alphanumeric() && (self.upper_case || !c.is_ascii_uppercase()) || self.punctuation.contains(c)
     }
 
     fn fault(&self, name: &str) -> Option<String> {
@@ -151,11 +101,7 @@ impl Syntax {
                 _ => format!("has {}", quoted(&c.to_string())),
             }
         } else if name.len() > self.longest {
-            format!(
-                "has {} characters, and the limit is {}",
-                name.len(),
-                self.longest
-            )
+            format!("has {} characters, and the limit is {}", name.len(), self.longest)
         } else if self.letter_first && !name.starts_with(char::is_alphabetic) {
             "must start with a letter".into()
         } else if !self.free_ends && name.trim_matches(is_punctuation) != name {
@@ -171,11 +117,7 @@ impl Syntax {
     fn correct(&self, name: &str) -> Option<String> {
         let mut corrected = String::new();
         for c in name.chars() {
-            let c = if self.upper_case {
-                c
-            } else {
-                c.to_ascii_lowercase()
-            };
+            let c = if self.upper_case { c } else { c.to_ascii_lowercase() };
             if c.is_ascii_alphanumeric() {
                 if corrected.is_empty() && self.letter_first && c.is_ascii_digit() {
                     corrected.push_str("x-");
@@ -191,17 +133,9 @@ impl Syntax {
     }
 
     fn refuse(&self, name: &str, fault: &str, corrected: Option<String>) -> Invalid {
-        let letters = if self.upper_case {
-            "letters"
-        } else {
-            "lower-case letters"
-        };
+        let letters = if self.upper_case { "letters" } else { "lower-case letters" };
         let punctuation = list(self.punctuation.chars(), "and");
-        let joint = if self.punctuation.len() == 1 {
-            " and"
-        } else {
-            ","
-        };
+        let joint = if self.punctuation.len() == 1 { " and" } else { "," };
         let rule = format!("use {letters}, digits{joint} {punctuation}");
         Invalid::new(
             format!("{} is not a valid {}: {fault}", quoted(name), self.noun),
@@ -213,10 +147,7 @@ impl Syntax {
 /// The candidate that `word` is most plausibly a slip for. Case, `-`, `_` and camelCase are free.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     fn fold(text: &str) -> String {
-        text.chars()
-            .filter(|c| !"-_ ".contains(*c))
-            .flat_map(char::to_lowercase)
-            .collect()
+        text.chars().filter(|c| !"-_ ".contains(*c)).flat_map(char::to_lowercase).collect()
     }
     let word = fold(word);
     let length = word.chars().count();
@@ -224,20 +155,16 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let distance = |candidate: &str| {
         let candidate = fold(candidate);
         let other = candidate.chars().count();
-        let edits =
-            (length.abs_diff(other) <= slips).then(|| strsim::osa_distance(&word, &candidate));
+        let edits = (length.abs_diff(other) <= slips).then(|| strsim::osa_distance(&word, &candidate));
         // A word cut short or run on, such as `env_vars`, ranks after every typo.
         let shares_start = word.starts_with(&candidate) || candidate.starts_with(&word);
         let (shorter, longer) = (length.min(other), length.max(other));
         let is_stem = shares_start && shorter >= 3 && longer <= shorter * 3;
-        (edits.filter(|edits| *edits <= slips && *edits < longer))
-            .or(is_stem.then_some(slips + longer - shorter))
+        (edits.filter(|edits| *edits <= slips && *edits < longer)).or(is_stem.then_some(slips + longer - shorter))
     };
-    (candidates
-        .into_iter()
-        .filter_map(|candidate| Some((distance(candidate)?, candidate))))
-    .min_by_key(|(distance, _)| *distance)
-    .map(|(_, candidate)| candidate)
+    (candidates.into_iter().filter_map(|candidate| Some((distance(candidate)?, candidate))))
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
 }
 
 /// Items as prose: "`a`, `b` or `c`".
@@ -286,9 +213,7 @@ mod tests {
             (config_key, ".env _A-", ". ..a a/b"),
         ];
         for (check, valid, invalid) in cases {
-            valid
-                .split(' ')
-                .for_each(|name| assert_eq!(check(name), Ok(())));
+            valid.split(' ').for_each(|name| assert_eq!(check(name), Ok(())));
             for name in invalid.split(' ').chain(["My Job!", "é1", "a\nb"]) {
                 let help = check(name).unwrap_err().help.unwrap();
                 if let Some(corrected) = help.strip_prefix("try `") {
@@ -296,10 +221,7 @@ mod tests {
                 }
             }
         }
-        assert_eq!(
-            dns_label("My_Job!").unwrap_err().help.unwrap(),
-            "try `my-job`"
-        );
+        assert_eq!(dns_label("My_Job!").unwrap_err().help.unwrap(), "try `my-job`");
     }
 
     #[test]

@@ -47,14 +47,7 @@ impl Quantity {
     }
 
     const fn capped(millis: u128, notation: Notation) -> Self {
-        Self {
-            millis: if millis > MOST_MILLIS {
-                MOST_MILLIS
-            } else {
-                millis
-            },
-            notation,
-        }
+        Self { millis: if millis > MOST_MILLIS { MOST_MILLIS } else { millis }, notation }
     }
 
     pub const fn millis(self) -> u128 {
@@ -75,11 +68,7 @@ impl Quantity {
     }
 
     pub const fn saturating_add(self, other: Self) -> Self {
-        let notation = if self.is_zero() {
-            other.notation
-        } else {
-            self.notation
-        };
+        let notation = if self.is_zero() { other.notation } else { self.notation };
         Self::capped(self.millis + other.millis, notation)
     }
 
@@ -102,41 +91,21 @@ impl FromStr for Quantity {
             return Err(Invalid::new(message, "use zero or more"));
         }
         let text = text.strip_prefix('+').unwrap_or(text);
-        let end = text
-            .find(|c: char| !c.is_ascii_digit() && c != '.')
-            .unwrap_or(text.len());
+        let end = text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len());
         let (number, suffix) = text.split_at(end);
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         let is_number = !fraction.contains('.') && whole.len() + fraction.len() > 0;
         let Some(scale) = Scale::of(suffix).filter(|_| is_number) else {
-            let help = is_number
-                .then(|| respell(number, suffix))
-                .flatten()
-                .unwrap_or_else(|| {
-                    "write a number with an optional suffix, such as `8`, `500m`, `100G` or `16Gi`"
-                        .into()
-                });
-            return Err(Invalid::new(
-                format!("{} is not a quantity", quoted(written)),
-                help,
-            ));
+            let help = is_number.then(|| respell(number, suffix)).flatten().unwrap_or_else(|| {
+                "write a number with an optional suffix, such as `8`, `500m`, `100G` or `16Gi`".into()
+            });
+            return Err(Invalid::new(format!("{} is not a quantity", quoted(written)), help));
         };
-        let millis = scale
-            .millis(whole, fraction.trim_end_matches('0'))
-            .ok_or_else(|| {
-                let message = format!(
-                    "the quantity {} is too large or too precise",
-                    quoted(written)
-                );
-                Invalid::new(
-                    message,
-                    "Kubernetes counts to just under `8Ei`, in steps of `1m`",
-                )
-            })?;
-        Ok(Self {
-            millis,
-            notation: scale.notation,
-        })
+        let millis = scale.millis(whole, fraction.trim_end_matches('0')).ok_or_else(|| {
+            let message = format!("the quantity {} is too large or too precise", quoted(written));
+            Invalid::new(message, "Kubernetes counts to just under `8Ei`, in steps of `1m`")
+        })?;
+        Ok(Self { millis, notation: scale.notation })
     }
 }
 
@@ -150,34 +119,20 @@ struct Scale {
 impl Scale {
     fn of(suffix: &str) -> Option<Self> {
         if let Some((power, _)) = (-9..).step_by(3).zip(DECIMAL).find(|(_, s)| *s == suffix) {
-            return Some(Self {
-                factor: 1,
-                power,
-                notation: Notation::Decimal,
-            });
+            return Some(Self { factor: 1, power, notation: Notation::Decimal });
         }
         if let Some(index) = BINARY.iter().position(|s| *s == suffix) {
-            return Some(Self {
-                factor: 1 << (10 * index),
-                power: 0,
-                notation: Notation::Binary,
-            });
+            return Some(Self { factor: 1 << (10 * index), power: 0, notation: Notation::Binary });
         }
         let power: i32 = suffix.strip_prefix(['e', 'E'])?.parse().ok()?;
-        Some(Self {
-            factor: 1,
-            power: power.into(),
-            notation: Notation::Exponent,
-        })
+        Some(Self { factor: 1, power: power.into(), notation: Notation::Exponent })
     }
 
     fn millis(&self, whole: &str, fraction: &str) -> Option<u128> {
         let digits: u128 = format!("0{whole}{fraction}").parse().ok()?;
         let scaled = digits.checked_mul(self.factor)?;
         let power = self.power + 3 - i64::try_from(fraction.len()).ok()?;
-        let ten = u32::try_from(power.unsigned_abs())
-            .ok()
-            .and_then(|p| 10u128.checked_pow(p));
+        let ten = u32::try_from(power.unsigned_abs()).ok().and_then(|p| 10u128.checked_pow(p));
         let millis = match (scaled, power) {
             (0, _) => 0,
             (_, 0..) => scaled.checked_mul(ten?)?,
@@ -193,15 +148,10 @@ fn respell(number: &str, suffix: &str) -> Option<String> {
     let mut letters = suffix.chars();
     let prefix = letters.next().filter(|c| "KMGTPE".contains(*c))?;
     let binary = quoted(&format!("{number}{prefix}i"));
-    let decimal = quoted(&format!(
-        "{number}{}",
-        if prefix == 'K' { 'k' } else { prefix }
-    ));
+    let decimal = quoted(&format!("{number}{}", if prefix == 'K' { 'k' } else { prefix }));
     match letters.as_str() {
         "I" | "IB" => Some(format!("write {binary}")),
-        "" | "B" => Some(format!(
-            "write {decimal} for powers of 1000, or {binary} for powers of 1024"
-        )),
+        "" | "B" => Some(format!("write {decimal} for powers of 1000, or {binary} for powers of 1024")),
         _ => None,
     }
 }
@@ -318,26 +268,14 @@ mod tests {
     fn compares_by_value_and_saturates() {
         assert_eq!(parse("1Ki"), parse("1024"));
         assert!(parse("1G") < parse("1Gi"));
-        assert_eq!(
-            Quantity::ZERO
-                .saturating_add(parse("1Gi"))
-                .saturating_mul(3)
-                .to_string(),
-            "3Gi"
-        );
-        assert_eq!(
-            parse("7Ei").saturating_mul(u64::MAX).units(),
-            i64::MAX as u64
-        );
+        assert_eq!(Quantity::ZERO.saturating_add(parse("1Gi")).saturating_mul(3).to_string(), "3Gi");
+        assert_eq!(parse("7Ei").saturating_mul(u64::MAX).units(), i64::MAX as u64);
     }
 
     #[test]
     fn refusals_name_the_cure() {
         let refusal = |text: &str| text.parse::<Quantity>().unwrap_err().to_string();
-        assert!(
-            refusal("80GB")
-                .ends_with("write `80G` for powers of 1000, or `80Gi` for powers of 1024")
-        );
+        assert!(refusal("80GB").ends_with("write `80G` for powers of 1000, or `80Gi` for powers of 1024"));
         assert!(refusal("16 GiB").ends_with("write `16Gi`"));
         assert!(refusal("-1").contains("negative"));
         assert!(refusal("8Ei").contains("too large"));

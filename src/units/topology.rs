@@ -30,19 +30,13 @@ impl Topology {
     }
 
     pub fn chips(&self) -> u64 {
-        self.axes()
-            .iter()
-            .fold(1, |chips, axis| chips.saturating_mul(u64::from(*axis)))
+        self.axes().iter().fold(1, |chips, axis| chips.saturating_mul(u64::from(*axis)))
     }
 
     /// Whether a slice of this shape can be cut from `outer`.
     pub fn fits_in(&self, outer: Topology) -> bool {
         self.axes().len() == outer.axes().len()
-            && self
-                .axes
-                .iter()
-                .zip(outer.axes)
-                .all(|(inner, outer)| *inner <= outer)
+            && self.axes.iter().zip(outer.axes).all(|(inner, outer)| *inner <= outer)
     }
 }
 
@@ -63,10 +57,7 @@ impl FromStr for Topology {
                     2 | 3 => format!("write `{}`", numbers.join("x")),
                     _ => "give the chips along two or three axes, such as `4x4` or `2x2x1`".into(),
                 };
-                Err(Invalid::new(
-                    format!("{} is not a topology", quoted(written)),
-                    help,
-                ))
+                Err(Invalid::new(format!("{} is not a topology", quoted(written)), help))
             }
         }
     }
@@ -124,10 +115,7 @@ mod tests {
 
     #[test]
     fn offers_the_right_spelling() {
-        assert_eq!(
-            "4 × 4".parse::<Topology>().unwrap_err().help.unwrap(),
-            "write `4x4`"
-        );
+        assert_eq!("4 × 4".parse::<Topology>().unwrap_err().help.unwrap(), "write `4x4`");
         for text in ["16", "4x0", "2x2x2x2", "4x", "+4x4"] {
             assert!(text.parse::<Topology>().is_err(), "{text}");
         }

@@ -28,9 +28,7 @@ impl FromStr for Version {
     fn from_str(written: &str) -> Result<Self, Invalid> {
         let text = written.trim();
         let text = text.strip_prefix(['v', 'V']).unwrap_or(text);
-        let release = text
-            .split_once(['-', '+'])
-            .map_or(text, |(release, _)| release);
+        let release = text.split_once(['-', '+']).map_or(text, |(release, _)| release);
         let numbers: Option<Vec<u32>> = release.split('.').map(whole_number).collect();
         match numbers.as_deref() {
             Some(&[major, minor] | &[major, minor, _]) => Ok(Self { major, minor }),

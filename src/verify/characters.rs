@@ -16,14 +16,8 @@ pub fn check(node: Node, sink: &mut Sink) {
         Value::Array(_) => node.items().for_each(|item| check(item, sink)),
         Value::Object(_) => node.entries().for_each(|field| check(field, sink)),
         _ => {
-            let code = node
-                .text()
-                .chars()
-                .find(|&c| is_fragile(c))
-                .map_or(0, u32::from);
-            let message = format!(
-                "`kubectl apply --server-side` and kustomize refuse or change U+{code:04X}"
-            );
+            let code = node.text().chars().find(|&c| is_fragile(c)).map_or(0, u32::from);
+            let message = format!("`kubectl apply --server-side` and kustomize refuse or change U+{code:04X}");
             sink.report(codes::SUSPICIOUS_VALUE, node.span, message)
                 .help("delete the character, or have the program make it; only `kubectl create` delivers it as it is");
         }

@@ -42,14 +42,7 @@ pub fn claims(objects: &[Object]) -> Vec<Claim> {
         let part = root.at(&["metadata", "name"]).key();
         let mut claim = |kind, name: &str, series| {
             let (namespace, name) = (object.namespace().map(Box::from), name.into());
-            claims.push(Claim {
-                kind,
-                namespace,
-                name,
-                series,
-                span,
-                part,
-            });
+            claims.push(Claim { kind, namespace, name, series, span, part });
         };
         match object.kind() {
             k8s::jobset::KIND => {
@@ -64,8 +57,7 @@ pub fn claims(objects: &[Object]) -> Vec<Claim> {
             }
             k8s::lws::KIND => {
                 let replicas = Some(lws::most_replicas(object, objects));
-                let has_own_subdomains =
-                    spec.at(&["networkConfig", "subdomainPolicy"]).text() == "UniquePerReplica";
+                let has_own_subdomains = spec.at(&["networkConfig", "subdomainPolicy"]).text() == "UniquePerReplica";
                 claim(Kind::LeaderWorkerSet, name, None);
                 claim(Kind::Service, name, replicas.filter(|_| has_own_subdomains));
                 claim(Kind::StatefulSet, name, None);
@@ -86,12 +78,7 @@ pub fn clashes(claims: &[Claim], sink: &mut Sink) {
     let mut holders = HashMap::new();
     let mut pairs = Vec::new();
     for claim in claims {
-        match holders.entry((
-            claim.kind,
-            &claim.namespace,
-            &*claim.name,
-            claim.series.is_some(),
-        )) {
+        match holders.entry((claim.kind, &claim.namespace, &*claim.name, claim.series.is_some())) {
             Entry::Occupied(holder) => pairs.push((*holder.get(), claim)),
             Entry::Vacant(vacancy) => {
                 vacancy.insert(claim);
@@ -128,22 +115,14 @@ fn numbered(name: &str) -> Option<(&str, i64)> {
 
 fn report(claim: &Claim, span: Span, first: Span, sink: &mut Sink) {
     let (kind, name) = (claim.kind, &claim.name);
-    let place = (claim.namespace.as_ref()).map_or(String::new(), |namespace| {
-        format!(" in namespace `{namespace}`")
-    });
+    let place = (claim.namespace.as_ref()).map_or(String::new(), |namespace| format!(" in namespace `{namespace}`"));
     let why = match kind {
-        Kind::Service => {
-            "every JobSet and LeaderWorkerSet makes a headless Service of its own name; "
-        }
+        Kind::Service => "every JobSet and LeaderWorkerSet makes a headless Service of its own name; ",
         Kind::Job => "a JobSet calls its Jobs `NAME-GROUP-INDEX`; ",
         Kind::StatefulSet => "a LeaderWorkerSet makes the StatefulSets `NAME` and `NAME-INDEX`; ",
         _ => "",
     };
-    (sink.report(
-        codes::NAME_CLASH,
-        span,
-        format!("there would be two {kind:?}s called `{name}`{place}"),
-    ))
-    .also(first, "the other one comes from here")
-    .help(format!("{why}rename one of them"));
+    (sink.report(codes::NAME_CLASH, span, format!("there would be two {kind:?}s called `{name}`{place}")))
+        .also(first, "the other one comes from here")
+        .help(format!("{why}rename one of them"));
 }

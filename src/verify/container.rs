@@ -15,17 +15,8 @@ pub fn check(container: Node, pod: Node, claims: &[&str], sink: &mut Sink) {
     check_mounts(container, pod, claims, sink);
     check_probes(container, pod, sink);
     check_privileges(container.get("securityContext"), pod, sink);
-    check_unique(
-        container.get("resizePolicy").items(),
-        "resourceName",
-        "resource",
-        sink,
-    );
-    for resize in container
-        .get("resizePolicy")
-        .items()
-        .map(|it| it.get("restartPolicy"))
-    {
+    check_unique(container.get("resizePolicy").items(), "resourceName", "resource", sink);
+    for resize in container.get("resizePolicy").items().map(|it| it.get("restartPolicy")) {
         if resize.text() == "RestartContainer" && pod.get("restartPolicy").text() == "Never" {
             resize.refuse(sink, "must be `NotRequired` in a pod that never restarts");
         }
@@ -39,15 +30,10 @@ pub fn check(container: Node, pod: Node, claims: &[&str], sink: &mut Sink) {
 fn check_image(container: Node, sink: &mut Sink) {
     let image = container.get("image");
     if image.text().trim().is_empty() {
-        let message = format!(
-            "the container {} has no image",
-            quoted(container.get("name").text())
-        );
-        (image.report(sink, codes::MISSING_KEY, message))
-            .help("set `image`, as in `image = \"python:3.12\"`");
+        let message = format!("the container {} has no image", quoted(container.get("name").text()));
+        (image.report(sink, codes::MISSING_KEY, message)).help("set `image`, as in `image = \"python:3.12\"`");
     } else if image.text().trim() != image.text() {
-        (image.refuse(sink, "starts or ends with white space"))
-            .help(format!("write {}", quoted(image.text().trim())));
+        (image.refuse(sink, "starts or ends with white space")).help(format!("write {}", quoted(image.text().trim())));
     }
 }
 
@@ -59,34 +45,20 @@ fn check_ports(ports: Node, sink: &mut Sink) {
     check_unique(ports.items(), "name", "port name", sink);
     let key = |port| Some((Node::get(port, "containerPort").int()?, protocol(port)));
     for (first, again) in repeats(ports.items(), key) {
-        let message = format!(
-            "port {} is declared twice",
-            again.get("containerPort").value
-        );
+        let message = format!("port {} is declared twice", again.get("containerPort").value);
         report_repeat(first, again, "containerPort", message, sink);
     }
 }
 
 fn check_mounts(container: Node, pod: Node, claims: &[&str], sink: &mut Sink) {
-    let (mounts, devices, volumes) = (
-        container.get("volumeMounts"),
-        container.get("volumeDevices"),
-        pod.get("volumes"),
-    );
+    let (mounts, devices, volumes) =
+        (container.get("volumeMounts"), container.get("volumeDevices"), pod.get("volumes"));
     check_unique(mounts.items(), "mountPath", "mount path", sink);
     check_unique(devices.items(), "devicePath", "device path", sink);
     check_unique(devices.items(), "name", "device", sink);
-    for name in mounts
-        .items()
-        .chain(devices.items())
-        .map(|mount| mount.get("name"))
-    {
+    for name in mounts.items().chain(devices.items()).map(|mount| mount.get("name")) {
         if name.is_set() {
-            name.check_reference(
-                sink,
-                "volume",
-                volumes.names().chain(claims.iter().copied()),
-            );
+            name.check_reference(sink, "volume", volumes.names().chain(claims.iter().copied()));
         }
     }
     for mount in mounts.items() {
@@ -100,14 +72,9 @@ fn check_mounts(container: Node, pod: Node, claims: &[&str], sink: &mut Sink) {
             ))
             .help(format!("start it with `/`, as in {}", quoted(&absolute)));
         }
-        if propagation.text() == "Bidirectional"
-            && !container.at(&["securityContext", "privileged"]).is_true()
-        {
-            (propagation.refuse(
-                sink,
-                "can be `Bidirectional` only in a privileged container",
-            ))
-            .help("set `privileged = true`");
+        if propagation.text() == "Bidirectional" && !container.at(&["securityContext", "privileged"]).is_true() {
+            (propagation.refuse(sink, "can be `Bidirectional` only in a privileged container"))
+                .help("set `privileged = true`");
         }
         let recursive = mount.get("recursiveReadOnly");
         if matches!(recursive.text(), "Enabled" | "IfPossible")
@@ -118,81 +85,44 @@ fn check_mounts(container: Node, pod: Node, claims: &[&str], sink: &mut Sink) {
     }
     for device in devices.items() {
         let (name, path) = (device.get("name"), device.get("devicePath"));
-        let is_claim = |volume: Node| {
-            volume.get("persistentVolumeClaim").exists() || volume.get("ephemeral").exists()
-        };
-        let shares = |mount: &Node| {
-            mount.get("name").value == name.value || mount.get("mountPath").value == path.value
-        };
-        if volumes
-            .named(name.text())
-            .is_some_and(|volume| !is_claim(volume))
-        {
-            name.report(
-                sink,
-                codes::INVALID_VALUE,
-                "only a claim can be attached as a block device",
-            );
+        let is_claim = |volume: Node| volume.get("persistentVolumeClaim").exists() || volume.get("ephemeral").exists();
+        let shares = |mount: &Node| mount.get("name").value == name.value || mount.get("mountPath").value == path.value;
+        if volumes.named(name.text()).is_some_and(|volume| !is_claim(volume)) {
+            name.report(sink, codes::INVALID_VALUE, "only a claim can be attached as a block device");
         } else if let Some(mount) = mounts.items().find(shares) {
-            device.conflict(
-                mount,
-                sink,
-                "a block device cannot share its volume or its path with a mount",
-            );
+            device.conflict(mount, sink, "a block device cannot share its volume or its path with a mount");
         }
     }
 }
 
 fn check_probes(container: Node, pod: Node, sink: &mut Sink) {
-    let (probes, lifecycle) = (
-        PROBES.map(|probe| container.get(probe)),
-        container.get("lifecycle"),
-    );
+    let (probes, lifecycle) = (PROBES.map(|probe| container.get(probe)), container.get("lifecycle"));
     if !keeps_running(container) {
-        for field in probes
-            .into_iter()
-            .chain([lifecycle])
-            .filter(|field| field.exists())
-        {
-            let what = if field.name == "lifecycle" {
-                "lifecycle hooks"
-            } else {
-                "probes"
-            };
+        for field in probes.into_iter().chain([lifecycle]).filter(|field| field.exists()) {
+            let what = if field.name == "lifecycle" { "lifecycle hooks" } else { "probes" };
             (field.report(sink, codes::INVALID_VALUE, format!("an init container cannot have {what}")))
                 .help("it runs to its end before the others start; one that keeps running goes in `[sidecars.NAME]`");
         }
         return;
     }
     for probe in probes.into_iter().filter(|probe| probe.exists()) {
-        let (successes, grace) = (
-            probe.get("successThreshold"),
-            probe.get("terminationGracePeriodSeconds"),
-        );
+        let (successes, grace) = (probe.get("successThreshold"), probe.get("terminationGracePeriodSeconds"));
         if probe.name == "readinessProbe" && grace.exists() {
-            grace.refuse(
-                sink,
-                "cannot be set on a readiness probe, which never stops a container",
-            );
+            grace.refuse(sink, "cannot be set on a readiness probe, which never stops a container");
         } else if probe.name != "readinessProbe" && successes.int() > Some(1) {
             successes.refuse(sink, "must be 1 in a startup or liveness probe");
         }
         for port in ["httpGet", "tcpSocket"].map(|handler| probe.at(&[handler, "port"])) {
             if !port.text().is_empty() && container.get("ports").named(port.text()).is_none() {
-                let message = format!(
-                    "the container has no port called {}, so this probe never passes",
-                    quoted(port.text())
-                );
-                (port.report(sink, codes::SUSPICIOUS_VALUE, message))
-                    .help("give the number, or name it in `ports`");
+                let message =
+                    format!("the container has no port called {}, so this probe never passes", quoted(port.text()));
+                (port.report(sink, codes::SUSPICIOUS_VALUE, message)).help("give the number, or name it in `ports`");
             }
         }
     }
     let grace = pod.get("terminationGracePeriodSeconds");
     for sleep in ["postStart", "preStop"].map(|hook| lifecycle.at(&[hook, "sleep", "seconds"])) {
-        let seconds = grace
-            .int()
-            .map_or(30, |seconds| if seconds < 0 { 1 } else { seconds });
+        let seconds = grace.int().map_or(30, |seconds| if seconds < 0 { 1 } else { seconds });
         if sleep.int() > Some(seconds) {
             (sleep.conflict(
                 grace,
@@ -205,31 +135,17 @@ fn check_probes(container: Node, pod: Node, sink: &mut Sink) {
 }
 
 fn check_privileges(security: Node, pod: Node, sink: &mut Sink) {
-    let (escalation, privileged) = (
-        security.get("allowPrivilegeEscalation"),
-        security.get("privileged"),
-    );
+    let (escalation, privileged) = (security.get("allowPrivilegeEscalation"), security.get("privileged"));
     if escalation.value == false {
         let mut added = security.at(&["capabilities", "add"]).items();
         if privileged.is_true() {
-            escalation.conflict(
-                privileged,
-                sink,
-                "a privileged container cannot forbid privilege escalation",
-            );
+            escalation.conflict(privileged, sink, "a privileged container cannot forbid privilege escalation");
         } else if let Some(admin) = added.find(|capability| capability.text() == "CAP_SYS_ADMIN") {
-            escalation.conflict(
-                admin,
-                sink,
-                "a container with `CAP_SYS_ADMIN` cannot forbid privilege escalation",
-            );
+            escalation.conflict(admin, sink, "a container with `CAP_SYS_ADMIN` cannot forbid privilege escalation");
         }
     }
     let proc_mount = security.get("procMount");
     if proc_mount.text() == "Unmasked" && pod.get("hostUsers").value != false {
-        proc_mount.refuse(
-            sink,
-            "can be `Unmasked` only in a pod with `hostUsers = false`",
-        );
+        proc_mount.refuse(sink, "can be `Unmasked` only in a pod with `hostUsers = false`");
     }
 }

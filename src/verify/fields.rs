@@ -41,12 +41,7 @@ enum Rule {
 
 pub fn check(node: Node, sink: &mut Sink) {
     node.walk(&mut |table| {
-        let tables = [
-            pod::rules,
-            volumes::rules,
-            scheduling::rules,
-            workload::rules,
-        ];
+        let tables = [pod::rules, volumes::rules, scheduling::rules, workload::rules];
         for rule in tables.into_iter().flat_map(|rules| rules(table)) {
             apply(rule, table, sink);
         }
@@ -60,23 +55,14 @@ fn apply(rule: &Rule, table: Node, sink: &mut Sink) {
         Rule::Present(_) => {}
         Rule::OneOf(fields) => choose(table, fields, true, sink),
         Rule::AtMostOneOf(fields) => choose(table, fields, false, sink),
-        Rule::Choice(field, words) => {
-            values(table, field).for_each(|value| check_word(value, words, sink))
-        }
+        Rule::Choice(field, words) => values(table, field).for_each(|value| check_word(value, words, sink)),
         Rule::NotEmpty(fields) => {
             for field in fields.iter().filter(|field| table.value[**field] == "") {
-                table
-                    .get(field)
-                    .refuse(sink, "cannot be empty")
-                    .help("give it a value, or leave it out");
+                table.get(field).refuse(sink, "cannot be empty").help("give it a value, or leave it out");
             }
         }
-        Rule::Range(field, least, most) => {
-            values(table, field).for_each(|value| check_range(value, least, most, sink))
-        }
-        Rule::Name(field, syntax) => {
-            values(table, field).for_each(|value| value.check_name(sink, syntax))
-        }
+        Rule::Range(field, least, most) => values(table, field).for_each(|value| check_range(value, least, most, sink)),
+        Rule::Name(field, syntax) => values(table, field).for_each(|value| value.check_name(sink, syntax)),
         Rule::Text(field, syntax) => {
             for value in values(table, field) {
                 if let Err(invalid) = syntax(value.text()) {
@@ -87,10 +73,7 @@ fn apply(rule: &Rule, table: Node, sink: &mut Sink) {
         Rule::Most(field, most) => {
             let items = table.get(field);
             if items.count() > most {
-                items.refuse(
-                    sink,
-                    &format!("has {} entries, and the limit is {most}", items.count()),
-                );
+                items.refuse(sink, &format!("has {} entries, and the limit is {most}", items.count()));
             }
         }
         Rule::Amount(field) => {
@@ -106,18 +89,13 @@ fn apply(rule: &Rule, table: Node, sink: &mut Sink) {
 fn values<'a>(table: Node<'a>, field: &'a str) -> impl Iterator<Item = Node<'a>> {
     let node = table.value.get(field).map(|_| table.get(field));
     let single = node.filter(|node| node.is_set() && !node.value.is_array());
-    single
-        .into_iter()
-        .chain(node.into_iter().flat_map(Node::items))
+    single.into_iter().chain(node.into_iter().flat_map(Node::items))
 }
 
 /// How a message names a table: `httpGet`, or an entry of `env`.
 fn subject(table: Node) -> String {
-    let is_plural = table.name.ends_with('s')
-        && !matches!(table.name, "nfs" | "cephfs" | "glusterfs" | "os" | "pods");
-    if is_plural && !table.name.starts_with("on")
-        || matches!(table.name, "env" | "envFrom" | "dependsOn")
-    {
+    let is_plural = table.name.ends_with('s') && !matches!(table.name, "nfs" | "cephfs" | "glusterfs" | "os" | "pods");
+    if is_plural && !table.name.starts_with("on") || matches!(table.name, "env" | "envFrom" | "dependsOn") {
         format!("an entry of `{}`", table.name)
     } else {
         format!("`{}`", table.name)
@@ -125,48 +103,28 @@ fn subject(table: Node) -> String {
 }
 
 fn require(table: Node, fields: &[&'static str], sink: &mut Sink) {
-    let missing: Vec<Node> = (fields.iter().map(|field| table.get(field)))
-        .filter(|field| !field.is_set())
-        .collect();
+    let missing: Vec<Node> = (fields.iter().map(|field| table.get(field))).filter(|field| !field.is_set()).collect();
     match missing.as_slice() {
         [] => {}
         [only] if only.exists() => {
-            only.report(
-                sink,
-                codes::INVALID_VALUE,
-                format!("the `{}` of {} is empty", only.name, subject(table)),
-            );
+            only.report(sink, codes::INVALID_VALUE, format!("the `{}` of {} is empty", only.name, subject(table)));
         }
         [first, ..] => {
             let names = list(missing.iter().map(|field| field.name), "and");
-            first.report(
-                sink,
-                codes::MISSING_KEY,
-                format!("{} needs {names}", subject(table)),
-            );
+            first.report(sink, codes::MISSING_KEY, format!("{} needs {names}", subject(table)));
         }
     }
 }
 
 fn choose(table: Node, fields: &[&'static str], is_required: bool, sink: &mut Sink) {
-    let mut chosen =
-        (table.entries()).filter(|field| fields.contains(&field.name) && field.is_set());
+    let mut chosen = (table.entries()).filter(|field| fields.contains(&field.name) && field.is_set());
     match (chosen.next(), chosen.next()) {
         (Some(first), Some(second)) => {
-            let message = format!(
-                "{} cannot have both `{}` and `{}`",
-                subject(table),
-                first.name,
-                second.name
-            );
+            let message = format!("{} cannot have both `{}` and `{}`", subject(table), first.name, second.name);
             (second.conflict(first, sink, message)).help("keep one");
         }
         (None, _) if is_required => {
-            table.report(
-                sink,
-                codes::MISSING_KEY,
-                format!("{} needs one of {}", subject(table), list(fields, "or")),
-            );
+            table.report(sink, codes::MISSING_KEY, format!("{} needs one of {}", subject(table), list(fields, "or")));
         }
         _ => {}
     }
@@ -178,30 +136,18 @@ fn check_word(value: Node, words: &[&str], sink: &mut Sink) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None => format!("use {}", list(words, "or")),
         };
-        value
-            .refuse(sink, &format!("cannot be {}", quoted(value.text())))
-            .help(help);
+        value.refuse(sink, &format!("cannot be {}", quoted(value.text()))).help(help);
     }
 }
 
 fn check_range(value: Node, least: i64, most: i64, sink: &mut Sink) {
-    let Some(number) = value
-        .int()
-        .filter(|number| !(least..=most).contains(number))
-    else {
+    let Some(number) = value.int().filter(|number| !(least..=most).contains(number)) else {
         return;
     };
-    let range = if number < least && most >= INT32 {
-        format!("at least {least}")
-    } else {
-        format!("from {least} to {most}")
-    };
+    let range =
+        if number < least && most >= INT32 { format!("at least {least}") } else { format!("from {least} to {most}") };
     if most == PORT {
-        value.report(
-            sink,
-            codes::INVALID_VALUE,
-            format!("{number} is not a port: they run from 1 to {PORT}"),
-        );
+        value.report(sink, codes::INVALID_VALUE, format!("{number} is not a port: they run from 1 to {PORT}"));
     } else {
         value.refuse(sink, &format!("must be {range}, not {number}"));
     }

@@ -9,21 +9,13 @@ const MOST_FAILED_OF_MANY: i64 = 10_000;
 
 pub fn check(job: Node, sink: &mut Sink) {
     if !job.exists() {
-        job.report(
-            sink,
-            codes::MISSING_KEY,
-            "a replicated job needs a `template.spec`",
-        );
+        job.report(sink, codes::MISSING_KEY, "a replicated job needs a `template.spec`");
         return;
     }
     let deadline = job.get("activeDeadlineSeconds");
     if deadline.int() == Some(0) {
-        (deadline.report(
-            sink,
-            codes::SUSPICIOUS_VALUE,
-            "a time limit of zero fails the job at once",
-        ))
-        .help("leave it out for no limit");
+        (deadline.report(sink, codes::SUSPICIOUS_VALUE, "a time limit of zero fails the job at once"))
+            .help("leave it out for no limit");
     }
     let restart = job.at(&["template", "spec", "restartPolicy"]);
     if restart.text() == "Always" {
@@ -46,10 +38,7 @@ fn check_indexed(job: Node, sink: &mut Sink) {
         return;
     }
     if parallelism.int() > Some(MOST_INDEXES) {
-        let message = format!(
-            "a Job runs at most {MOST_INDEXES} pods at once, and this one has {}",
-            parallelism.value
-        );
+        let message = format!("a Job runs at most {MOST_INDEXES} pods at once, and this one has {}", parallelism.value);
         parallelism.report(sink, codes::INVALID_VALUE, message);
     }
     let count = completions.int().unwrap_or(1);
@@ -57,21 +46,13 @@ fn check_indexed(job: Node, sink: &mut Sink) {
     if most_failed.exists() && !per_index.exists() {
         most_failed.refuse(sink, "needs `backoffLimitPerIndex`");
     } else if most_failed.int() > Some(count.min(MOST_INDEXES)) {
-        most_failed.refuse(
-            sink,
-            &format!("can be at most {} here", count.min(MOST_INDEXES)),
-        );
+        most_failed.refuse(sink, &format!("can be at most {} here", count.min(MOST_INDEXES)));
     } else if per_index.exists()
         && count > MOST_INDEXES
-        && (!most_failed.exists()
-            || most_failed.int().max(parallelism.int()) > Some(MOST_FAILED_OF_MANY))
+        && (!most_failed.exists() || most_failed.int().max(parallelism.int()) > Some(MOST_FAILED_OF_MANY))
     {
-        let needs =
-            format!("`maxFailedIndexes` and `parallelism` of at most {MOST_FAILED_OF_MANY}");
-        per_index.refuse(
-            sink,
-            &format!("needs {needs}, past {MOST_INDEXES} completions"),
-        );
+        let needs = format!("`maxFailedIndexes` and `parallelism` of at most {MOST_FAILED_OF_MANY}");
+        per_index.refuse(sink, &format!("needs {needs}, past {MOST_INDEXES} completions"));
     }
     for rule in job.at(&["successPolicy", "rules"]).items() {
         check_success_rule(rule, count, sink);
@@ -80,28 +61,17 @@ fn check_indexed(job: Node, sink: &mut Sink) {
 
 fn check_success_rule(rule: Node, completions: i64, sink: &mut Sink) {
     let (indexes, count) = (rule.get("succeededIndexes"), rule.get("succeededCount"));
-    let available = if indexes.exists() {
-        count_indexes(indexes.text(), completions)
-    } else {
-        Some(completions)
-    };
+    let available = if indexes.exists() { count_indexes(indexes.text(), completions) } else { Some(completions) };
     match available {
         None => {
-            (indexes.refuse(
-                sink,
-                &format!("must list pod indexes below {completions}, in rising order"),
-            ))
-            .help("write them as in `0,2-3`");
+            (indexes.refuse(sink, &format!("must list pod indexes below {completions}, in rising order")))
+                .help("write them as in `0,2-3`");
         }
         Some(available) if count.int() > Some(available) => {
             count.refuse(sink, &format!("can be at most {available} here"));
         }
         Some(_) if !indexes.exists() && !count.exists() => {
-            rule.report(
-                sink,
-                codes::MISSING_KEY,
-                "a success rule needs `succeededIndexes` or `succeededCount`",
-            );
+            rule.report(sink, codes::MISSING_KEY, "a success rule needs `succeededIndexes` or `succeededCount`");
         }
         Some(_) => {}
     }
@@ -112,10 +82,7 @@ fn count_indexes(text: &str, completions: i64) -> Option<i64> {
     let (mut total, mut previous) = (0, -1);
     for range in text.split(',').filter(|_| !text.is_empty()) {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
-        let (first, last) = (
-            i64::from(whole_number(first)?),
-            i64::from(whole_number(last)?),
-        );
+        let (first, last) = (i64::from(whole_number(first)?), i64::from(whole_number(last)?));
         if first <= previous || last >= completions || range.contains('-') && first >= last {
             return None;
         }
@@ -128,11 +95,7 @@ fn count_indexes(text: &str, completions: i64) -> Option<i64> {
 fn check_unindexed(job: Node, sink: &mut Sink) {
     for field in ["backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"] {
         if job.get(field).exists() {
-            (job.get(field)).conflict(
-                job.get("completionMode"),
-                sink,
-                format!("`{field}` needs an Indexed Job"),
-            );
+            (job.get(field)).conflict(job.get("completionMode"), sink, format!("`{field}` needs an Indexed Job"));
         }
     }
 }
@@ -145,30 +108,17 @@ fn check_selector(job: Node, sink: &mut Sink) {
     }
     for wanted in selector.get("matchLabels").entries() {
         // JobSet adds labels of its own to the template.
-        let is_met = labels.get(wanted.name).value == wanted.value
-            || wanted.name.starts_with("jobset.sigs.k8s.io/");
+        let is_met = labels.get(wanted.name).value == wanted.value || wanted.name.starts_with("jobset.sigs.k8s.io/");
         if !manual.is_true() || !is_met {
-            (selector.refuse(
-                sink,
-                "needs `manualSelector = true`, and pods with the labels that it selects",
-            ))
-            .help("leave it out, and Kubernetes makes one");
+            (selector.refuse(sink, "needs `manualSelector = true`, and pods with the labels that it selects"))
+                .help("leave it out, and Kubernetes makes one");
         }
     }
-    for key in [
-        "job-name",
-        "controller-uid",
-        "batch.kubernetes.io/job-name",
-        "batch.kubernetes.io/controller-uid",
-    ] {
+    for key in ["job-name", "controller-uid", "batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid"] {
         let label = labels.get(key);
         if label.exists() && !manual.is_true() {
-            (sink.report(
-                codes::RESERVED_LABEL,
-                label.key(),
-                format!("the Job controller owns the pod label `{key}`"),
-            ))
-            .help("use another key");
+            (sink.report(codes::RESERVED_LABEL, label.key(), format!("the Job controller owns the pod label `{key}`")))
+                .help("use another key");
         }
     }
 }
@@ -188,44 +138,27 @@ fn check_pod_failure_policy(job: Node, sink: &mut Sink) {
         .help("these pods have `OnFailure`, which is also JobSet's default");
     }
     if replacement.text() == "TerminatingOrFailed" {
-        replacement.conflict(
-            policy,
-            sink,
-            "with a `podFailurePolicy`, `podReplacementPolicy` must be `Failed`",
-        );
+        replacement.conflict(policy, sink, "with a `podFailurePolicy`, `podReplacementPolicy` must be `Failed`");
     }
     for rule in policy.get("rules").items() {
-        let (action, exit, conditions) = (
-            rule.get("action"),
-            rule.get("onExitCodes"),
-            rule.get("onPodConditions"),
-        );
+        let (action, exit, conditions) = (rule.get("action"), rule.get("onExitCodes"), rule.get("onPodConditions"));
         if action.text() == "FailIndex" && !job.get("backoffLimitPerIndex").exists() {
             action.refuse(sink, "can be `FailIndex` only with `backoffLimitPerIndex`");
         }
         if exit.get("containerName").exists() {
-            let containers =
-                (pod.get("containers").names()).chain(pod.get("initContainers").names());
-            exit.get("containerName")
-                .check_reference(sink, "container", containers);
+            let containers = (pod.get("containers").names()).chain(pod.get("initContainers").names());
+            exit.get("containerName").check_reference(sink, "container", containers);
         }
         if conditions.exists() && !conditions.is_set() && exit.exists() {
-            (conditions.report(
-                sink,
-                codes::UNSAFE_TO_REAPPLY,
-                "an empty list here makes the next apply fail",
-            ))
-            .help("leave `onPodConditions` out");
+            (conditions.report(sink, codes::UNSAFE_TO_REAPPLY, "an empty list here makes the next apply fail"))
+                .help("leave `onPodConditions` out");
         }
         let values = exit.get("values");
         let exit_codes: Vec<_> = values.items().filter_map(Node::int).collect();
         if !exit_codes.is_sorted_by(|a, b| a < b) {
             values.refuse(sink, "must list exit codes in rising order, each once");
         } else if exit.get("operator").text() == "In" && exit_codes.contains(&0) {
-            values.refuse(
-                sink,
-                "cannot hold 0 with the operator `In`, since that exit code is success",
-            );
+            values.refuse(sink, "cannot hold 0 with the operator `In`, since that exit code is success");
         }
     }
 }

@@ -11,12 +11,8 @@ pub fn check(jobset: Node, sink: &mut Sink) {
     let spec = jobset.get("spec");
     let jobs = spec.get("replicatedJobs");
     if !jobs.is_set() {
-        (jobs.report(
-            sink,
-            codes::SUSPICIOUS_VALUE,
-            "the JobSet has no replicated jobs",
-        ))
-        .help("it would be accepted and run nothing");
+        (jobs.report(sink, codes::SUSPICIOUS_VALUE, "the JobSet has no replicated jobs"))
+            .help("it would be accepted and run nothing");
     }
     check_unique(jobs.items(), "name", "replicated job name", sink);
     for (position, job) in jobs.items().enumerate() {
@@ -34,24 +30,14 @@ pub fn check(jobset: Node, sink: &mut Sink) {
 }
 
 fn check_size(job: Node, sink: &mut Sink) {
-    let (replicas, parallelism) = (
-        job.get("replicas"),
-        job.at(&["template", "spec", "parallelism"]),
-    );
+    let (replicas, parallelism) = (job.get("replicas"), job.at(&["template", "spec", "parallelism"]));
     let copies = replicas.int().unwrap_or(1);
     let pods = copies.saturating_mul(parallelism.int().unwrap_or(1));
     if copies < 1 {
-        (replicas.report(
-            sink,
-            codes::SUSPICIOUS_VALUE,
-            format!("with {copies} replicas, this job never runs"),
-        ))
-        .help("give it at least one, or remove the job");
+        (replicas.report(sink, codes::SUSPICIOUS_VALUE, format!("with {copies} replicas, this job never runs")))
+            .help("give it at least one, or remove the job");
     } else if pods > i64::from(i32::MAX) {
-        let message = format!(
-            "this job would have {pods} pods, and JobSet takes at most {}",
-            i32::MAX
-        );
+        let message = format!("this job would have {pods} pods, and JobSet takes at most {}", i32::MAX);
         replicas.conflict(parallelism, sink, message);
     }
 }
@@ -60,12 +46,8 @@ fn check_dependencies(job: Node, position: usize, spec: Node, sink: &mut Sink) {
     let (dependencies, jobs) = (job.get("dependsOn"), spec.get("replicatedJobs"));
     let order = spec.at(&["startupPolicy", "startupPolicyOrder"]);
     if dependencies.is_set() && order.text() == "InOrder" {
-        (order.conflict(
-            dependencies,
-            sink,
-            "`InOrder` cannot be combined with dependencies between jobs",
-        ))
-        .help("order the jobs in one of the two ways");
+        (order.conflict(dependencies, sink, "`InOrder` cannot be combined with dependencies between jobs"))
+            .help("order the jobs in one of the two ways");
     }
     const MOST: usize = 5;
     if let Some(extra) = dependencies.items().nth(MOST) {
@@ -76,30 +58,18 @@ fn check_dependencies(job: Node, position: usize, spec: Node, sink: &mut Sink) {
         );
         extra
             .report(sink, codes::INVALID_VALUE, message)
-            .help(format!(
-                "keep {MOST} in `depends_on`, and make one of those depend on the rest"
-            ));
+            .help(format!("keep {MOST} in `depends_on`, and make one of those depend on the rest"));
     }
     check_unique(dependencies.items(), "name", "dependency", sink);
-    for name in dependencies
-        .items()
-        .map(|dependency| dependency.get("name"))
-    {
+    for name in dependencies.items().map(|dependency| dependency.get("name")) {
         match jobs.names().position(|job| job == name.text()) {
             None => name.check_reference(sink, JOB, jobs.names()),
             Some(other) if other == position => {
-                (name.report(
-                    sink,
-                    codes::CYCLE,
-                    format!("{} depends on itself", quoted(name.text())),
-                ))
-                .help("it would never start; remove this dependency");
+                (name.report(sink, codes::CYCLE, format!("{} depends on itself", quoted(name.text()))))
+                    .help("it would never start; remove this dependency");
             }
             Some(other) if other > position => {
-                let message = format!(
-                    "a job can depend only on earlier jobs, and {} comes later",
-                    quoted(name.text())
-                );
+                let message = format!("a job can depend only on earlier jobs, and {} comes later", quoted(name.text()));
                 (name.report(sink, codes::INVALID_VALUE, message))
                     .help("use `depends_on` in the group, and pwc puts the jobs in order");
             }
@@ -111,18 +81,13 @@ fn check_dependencies(job: Node, position: usize, spec: Node, sink: &mut Sink) {
 fn check_failure_policy(policy: Node, jobs: Node, sink: &mut Sink) {
     let restarts = policy.get("maxRestarts");
     if restarts.int().is_some_and(i64::is_negative) {
-        (restarts.report(
-            sink,
-            codes::SUSPICIOUS_VALUE,
-            "a negative `maxRestarts` allows no restart at all",
-        ))
-        .help("it does not mean unlimited; give a large number instead");
+        (restarts.report(sink, codes::SUSPICIOUS_VALUE, "a negative `maxRestarts` allows no restart at all"))
+            .help("it does not mean unlimited; give a large number instead");
     }
     let strategy = policy.get("restartStrategy");
     if strategy.text() == "InPlaceRestart" {
         report_gate(strategy, "InPlaceRestart", sink);
-        (jobs.items())
-            .for_each(|job| check_in_place(job.at(&["template", "spec"]), strategy, sink));
+        (jobs.items()).for_each(|job| check_in_place(job.at(&["template", "spec"]), strategy, sink));
     }
     check_unique(policy.get("rules").items(), "name", "rule name", sink);
     for rule in policy.get("rules").items() {
@@ -130,44 +95,27 @@ fn check_failure_policy(policy: Node, jobs: Node, sink: &mut Sink) {
             target.check_reference(sink, JOB, jobs.names());
         }
         for pattern in rule.get("onJobFailureMessagePatterns").items() {
-            if regex_syntax::ast::parse::Parser::new()
-                .parse(pattern.text())
-                .is_err()
-            {
-                let message = format!(
-                    "{} is not a regular expression, so it never matches",
-                    quoted(pattern.text())
-                );
+            if regex_syntax::ast::parse::Parser::new().parse(pattern.text()).is_err() {
+                let message = format!("{} is not a regular expression, so it never matches", quoted(pattern.text()));
                 (pattern.report(sink, codes::SUSPICIOUS_VALUE, message))
                     .help("put a backslash before punctuation that stands for itself");
             }
         }
         let action = rule.get("action");
-        if matches!(
-            action.text(),
-            "RestartJob" | "RestartJobAndIgnoreMaxRestarts"
-        ) {
+        if matches!(action.text(), "RestartJob" | "RestartJobAndIgnoreMaxRestarts") {
             report_gate(action, "RestartJob", sink);
             let mut counts = jobs.items().map(|job| job.get("replicas"));
             if let Some(replicas) = counts.find(|replicas| replicas.int() > Some(1024)) {
-                action.conflict(
-                    replicas,
-                    sink,
-                    "jobs restart singly only with at most 1024 replicas",
-                );
+                action.conflict(replicas, sink, "jobs restart singly only with at most 1024 replicas");
             }
         }
     }
 }
 
 fn report_gate(value: Node, gate: &str, sink: &mut Sink) {
-    let message = format!(
-        "JobSet refuses `{}` unless its `{gate}` feature gate is on",
-        value.text()
-    );
-    (value.report(sink, codes::FEATURE_GATE, message)).help(
-        "the gate is off by default; if the cluster has it on, add `allow = [\"feature-gate\"]`",
-    );
+    let message = format!("JobSet refuses `{}` unless its `{gate}` feature gate is on", value.text());
+    (value.report(sink, codes::FEATURE_GATE, message))
+        .help("the gate is off by default; if the cluster has it on, add `allow = [\"feature-gate\"]`");
 }
 
 fn check_in_place(job: Node, strategy: Node, sink: &mut Sink) {
@@ -193,24 +141,14 @@ fn check_coordinator(coordinator: Node, jobs: Node, sink: &mut Sink) {
     let spec = job.at(&["template", "spec"]);
     let (mode, completions) = (spec.get("completionMode"), spec.get("completions"));
     if mode.text_or("Indexed") != "Indexed" || !completions.exists() {
-        name.conflict(
-            mode,
-            sink,
-            "the coordinator's job must be `Indexed` and state its `completions`",
-        );
+        name.conflict(mode, sink, "the coordinator's job must be `Indexed` and state its `completions`");
         return;
     }
     for (field, count) in [("jobIndex", job.get("replicas")), ("podIndex", completions)] {
         let (index, limit) = (coordinator.get(field), count.int().unwrap_or(1));
         if !(0..limit).contains(&index.int().unwrap_or(0)) {
-            (index.refuse(
-                sink,
-                &format!(
-                    "counts from 0 and must be below the job's `{}`, {limit}",
-                    count.name
-                ),
-            ))
-            .also(count.span, format!("{limit} because of this"));
+            (index.refuse(sink, &format!("counts from 0 and must be below the job's `{}`, {limit}", count.name)))
+                .also(count.span, format!("{limit} because of this"));
         }
     }
 }
@@ -226,18 +164,12 @@ fn check_addresses(jobset: Node, sink: &mut Sink) {
         _ => return,
     };
     let pod_sets = pod_sets(jobset);
-    let mut variables = pod_sets
-        .iter()
-        .flat_map(|pods| pods.containers())
-        .flat_map(|container| container.get("env").items());
-    if let Some(address) =
-        variables.find(|variable| variable.get("value").text().contains(".$(JOBSET_NAME)"))
-    {
-        let message = format!(
-            "the address in {} would no longer resolve",
-            quoted(address.get("name").text())
-        );
-        (cause.report(sink, codes::SUSPICIOUS_VALUE, message)).help("pods find each other under the JobSet's own name; leave this out, or set the variable in `env`");
+    let mut variables =
+        pod_sets.iter().flat_map(|pods| pods.containers()).flat_map(|container| container.get("env").items());
+    if let Some(address) = variables.find(|variable| variable.get("value").text().contains(".$(JOBSET_NAME)")) {
+        let message = format!("the address in {} would no longer resolve", quoted(address.get("name").text()));
+        (cause.report(sink, codes::SUSPICIOUS_VALUE, message))
+            .help("pods find each other under the JobSet's own name; leave this out, or set the variable in `env`");
     }
 }
 
@@ -249,41 +181,20 @@ fn check_claims(jobset: Node, sink: &mut Sink) {
     for claim in claims {
         let (name, namespace) = (claim.get("name"), claim.get("namespace"));
         if namespace.is_set() {
-            (namespace.refuse(sink, "cannot be set on a claim template"))
-                .help("claims go in the JobSet's namespace");
+            (namespace.refuse(sink, "cannot be set on a claim template")).help("claims go in the JobSet's namespace");
         }
-        let full_name = format!(
-            "{}-{}",
-            name.text(),
-            jobset.at(&["metadata", "name"]).text()
-        );
+        let full_name = format!("{}-{}", name.text(), jobset.at(&["metadata", "name"]).text());
         if full_name.len() > 63 {
-            let message = format!(
-                "the claim would be called {}, past 63 characters",
-                quoted(&full_name)
-            );
-            (name.report(sink, codes::NAME_TOO_LONG, message))
-                .help(format!("shorten it by {}", full_name.len() - 63));
+            let message = format!("the claim would be called {}, past 63 characters", quoted(&full_name));
+            (name.report(sink, codes::NAME_TOO_LONG, message)).help(format!("shorten it by {}", full_name.len() - 63));
         }
         let pod_sets = pod_sets(jobset);
         let mut containers = pod_sets.iter().flat_map(|pods| pods.containers());
-        if let Some(volume) =
-            (pod_sets.iter()).find_map(|pods| pods.spec().get("volumes").named(name.text()))
-        {
-            name.conflict(
-                volume,
-                sink,
-                format!("a pod has a volume called {} already", quoted(name.text())),
-            );
-        } else if !containers
-            .any(|container| container.get("volumeMounts").named(name.text()).is_some())
-        {
-            (name.report(
-                sink,
-                codes::INVALID_VALUE,
-                format!("no container mounts the claim {}", quoted(name.text())),
-            ))
-            .help("add it to `volumeMounts` in `patch.container`");
+        if let Some(volume) = (pod_sets.iter()).find_map(|pods| pods.spec().get("volumes").named(name.text())) {
+            name.conflict(volume, sink, format!("a pod has a volume called {} already", quoted(name.text())));
+        } else if !containers.any(|container| container.get("volumeMounts").named(name.text()).is_some()) {
+            (name.report(sink, codes::INVALID_VALUE, format!("no container mounts the claim {}", quoted(name.text()))))
+                .help("add it to `volumeMounts` in `patch.container`");
         }
     }
 }

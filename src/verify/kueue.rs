@@ -3,9 +3,7 @@
 use super::node::{Node, check_unique, repeats};
 use super::{fields, metadata, resources};
 use crate::diagnostic::{Sink, codes};
-use crate::k8s::kueue::{
-    self, ADMISSION_CHECK, CLUSTER_QUEUE, LOCAL_QUEUE, PRIORITY_CLASS, RESOURCE_FLAVOR, TOPOLOGY,
-};
+use crate::k8s::kueue::{self, ADMISSION_CHECK, CLUSTER_QUEUE, LOCAL_QUEUE, PRIORITY_CLASS, RESOURCE_FLAVOR, TOPOLOGY};
 use crate::k8s::{Object, Versions, labels};
 use crate::units::names::{dns_subdomain, label_key, label_value};
 use crate::units::{list, quoted};
@@ -30,52 +28,31 @@ pub fn check(objects: &[Object], versions: &Versions, sink: &mut Sink) {
     }
     // One name reaches several objects. Its first error stands for them all.
     let mut blamed = std::collections::HashSet::new();
-    sink.extend(
-        found
-            .finish()
-            .into_iter()
-            .filter(|it| !it.is_error() || blamed.insert(it.primary.span)),
-    );
+    sink.extend(found.finish().into_iter().filter(|it| !it.is_error() || blamed.insert(it.primary.span)));
 }
 
 fn check_priority_class(name: Node, sink: &mut Sink) {
     if name.text().starts_with("system-") {
-        name.report(
-            sink,
-            codes::INVALID_NAME,
-            "priorities that start with `system-` are Kubernetes' own",
-        )
-        .help("choose another name; `priority_class` can name one of those");
+        name.report(sink, codes::INVALID_NAME, "priorities that start with `system-` are Kubernetes' own")
+            .help("choose another name; `priority_class` can name one of those");
     }
 }
 
 fn check_topology(levels: Node, sink: &mut Sink) {
     at_most(levels, levels.count(), 16, "topology levels", sink);
     check_unique(levels.items(), "nodeLabel", "topology level", sink);
-    for (index, level) in levels
-        .items()
-        .map(|level| level.get("nodeLabel"))
-        .enumerate()
-    {
+    for (index, level) in levels.items().map(|level| level.get("nodeLabel")).enumerate() {
         level.check_name(sink, label_key);
         if level.text() == labels::HOSTNAME && index + 1 < levels.count() {
             level
-                .report(
-                    sink,
-                    codes::INVALID_VALUE,
-                    format!("`{}` must be the last topology level", labels::HOSTNAME),
-                )
+                .report(sink, codes::INVALID_VALUE, format!("`{}` must be the last topology level", labels::HOSTNAME))
                 .help("list the levels from the widest to the narrowest");
         }
     }
 }
 
 fn check_flavor(spec: Node, objects: &[Object], sink: &mut Sink) {
-    let (labels, taints, tolerations) = (
-        spec.get("nodeLabels"),
-        spec.get("nodeTaints"),
-        spec.get("tolerations"),
-    );
+    let (labels, taints, tolerations) = (spec.get("nodeLabels"), spec.get("nodeTaints"), spec.get("tolerations"));
     metadata::check_labels(labels, sink);
     at_most(
         labels.entries().last().unwrap_or(labels),
@@ -84,13 +61,7 @@ fn check_flavor(spec: Node, objects: &[Object], sink: &mut Sink) {
         "node labels, with those of its hardware and capacity",
         sink,
     );
-    at_most(
-        taints,
-        taints.count(),
-        8,
-        "taints, with those of its hardware and capacity",
-        sink,
-    );
+    at_most(taints, taints.count(), 8, "taints, with those of its hardware and capacity", sink);
     at_most(tolerations, tolerations.count(), 8, "tolerations", sink);
     fields::check(spec, sink);
     for taint in taints.items() {
@@ -98,50 +69,32 @@ fn check_flavor(spec: Node, objects: &[Object], sink: &mut Sink) {
         taint.get("value").check_name(sink, label_value);
         let effects = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
         if !effects.contains(&taint.get("effect").text()) {
-            taint
-                .get("effect")
-                .refuse(sink, &format!("must be {}", list(effects, "or")));
+            taint.get("effect").refuse(sink, &format!("must be {}", list(effects, "or")));
         }
     }
-    for (first, again) in repeats(taints.items(), |taint| {
-        Some((taint.get("key").text(), taint.get("effect").text()))
-    }) {
-        let message = format!(
-            "the taint {} is given twice with one effect",
-            quoted(again.get("key").text())
-        );
-        again
-            .report(sink, codes::DUPLICATE_ENTRY, message)
-            .also(first.span, "first here")
-            .help("remove one of them");
+    for (first, again) in repeats(taints.items(), |taint| Some((taint.get("key").text(), taint.get("effect").text()))) {
+        let message = format!("the taint {} is given twice with one effect", quoted(again.get("key").text()));
+        again.report(sink, codes::DUPLICATE_ENTRY, message).also(first.span, "first here").help("remove one of them");
     }
     let topology = spec.get("topologyName");
     if topology.exists() {
         check_reference(topology, TOPOLOGY, objects, sink);
         if labels.entries().next().is_none() {
-            topology
-                .refuse(sink, "needs at least one node label beside it")
-                .help("give the pool a `node_selector`");
+            topology.refuse(sink, "needs at least one node label beside it").help("give the pool a `node_selector`");
         }
     }
 }
 
 fn check_cluster_queue(spec: Node, objects: &[Object], versions: &Versions, sink: &mut Sink) {
     check_api_version(spec, versions, sink);
-    let cohort = [spec.get("cohortName"), spec.get("cohort")]
-        .into_iter()
-        .find(|cohort| cohort.exists());
+    let cohort = [spec.get("cohortName"), spec.get("cohort")].into_iter().find(|cohort| cohort.exists());
     if let Some(cohort) = cohort {
         cohort.check_name(sink, dns_subdomain);
     }
     let selector = spec.get("namespaceSelector");
     if !selector.exists() {
         selector
-            .report(
-                sink,
-                codes::MISSING_KEY,
-                "a ClusterQueue without a `namespaceSelector` admits nothing",
-            )
+            .report(sink, codes::MISSING_KEY, "a ClusterQueue without a `namespaceSelector` admits nothing")
             .help("keep it; `namespaces` says what it selects");
     }
     fields::check(selector, sink);
@@ -149,27 +102,18 @@ fn check_cluster_queue(spec: Node, objects: &[Object], versions: &Versions, sink
     check_groups(groups, cohort.is_some(), objects, sink);
 
     let preemption = spec.get("preemption");
-    let (borrowing, reclaim) = (
-        preemption.at(&["borrowWithinCohort", "policy"]),
-        preemption.get("reclaimWithinCohort"),
-    );
+    let (borrowing, reclaim) =
+        (preemption.at(&["borrowWithinCohort", "policy"]), preemption.get("reclaimWithinCohort"));
     if borrowing.text_or("Never") != "Never" && reclaim.text_or("Never") == "Never" {
         borrowing
-            .report(
-                sink,
-                codes::CONFLICTING_KEYS,
-                "a queue that preempts in order to borrow must also reclaim",
-            )
+            .report(sink, codes::CONFLICTING_KEYS, "a queue that preempts in order to borrow must also reclaim")
             .help("set `reclaim = \"lower-priority\"` or `\"any\"`");
     }
     let fungibility = spec.get("flavorFungibility");
     let tries_next = fungibility.get("whenCanBorrow").text() == "TryNextFlavor"
         && fungibility.get("whenCanPreempt").text_or("TryNextFlavor") == "TryNextFlavor";
     if fungibility.get("preference").exists() && !tries_next {
-        fungibility.get("preference").refuse(
-            sink,
-            "needs `whenCanBorrow` and `whenCanPreempt` to be `TryNextFlavor`",
-        );
+        fungibility.get("preference").refuse(sink, "needs `whenCanBorrow` and `whenCanPreempt` to be `TryNextFlavor`");
     }
     if spec.at(&["fairSharing", "weight"]).exists() {
         resources::check_quantity(spec.at(&["fairSharing", "weight"]), sink);
@@ -181,34 +125,17 @@ fn check_cluster_queue(spec: Node, objects: &[Object], versions: &Versions, sink
         (spec.get("admissionChecksStrategy"), "admissionChecks"),
     ] {
         if table.exists() && !table.get(field).is_set() {
-            table.report(
-                sink,
-                codes::MISSING_KEY,
-                format!("`{}` needs `{field}`", table.name),
-            );
+            table.report(sink, codes::MISSING_KEY, format!("`{}` needs `{field}`", table.name));
         }
     }
-    let (plain, rules) = (
-        spec.get("admissionChecks"),
-        spec.at(&["admissionChecksStrategy", "admissionChecks"]),
-    );
+    let (plain, rules) = (spec.get("admissionChecks"), spec.at(&["admissionChecksStrategy", "admissionChecks"]));
     if plain.is_set() && rules.is_set() {
-        plain.conflict(
-            rules,
-            sink,
-            "a ClusterQueue cannot have both `admissionChecks` and `admissionChecksStrategy`",
-        );
+        plain.conflict(rules, sink, "a ClusterQueue cannot have both `admissionChecks` and `admissionChecksStrategy`");
     }
     for rule in rules.items() {
         check_reference(rule.get("name"), ADMISSION_CHECK, objects, sink);
         for flavor in rule.get("onFlavors").items() {
-            flavor.check_reference(
-                sink,
-                "flavor",
-                groups
-                    .items()
-                    .flat_map(|group| group.get("flavors").names()),
-            );
+            flavor.check_reference(sink, "flavor", groups.items().flat_map(|group| group.get("flavors").names()));
         }
     }
 }
@@ -219,37 +146,18 @@ fn check_api_version(spec: Node, versions: &Versions, sink: &mut Sink) {
     let is_new = *release >= kueue::V1BETA2_SINCE;
     let words = ["whenCanBorrow", "whenCanPreempt"].map(|field| fungibility.get(field));
     let (fields, foreign_words): (&[Node], &[&str]) = match is_new {
-        true => (
-            &[spec.get("cohort"), spec.get("admissionChecks")],
-            &["Borrow", "Preempt"],
-        ),
+        true => (&[spec.get("cohort"), spec.get("admissionChecks")], &["Borrow", "Preempt"]),
         false => (
-            &[
-                spec.get("cohortName"),
-                spec.get("concurrentAdmissionPolicy"),
-                fungibility.get("preference"),
-            ],
+            &[spec.get("cohortName"), spec.get("concurrentAdmissionPolicy"), fungibility.get("preference")],
             &["MayStopSearch"],
         ),
     };
-    let fields = fields
-        .iter()
-        .filter(|field| field.exists())
-        .map(|field| (field.key(), field.name));
-    let words = words
-        .iter()
-        .filter(|word| foreign_words.contains(&word.text()))
-        .map(|word| (word.span, word.text()));
+    let fields = fields.iter().filter(|field| field.exists()).map(|field| (field.key(), field.name));
+    let words = words.iter().filter(|word| foreign_words.contains(&word.text())).map(|word| (word.span, word.text()));
     for (span, name) in fields.chain(words) {
         let (code, message) = match is_new {
-            true => (
-                codes::INVALID_VALUE,
-                format!("`{name}` is from `v1beta1`, and Kueue {release} gets `v1beta2`"),
-            ),
-            false => (
-                codes::VERSION_TOO_OLD,
-                format!("`{name}` needs Kueue {} or later", kueue::V1BETA2_SINCE),
-            ),
+            true => (codes::INVALID_VALUE, format!("`{name}` is from `v1beta1`, and Kueue {release} gets `v1beta2`")),
+            false => (codes::VERSION_TOO_OLD, format!("`{name}` needs Kueue {} or later", kueue::V1BETA2_SINCE)),
         };
         let help = match name {
             "cohort" | "cohortName" => "use the queue's `cohort` key, which works with both",
@@ -257,63 +165,31 @@ fn check_api_version(spec: Node, versions: &Versions, sink: &mut Sink) {
             "Borrow" | "Preempt" => "use `MayStopSearch`",
             _ => "upgrade Kueue, and `cluster.kueue` with it",
         };
-        sink.report(code, span, message)
-            .also(release.span, "the cluster's Kueue")
-            .help(help);
+        sink.report(code, span, message).also(release.span, "the cluster's Kueue").help(help);
     }
 }
 
 fn check_groups(groups: Node, has_cohort: bool, objects: &[Object], sink: &mut Sink) {
-    let flavors = || {
-        groups
-            .items()
-            .flat_map(|group| group.get("flavors").items())
-    };
-    let covered = || {
-        groups
-            .items()
-            .flat_map(|group| group.get("coveredResources").items())
-    };
+    let flavors = || groups.items().flat_map(|group| group.get("flavors").items());
+    let covered = || groups.items().flat_map(|group| group.get("coveredResources").items());
     at_most(groups, groups.count(), 16, "resource groups", sink);
     at_most(groups, flavors().count(), 256, "pools in one queue", sink);
-    at_most(
-        groups,
-        covered().count(),
-        256,
-        "resources in one queue",
-        sink,
-    );
+    at_most(groups, covered().count(), 256, "resources in one queue", sink);
     check_unique(flavors(), "name", "flavor", sink);
     for (_, again) in repeats(covered(), |resource| Some(resource.text())) {
         again
-            .report(
-                sink,
-                codes::DUPLICATE_ENTRY,
-                format!("the resource {} is covered twice", quoted(again.text())),
-            )
+            .report(sink, codes::DUPLICATE_ENTRY, format!("the resource {} is covered twice", quoted(again.text())))
             .help("a resource belongs to one group");
     }
     for group in groups.items() {
         let (flavors, covered) = (group.get("flavors"), group.get("coveredResources"));
         at_most(flavors, flavors.count(), 64, "pools in one queue", sink);
         at_most(covered, covered.count(), 64, "resources in one group", sink);
-        at_most(
-            flavors,
-            flavors.count() * covered.count(),
-            512,
-            "pairs of a pool and a resource",
-            sink,
-        );
+        at_most(flavors, flavors.count() * covered.count(), 512, "pairs of a pool and a resource", sink);
         if !flavors.is_set() || !covered.is_set() {
-            group.report(
-                sink,
-                codes::MISSING_KEY,
-                "a resource group needs `coveredResources` and `flavors`",
-            );
+            group.report(sink, codes::MISSING_KEY, "a resource group needs `coveredResources` and `flavors`");
         }
-        covered
-            .items()
-            .for_each(|resource| resource.check_name(sink, label_key));
+        covered.items().for_each(|resource| resource.check_name(sink, label_key));
         for flavor in flavors.items() {
             check_reference(flavor.get("name"), RESOURCE_FLAVOR, objects, sink);
             let listed = flavor.get("resources");
@@ -324,14 +200,9 @@ fn check_groups(groups: Node, has_cohort: bool, objects: &[Object], sink: &mut S
                 );
                 listed
                     .report(sink, codes::INVALID_QUOTA, message)
-                    .help(format!(
-                        "list {}",
-                        list(covered.items().map(Node::text), "and")
-                    ));
+                    .help(format!("list {}", list(covered.items().map(Node::text), "and")));
             }
-            listed
-                .items()
-                .for_each(|quota| check_quota(quota, has_cohort, sink));
+            listed.items().for_each(|quota| check_quota(quota, has_cohort, sink));
         }
     }
 }
@@ -340,34 +211,19 @@ fn check_quota(quota: Node, has_cohort: bool, sink: &mut Sink) {
     let [nominal, borrowing, lending] =
         ["nominalQuota", "borrowingLimit", "lendingLimit"].map(|field| quota.get(field));
     if !nominal.exists() {
-        quota.report(
-            sink,
-            codes::MISSING_KEY,
-            "a resource's quota needs a `nominalQuota`",
-        );
+        quota.report(sink, codes::MISSING_KEY, "a resource's quota needs a `nominalQuota`");
     }
-    for amount in [nominal, borrowing, lending]
-        .into_iter()
-        .filter(|amount| amount.exists())
-    {
+    for amount in [nominal, borrowing, lending].into_iter().filter(|amount| amount.exists()) {
         resources::check_quantity(amount, sink);
         if amount.name != nominal.name && !has_cohort {
             amount
-                .report(
-                    sink,
-                    codes::INVALID_QUOTA,
-                    format!("`{}` needs a cohort", amount.name),
-                )
+                .report(sink, codes::INVALID_QUOTA, format!("`{}` needs a cohort", amount.name))
                 .help("set the queue's `cohort`");
         }
     }
     if nominal.exists() && lending.quantity() > nominal.quantity() {
         lending
-            .report(
-                sink,
-                codes::INVALID_QUOTA,
-                "`lendingLimit` cannot exceed `nominalQuota`",
-            )
+            .report(sink, codes::INVALID_QUOTA, "`lendingLimit` cannot exceed `nominalQuota`")
             .also(nominal.span, "the quota");
     }
 }
@@ -375,11 +231,7 @@ fn check_quota(quota: Node, has_cohort: bool, sink: &mut Sink) {
 /// Something else may have made the object, so a name that the bundle lacks is only a risk.
 fn check_reference(name: Node, kind: &str, objects: &[Object], sink: &mut Sink) {
     name.check_name(sink, dns_subdomain);
-    if name.is_set()
-        && !objects
-            .iter()
-            .any(|object| object.kind() == kind && object.name() == name.text())
-    {
+    if name.is_set() && !objects.iter().any(|object| object.kind() == kind && object.name() == name.text()) {
         name.report(
             sink,
             codes::SUSPICIOUS_VALUE,
@@ -392,10 +244,6 @@ fn check_reference(name: Node, kind: &str, objects: &[Object], sink: &mut Sink) 
 fn at_most(node: Node, count: usize, most: usize, what: &str, sink: &mut Sink) {
     if count > most {
         let last = node.items().last().unwrap_or(node);
-        last.report(
-            sink,
-            codes::LIMIT_EXCEEDED,
-            format!("this comes to {count} {what}; Kueue takes at most {most}"),
-        );
+        last.report(sink, codes::LIMIT_EXCEEDED, format!("this comes to {count} {what}; Kueue takes at most {most}"));
     }
 }

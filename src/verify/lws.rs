@@ -12,39 +12,22 @@ pub fn check(lws: Node, sink: &mut Sink) {
     let (group, replicas) = (spec.get("leaderWorkerTemplate"), spec.get("replicas"));
     let pods = (replicas.int().unwrap_or(1)).saturating_mul(group.get("size").int().unwrap_or(1));
     if pods > i64::from(i32::MAX) {
-        let message = format!(
-            "there would be {pods} pods, and LeaderWorkerSet takes at most {}",
-            i32::MAX
-        );
+        let message = format!("there would be {pods} pods, and LeaderWorkerSet takes at most {}", i32::MAX);
         replicas.conflict(group.get("size"), sink, message);
     }
     check_rollout(spec, sink);
     check_subgroups(lws, group, sink);
     let claims = group.get("volumeClaimTemplates").items();
-    check_unique(
-        claims.map(|claim| claim.get("metadata")),
-        "name",
-        "claim name",
-        sink,
-    );
+    check_unique(claims.map(|claim| claim.get("metadata")), "name", "claim name", sink);
     for pods in pod_sets(lws) {
-        let (restart, deadline) = (
-            pods.spec().get("restartPolicy"),
-            pods.spec().get("activeDeadlineSeconds"),
-        );
+        let (restart, deadline) = (pods.spec().get("restartPolicy"), pods.spec().get("activeDeadlineSeconds"));
         if matches!(restart.text(), "Never" | "OnFailure") {
-            (restart.refuse(
-                sink,
-                "must be `Always` in a LeaderWorkerSet, whose pods belong to StatefulSets",
-            ))
-            .help("remove it; `restart` in `[lws]` says what a failure restarts");
+            (restart.refuse(sink, "must be `Always` in a LeaderWorkerSet, whose pods belong to StatefulSets"))
+                .help("remove it; `restart` in `[lws]` says what a failure restarts");
         }
         if deadline.exists() {
-            (deadline.refuse(
-                sink,
-                "is not allowed in a LeaderWorkerSet, whose pods belong to StatefulSets",
-            ))
-            .help("remove it, or build for `jobset` and set `timeout`");
+            (deadline.refuse(sink, "is not allowed in a LeaderWorkerSet, whose pods belong to StatefulSets"))
+                .help("remove it, or build for `jobset` and set `timeout`");
         }
     }
 }
@@ -56,8 +39,7 @@ pub fn most_replicas(lws: &Object, objects: &[Object]) -> i64 {
         .filter(|autoscaler| serving::scales(*autoscaler, lws))
         .filter_map(|autoscaler| autoscaler.at(&["spec", "maxReplicas"]).int());
     let replicas = scaled.fold(spec.get("replicas").int().unwrap_or(1), i64::max);
-    let surge = Share::read(rolling_update(spec).get("maxSurge"))
-        .map_or(0, |surge| surge.rounded_up(replicas));
+    let surge = Share::read(rolling_update(spec).get("maxSurge")).map_or(0, |surge| surge.rounded_up(replicas));
     replicas.saturating_add(surge.min(replicas))
 }
 
@@ -101,18 +83,10 @@ fn check_rollout(spec: Node, sink: &mut Sink) {
     let update = rolling_update(spec);
     let (surge, unavailable) = (update.get("maxSurge"), update.get("maxUnavailable"));
     let mut read = |node: Node, default| {
-        let share = if node.exists() {
-            Share::read(node)
-        } else {
-            Some(Share::Count(default))
-        };
+        let share = if node.exists() { Share::read(node) } else { Some(Share::Count(default)) };
         if share.is_none() {
-            (node.report(
-                sink,
-                codes::INVALID_VALUE,
-                format!("{} is not a number of replicas", node.value),
-            ))
-            .help("write a whole number without quotes, or a percentage up to \"100%\"");
+            (node.report(sink, codes::INVALID_VALUE, format!("{} is not a number of replicas", node.value)))
+                .help("write a whole number without quotes, or a percentage up to \"100%\"");
         }
         share
     };
@@ -121,11 +95,7 @@ fn check_rollout(spec: Node, sink: &mut Sink) {
     };
     let replicas = spec.get("replicas").int().unwrap_or(1);
     if replicas > 0 && extra.rounded_up(replicas) == 0 && down.rounded_down(replicas) == 0 {
-        let diagnostic = unavailable.conflict(
-            surge,
-            sink,
-            "a rollout could neither add a replica nor take one down",
-        );
+        let diagnostic = unavailable.conflict(surge, sink, "a rollout could neither add a replica nor take one down");
         diagnostic.help("raise `max_surge` or `max_unavailable` to at least 1");
         if let Share::Percent(percent) = down {
             diagnostic.label(format!("{percent}% of {replicas} rounds down to 0"));
@@ -146,16 +116,8 @@ fn check_subgroups(lws: Node, group: Node, sink: &mut Sink) {
     let excludes_leader = policy.get("subGroupPolicyType").text() == "LeaderExcluded";
     let divides = (size - 1) % subgroup == 0 || !excludes_leader && size % subgroup == 0;
     if subgroup > size || !divides {
-        let rule = if excludes_leader {
-            "`size` - 1"
-        } else {
-            "`size` or `size` - 1"
-        };
-        (part.conflict(
-            whole,
-            sink,
-            format!("a replica of {size} pods cannot be cut into subgroups of {subgroup}"),
-        ))
-        .help(format!("`subGroupSize` must divide {rule}"));
+        let rule = if excludes_leader { "`size` - 1" } else { "`size` or `size` - 1" };
+        (part.conflict(whole, sink, format!("a replica of {size} pods cannot be cut into subgroups of {subgroup}")))
+            .help(format!("`subGroupSize` must divide {rule}"));
     }
 }

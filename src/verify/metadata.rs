@@ -18,8 +18,7 @@ pub fn check_type(object: Node, sink: &mut Sink) -> bool {
         "PriorityClass" => "scheduling.k8s.io/v1",
         _ if version.text().starts_with("kueue.x-k8s.io/") => return true,
         _ => {
-            kind.refuse(sink, "cannot be changed by a patch")
-                .help("`target` chooses the kind of workload");
+            kind.refuse(sink, "cannot be changed by a patch").help("`target` chooses the kind of workload");
             return false;
         }
     };
@@ -38,10 +37,7 @@ pub fn check_object(metadata: Node, sink: &mut Sink) {
 
     for field in ["resourceVersion", "uid", "managedFields"] {
         if metadata.get(field).is_set() {
-            (metadata
-                .get(field)
-                .refuse(sink, "is for the API server to write"))
-            .help("remove it");
+            (metadata.get(field).refuse(sink, "is for the API server to write")).help("remove it");
         }
     }
     super::fields::check(metadata, sink);
@@ -59,22 +55,16 @@ pub fn check_labels(labels: Node, sink: &mut Sink) {
 pub fn check_annotations(annotations: Node, sink: &mut Sink) {
     for annotation in annotations.entries() {
         // Unlike a label's, an annotation's prefix may have capitals.
-        if let Err(invalid) =
-            label_key(annotation.name).or_else(|_| label_key(&annotation.name.to_ascii_lowercase()))
-        {
+        if let Err(invalid) = label_key(annotation.name).or_else(|_| label_key(&annotation.name.to_ascii_lowercase())) {
             report_name(sink, annotation.key(), invalid);
         }
     }
     let size = |annotation: &Node| annotation.name.len() + annotation.text().len();
-    let total: usize = annotations
-        .entries()
-        .map(|annotation| size(&annotation))
-        .sum();
+    let total: usize = annotations.entries().map(|annotation| size(&annotation)).sum();
     if total > ANNOTATION_BYTES
         && let Some(largest) = annotations.entries().max_by_key(size)
     {
-        let message =
-            format!("the annotations hold {total} bytes, and the limit is {ANNOTATION_BYTES}");
+        let message = format!("the annotations hold {total} bytes, and the limit is {ANNOTATION_BYTES}");
         (sink.report(codes::INVALID_VALUE, largest.key(), message))
             .label("the largest")
             .help("keep large data in a ConfigMap");

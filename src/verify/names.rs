@@ -28,11 +28,7 @@ pub fn check(objects: &[Object], context: &Context, sink: &mut Sink) {
     };
     // Length is left for later, since the true limit is below that of the syntax.
     if let Err(invalid) = dns_1035_label(&abridged(typed)) {
-        report_name(
-            sink,
-            typed.span,
-            dns_1035_label(typed).err().unwrap_or(invalid),
-        );
+        report_name(sink, typed.span, dns_1035_label(typed).err().unwrap_or(invalid));
         return;
     }
     for workload in objects.iter().filter(|object| is_workload(object)) {
@@ -46,10 +42,7 @@ pub fn check(objects: &[Object], context: &Context, sink: &mut Sink) {
         let limits = limits(object, objects, &context.versions).into_iter();
         limits.map(move |limit| (length(object.name()) - limit.longest, object, limit))
     });
-    match limits
-        .filter(|(excess, ..)| *excess > 0)
-        .max_by_key(|(excess, ..)| *excess)
-    {
+    match limits.filter(|(excess, ..)| *excess > 0).max_by_key(|(excess, ..)| *excess) {
         Some((excess, object, limit)) => report_length(typed, excess, object, &limit, sink),
         None => objects.iter().for_each(|object| check_syntax(object, sink)),
     }
@@ -64,16 +57,8 @@ fn abridged(name: &str) -> String {
     if length(name) <= LABEL {
         return name.to_owned();
     }
-    let stray = name
-        .chars()
-        .find(|c| !matches!(c, 'a'..='z' | '0'..='9' | '-'));
-    (name
-        .chars()
-        .next()
-        .into_iter()
-        .chain(stray)
-        .chain(name.chars().next_back()))
-    .collect()
+    let stray = name.chars().find(|c| !matches!(c, 'a'..='z' | '0'..='9' | '-'));
+    (name.chars().next().into_iter().chain(stray).chain(name.chars().next_back())).collect()
 }
 
 /// The names that go into a workload's children, each of which must be valid before their sum is judged.
@@ -82,11 +67,7 @@ fn check_parts(workload: &Object, sink: &mut Sink) {
     if dns_1035_label(&abridged(workload.name())).is_err()
         && let Err(invalid) = dns_1035_label(workload.name())
     {
-        report_name(
-            sink,
-            Node::root(workload).at(&["metadata", "name"]).key(),
-            invalid,
-        );
+        report_name(sink, Node::root(workload).at(&["metadata", "name"]).key(), invalid);
     }
     for job in Node::root(workload).at(&["spec", "replicatedJobs"]).items() {
         job.get("name").check_name(sink, dns_label);
@@ -95,30 +76,19 @@ fn check_parts(workload: &Object, sink: &mut Sink) {
 
 fn check_syntax(object: &Object, sink: &mut Sink) {
     let is_label = is_workload(object) || object.kind() == "Service";
-    let syntax = if is_label {
-        dns_1035_label
-    } else {
-        dns_subdomain
-    };
-    Node::root(object)
-        .at(&["metadata", "name"])
-        .check_name(sink, syntax);
+    let syntax = if is_label { dns_1035_label } else { dns_subdomain };
+    Node::root(object).at(&["metadata", "name"]).check_name(sink, syntax);
 }
 
 fn limits(object: &Object, objects: &[Object], versions: &Versions) -> Vec<Limit> {
     let root = Node::root(object);
     let pod_sets = pod_sets(root);
     let mut limits = match object.kind() {
-        k8s::jobset::KIND => (pod_sets.iter().filter_map(job_limit))
-            .chain(coordinator_limit(root))
-            .collect(),
+        k8s::jobset::KIND => (pod_sets.iter().filter_map(job_limit)).chain(coordinator_limit(root)).collect(),
         k8s::lws::KIND => lws_limits(object, objects, versions),
         "Service" => vec![Limit {
             longest: LABEL,
-            reason: format!(
-                "its Service would be called {}, past {LABEL} characters",
-                quoted(object.name())
-            ),
+            reason: format!("its Service would be called {}, past {LABEL} characters", quoted(object.name())),
             other: None,
         }],
         _ => Vec::new(),
@@ -134,10 +104,7 @@ fn job_limit(pods: &PodSet) -> Option<Limit> {
     let last_job = last_index(pods.copies);
     let (child, suffix) = if is_indexed {
         let last_pod = last_index(spec.get("completions").int().unwrap_or(1));
-        (
-            "pods",
-            format!("-{}-{last_job}-{last_pod}-xxxxx", pods.name),
-        )
+        ("pods", format!("-{}-{last_job}-{last_pod}-xxxxx", pods.name))
     } else {
         ("Jobs", format!("-{}-{last_job}", pods.name))
     };
@@ -156,11 +123,7 @@ fn coordinator_limit(jobset: Node) -> Option<Limit> {
     let subdomain = jobset.at(&["spec", "network", "subdomain"]);
     let room = LABEL - length(&middle);
     Some(Limit {
-        longest: if subdomain.is_set() {
-            room - length(subdomain.text())
-        } else {
-            room / 2
-        },
+        longest: if subdomain.is_set() { room - length(subdomain.text()) } else { room / 2 },
         reason: format!(
             "the coordinator's address, `NAME{middle}{}`, goes in a label of at most {LABEL} characters",
             subdomain.text_or("NAME")
@@ -205,33 +168,23 @@ fn report_length(typed: &At<String>, excess: i64, object: &Object, limit: &Limit
     let (name, span) = if object.name().starts_with(typed.as_str()) {
         (typed.as_str(), typed.span)
     } else {
-        (
-            object.name(),
-            Node::root(object).at(&["metadata", "name"]).span,
-        )
+        (object.name(), Node::root(object).at(&["metadata", "name"]).span)
     };
     let longest = length(name) - excess;
     let mut help = if longest > 0 {
         format!("the longest name allowed here has {longest} characters")
     } else {
-        format!(
-            "no name is short enough: shorten the group's name by {} characters or more",
-            1 - longest
-        )
+        format!("no name is short enough: shorten the group's name by {} characters or more", 1 - longest)
     };
     let suffix = object.name().strip_prefix(name).unwrap_or_default();
     if is_workload(object) && !suffix.is_empty() {
         help += &format!(", since NAME also holds {}", quoted(suffix));
     }
     let (other, label) = limit.other.unwrap_or_default();
-    (sink.report(
-        codes::NAME_TOO_LONG,
-        span,
-        format!("the name is too long: {}", limit.reason),
-    ))
-    .label(format!("{} characters", length(name)))
-    .also(other, label)
-    .help(help);
+    (sink.report(codes::NAME_TOO_LONG, span, format!("the name is too long: {}", limit.reason)))
+        .label(format!("{} characters", length(name)))
+        .also(other, label)
+        .help(help);
 }
 
 fn last_index(count: i64) -> i64 {

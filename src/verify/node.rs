@@ -38,10 +38,9 @@ impl<'a> Node<'a> {
     pub fn get(self, field: &'a str) -> Self {
         // Nearly every table is small, and there comparing beats hashing.
         let value = match self.value.as_object() {
-            Some(fields) if fields.len() <= 16 => fields
-                .iter()
-                .find(|(name, _)| *name == field)
-                .map(|(_, value)| value),
+            Some(fields) if fields.len() <= 16 => {
+                fields.iter().find(|(name, _)| *name == field).map(|(_, value)| value)
+            }
             _ => self.value.get(field),
         };
         self.field(field, value.unwrap_or(&Value::Null))
@@ -53,23 +52,14 @@ impl<'a> Node<'a> {
 
     fn field(self, name: &'a str, value: &'a Value) -> Self {
         // Below a field that a patch removed, the removal is the cause.
-        let origins = self
-            .origins
-            .filter(|_| self.exists())
-            .and_then(|origins| origins.child(name));
+        let origins = self.origins.filter(|_| self.exists()).and_then(|origins| origins.child(name));
         // In `[sidecars.NAME]` and the like, the key is the name.
-        let inherited = if name == "name" {
-            self.key()
-        } else {
-            self.span
-        };
+        let inherited = if name == "name" { self.key() } else { self.span };
         Self {
             value,
             name,
             parent: self.name,
-            span: origins
-                .and_then(|origins| origins.span)
-                .unwrap_or(inherited),
+            span: origins.and_then(|origins| origins.span).unwrap_or(inherited),
             origins,
         }
     }
@@ -84,17 +74,9 @@ impl<'a> Node<'a> {
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
         let items = self.value.as_array().into_iter().flatten().enumerate();
         items.map(move |(index, value)| {
-            let origins = (self.origins)
-                .and_then(|origins| origins.child(&item_name(self.name, value, index)));
-            let span = origins
-                .and_then(|origins| origins.span)
-                .unwrap_or(self.span);
-            Self {
-                value,
-                span,
-                origins,
-                ..self
-            }
+            let origins = (self.origins).and_then(|origins| origins.child(&item_name(self.name, value, index)));
+            let span = origins.and_then(|origins| origins.span).unwrap_or(self.span);
+            Self { value, span, origins, ..self }
         })
     }
 
@@ -145,9 +127,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn text_or(self, default: &'a str) -> &'a str {
-        Some(self.text())
-            .filter(|text| !text.is_empty())
-            .unwrap_or(default)
+        Some(self.text()).filter(|text| !text.is_empty()).unwrap_or(default)
     }
 
     pub fn int(self) -> Option<i64> {
@@ -173,9 +153,7 @@ impl<'a> Node<'a> {
 
     /// Where the user chose this field's name; otherwise its origin.
     pub fn key(self) -> Span {
-        self.origins
-            .and_then(|origins| origins.key)
-            .unwrap_or(self.span)
+        self.origins.and_then(|origins| origins.key).unwrap_or(self.span)
     }
 
     /// Whether the user chose the name of this field or item, rather than pwc.
@@ -185,46 +163,26 @@ impl<'a> Node<'a> {
 
     /// The origin of an item of the same name, or of the value that a patch replaced.
     pub fn earlier(self) -> Span {
-        self.origins
-            .and_then(|origins| origins.earlier)
-            .unwrap_or_default()
+        self.origins.and_then(|origins| origins.earlier).unwrap_or_default()
     }
 
-    pub fn report(
-        self,
-        sink: &mut Sink,
-        code: Code,
-        message: impl Into<String>,
-    ) -> &mut Diagnostic {
+    pub fn report(self, sink: &mut Sink, code: Code, message: impl Into<String>) -> &mut Diagnostic {
         sink.report(code, self.span, message)
     }
 
     /// Reports that `problem`, a phrase such as "must be positive", is true of this field.
     pub fn refuse<'s>(self, sink: &'s mut Sink, problem: &str) -> &'s mut Diagnostic {
-        self.report(
-            sink,
-            codes::INVALID_VALUE,
-            format!("`{}` {problem}", self.name),
-        )
+        self.report(sink, codes::INVALID_VALUE, format!("`{}` {problem}", self.name))
     }
 
     /// Reports that this field and `other` cannot both hold. If the user wrote out only `other`, that is the cause.
-    pub fn conflict(
-        self,
-        other: Self,
-        sink: &mut Sink,
-        message: impl Into<String>,
-    ) -> &mut Diagnostic {
+    pub fn conflict(self, other: Self, sink: &mut Sink, message: impl Into<String>) -> &mut Diagnostic {
         if other.is_named_by_user() && !self.is_named_by_user() {
             return other.conflict(self, sink, message);
         }
         let label = format!("`{}` comes from here", other.name);
         let diagnostic = self.report(sink, codes::CONFLICTING_KEYS, message);
-        if other.exists() {
-            diagnostic.also(other.span, label)
-        } else {
-            diagnostic
-        }
+        if other.exists() { diagnostic.also(other.span, label) } else { diagnostic }
     }
 
     /// Checks the syntax of this text.
@@ -235,12 +193,7 @@ impl<'a> Node<'a> {
     }
 
     /// Checks that this text is one of `known`, which are the pod's or the workload's `noun`s.
-    pub fn check_reference<'k>(
-        self,
-        sink: &mut Sink,
-        noun: &str,
-        known: impl Iterator<Item = &'k str> + Clone,
-    ) {
+    pub fn check_reference<'k>(self, sink: &mut Sink, noun: &str, known: impl Iterator<Item = &'k str> + Clone) {
         let name = self.text();
         if known.clone().any(|known| known == name) {
             return;
@@ -251,39 +204,23 @@ impl<'a> Node<'a> {
             None => format!("use {}", list(known.take(20), "or")),
         };
         let message = format!("there is no {noun} called {}", quoted(name));
-        self.report(sink, codes::UNKNOWN_REFERENCE, message)
-            .help(help);
+        self.report(sink, codes::UNKNOWN_REFERENCE, message).help(help);
     }
 }
 
 /// Reports a verdict of `units::names`, under the code for its length where that is the fault.
 pub fn report_name(sink: &mut Sink, span: Span, invalid: Invalid) -> &mut Diagnostic {
     let is_long = invalid.message.contains("characters, and the limit is");
-    let code = if is_long {
-        codes::NAME_TOO_LONG
-    } else {
-        codes::INVALID_NAME
-    };
+    let code = if is_long { codes::NAME_TOO_LONG } else { codes::INVALID_NAME };
     sink.invalid(code, span, invalid)
 }
 
 /// Reports each item whose `field` repeats that of an earlier one. `what` reads "container name".
-pub fn check_unique<'a>(
-    items: impl Iterator<Item = Node<'a>>,
-    field: &'a str,
-    what: &str,
-    sink: &mut Sink,
-) {
+pub fn check_unique<'a>(items: impl Iterator<Item = Node<'a>>, field: &'a str, what: &str, sink: &mut Sink) {
     let key = |item: Node<'a>| item.value[field].as_str().filter(|text| !text.is_empty());
     for (first, again) in repeats(items, key) {
         let text = quoted(again.get(field).text());
-        report_repeat(
-            first,
-            again,
-            field,
-            format!("the {what} {text} is used twice"),
-            sink,
-        );
+        report_repeat(first, again, field, format!("the {what} {text} is used twice"), sink);
     }
 }
 
@@ -302,13 +239,7 @@ pub fn repeats<'a, K: Eq + Hash>(
     pairs
 }
 
-pub fn report_repeat<'a>(
-    first: Node<'a>,
-    again: Node<'a>,
-    field: &'a str,
-    message: String,
-    sink: &mut Sink,
-) {
+pub fn report_repeat<'a>(first: Node<'a>, again: Node<'a>, field: &'a str, message: String, sink: &mut Sink) {
     let (first_field, field) = (first.get(field), again.get(field));
     // Items of one name in one list share their origins, which then hold the first as `earlier`.
     let other = [first_field.span, field.earlier(), again.earlier()]

@@ -28,19 +28,11 @@ pub fn check(workload: Node, pod_sets: &[PodSet], sink: &mut Sink) {
 }
 
 fn check_jobset(jobset: Node, pod_sets: &[PodSet], sink: &mut Sink) {
-    let path = [
-        "metadata",
-        "annotations",
-        labels::jobset::EXCLUSIVE_TOPOLOGY,
-    ];
+    let path = ["metadata", "annotations", labels::jobset::EXCLUSIVE_TOPOLOGY];
     let for_all = jobset.at(&path);
     let mut pinned: Vec<Node> = Vec::new();
     for (pods, job) in pod_sets.iter().filter_map(|pods| Some((pods, pods.job?))) {
-        let places = [
-            job.get("template").at(&path),
-            pods.template.at(&path),
-            for_all,
-        ];
+        let places = [job.get("template").at(&path), pods.template.at(&path), for_all];
         let Some(exclusive) = places.into_iter().find(|annotation| annotation.exists()) else {
             check_held_together(pods, pods.size, places[0], sink);
             continue;
@@ -49,31 +41,18 @@ fn check_jobset(jobset: Node, pod_sets: &[PodSet], sink: &mut Sink) {
         let spec = job.at(&["template", "spec"]);
         let (mode, retries) = (spec.get("completionMode"), spec.get("backoffLimit"));
         if mode.text() == "NonIndexed" {
-            (mode.report(
-                sink,
-                codes::INVALID_PLACEMENT,
-                "a Job with exclusive topology must be `Indexed`",
-            ))
-            .also(exclusive.span, "exclusive because of this")
-            .help("its pods follow pod 0, so without indexes none is ever created");
+            (mode.report(sink, codes::INVALID_PLACEMENT, "a Job with exclusive topology must be `Indexed`"))
+                .also(exclusive.span, "exclusive because of this")
+                .help("its pods follow pod 0, so without indexes none is ever created");
         }
-        if pods.size > 1
-            && pods.spec().get("restartPolicy").text() == "Never"
-            && retries.int() > Some(0)
-        {
+        if pods.size > 1 && pods.spec().get("restartPolicy").text() == "Never" && retries.int() > Some(0) {
             (retries.report(sink, codes::SUSPICIOUS_VALUE, "a slice whose first pod fails would hang, not retry"))
                 .help("with exclusive topology, JobSet refuses replacements for the other pods; use `max_restarts`");
         }
         let selector = pods.spec().at(&["nodeSelector", exclusive.text()]);
         if selector.exists() {
-            let rivals = (pinned.iter())
-                .filter(|other| other.name == selector.name && other.value == selector.value);
-            check_room(
-                selector,
-                exclusive,
-                pods.copies.saturating_add(rivals.count() as i64),
-                sink,
-            );
+            let rivals = (pinned.iter()).filter(|other| other.name == selector.name && other.value == selector.value);
+            check_room(selector, exclusive, pods.copies.saturating_add(rivals.count() as i64), sink);
             pinned.push(selector);
         }
     }
@@ -82,14 +61,8 @@ fn check_jobset(jobset: Node, pod_sets: &[PodSet], sink: &mut Sink) {
         && pod_sets.iter().any(PodSet::uses_tpus)
         && on_cpus.fold(0, |jobs: i64, pods| jobs.saturating_add(pods.copies)) > 1
     {
-        (for_all.report(
-            sink,
-            codes::SUSPICIOUS_VALUE,
-            "each CPU job would need a node pool to itself",
-        ))
-        .help(
-            "on the JobSet this annotation covers every job; pwc puts it on the TPU jobs already",
-        );
+        (for_all.report(sink, codes::SUSPICIOUS_VALUE, "each CPU job would need a node pool to itself"))
+            .help("on the JobSet this annotation covers every job; pwc puts it on the TPU jobs already");
     }
 }
 
@@ -102,149 +75,79 @@ fn check_lws(lws: Node, pod_sets: &[PodSet], sink: &mut Sink) {
     };
     let on_tpus = pod_sets.iter().filter(|pods| pods.uses_tpus());
     let hosts = on_tpus.fold(0, |hosts: i64, pods| hosts.saturating_add(pods.size));
-    let subgroup = lws
-        .at(&[
-            "spec",
-            "leaderWorkerTemplate",
-            "subGroupPolicy",
-            "subGroupSize",
-        ])
-        .int();
+    let subgroup = lws.at(&["spec", "leaderWorkerTemplate", "subGroupPolicy", "subGroupSize"]).int();
     if !whole.exists() && !by_subgroup.exists() {
         check_held_together(workers, subgroup.unwrap_or(hosts), whole, sink);
     }
-    if whole.text() == labels::gke::NODE_POOL
-        && workers.size > 0
-        && workers.uses_tpus()
-        && is_off_tpus(leader)
-    {
+    if whole.text() == labels::gke::NODE_POOL && workers.size > 0 && workers.uses_tpus() && is_off_tpus(leader) {
         let message = "this pins the TPU workers to the node pool of a leader that has no TPUs";
         (whole.report(sink, codes::INVALID_PLACEMENT, message))
             .help("remove it; with a CPU leader, pwc keeps each slice together as a subgroup");
     }
     let replicas = lws.at(&["spec", "replicas"]).int().unwrap_or(1);
-    let subgroups = subgroup
-        .and_then(|size| workers.size.checked_div(size))
-        .unwrap_or(1)
-        .max(1);
-    for (exclusive, count) in [
-        (whole, replicas),
-        (by_subgroup, replicas.saturating_mul(subgroups)),
-    ] {
+    let subgroups = subgroup.and_then(|size| workers.size.checked_div(size)).unwrap_or(1).max(1);
+    for (exclusive, count) in [(whole, replicas), (by_subgroup, replicas.saturating_mul(subgroups))] {
         if exclusive.exists() {
             exclusive.check_name(sink, label_key);
-            check_room(
-                workers.spec().at(&["nodeSelector", exclusive.text()]),
-                exclusive,
-                count,
-                sink,
-            );
+            check_room(workers.spec().at(&["nodeSelector", exclusive.text()]), exclusive, count, sink);
         }
     }
 }
 
 fn is_off_tpus(pods: &PodSet) -> bool {
-    !pods.uses_tpus()
-        && !pods
-            .spec()
-            .at(&["nodeSelector", TPU_TOPOLOGY_LABEL])
-            .exists()
+    !pods.uses_tpus() && !pods.spec().at(&["nodeSelector", TPU_TOPOLOGY_LABEL]).exists()
 }
 
 /// Warns of a multi-host slice that has no exclusive topology, unless something else keeps it in one pool.
 fn check_held_together(pods: &PodSet, hosts: i64, missing: Node, sink: &mut Sink) {
     let shape = pods.spec().at(&["nodeSelector", TPU_TOPOLOGY_LABEL]);
-    let by_kueue = [
-        REQUIRED_TOPOLOGY,
-        SLICE_REQUIRED_TOPOLOGY,
-        labels::gke::SLICE_TOPOLOGY,
-    ];
-    let slice = (shape.text().split('x'))
-        .try_fold(1u64, |chips, side| chips.checked_mul(side.parse().ok()?));
-    let chips = pods
-        .containers()
-        .filter_map(|container| request(container, TPU_RESOURCE));
+    let by_kueue = [REQUIRED_TOPOLOGY, SLICE_REQUIRED_TOPOLOGY, labels::gke::SLICE_TOPOLOGY];
+    let slice = (shape.text().split('x')).try_fold(1u64, |chips, side| chips.checked_mul(side.parse().ok()?));
+    let chips = pods.containers().filter_map(|container| request(container, TPU_RESOURCE));
     let on_one_host = chips.fold(0, |sum: u64, chips| sum.saturating_add(chips.units()));
     if hosts > 1
         && on_one_host > 0
         && slice > Some(on_one_host)
         && !by_kueue.iter().any(|key| pods.annotation(key).exists())
-        && !pods
-            .spec()
-            .at(&["nodeSelector", labels::gke::NODE_POOL])
-            .exists()
-        && !pods
-            .spec()
-            .at(&["nodeSelector", labels::gke::QUEUED])
-            .exists()
+        && !pods.spec().at(&["nodeSelector", labels::gke::NODE_POOL]).exists()
+        && !pods.spec().at(&["nodeSelector", labels::gke::QUEUED]).exists()
     {
-        (missing.report(
-            sink,
-            codes::SPLIT_SLICE,
-            "nothing keeps the hosts of a slice in one node pool",
-        ))
-        .help(format!(
-            "keep the annotation `{}`, or select one pool in `node_selector`",
-            missing.name
-        ));
+        (missing.report(sink, codes::SPLIT_SLICE, "nothing keeps the hosts of a slice in one node pool"))
+            .help(format!("keep the annotation `{}`, or select one pool in `node_selector`", missing.name));
     }
 }
 
 /// `selector` allows one domain of the topology, and `count` slices each want one to themselves.
 fn check_room(selector: Node, exclusive: Node, count: i64, sink: &mut Sink) {
     if selector.exists() && count > 1 {
-        let message = format!(
-            "{count} slices each need a `{}` of their own, and this selects one",
-            selector.name
-        );
+        let message = format!("{count} slices each need a `{}` of their own, and this selects one", selector.name);
         (selector.report(sink, codes::INVALID_PLACEMENT, message))
             .also(exclusive.span, "exclusive because of this")
-            .help(
-                "all but the first would stay pending; select by a label that several pools share",
-            );
+            .help("all but the first would stay pending; select by a label that several pools share");
     }
 }
 
 fn check_modes(pods: &PodSet, sink: &mut Sink) {
-    let modes = [
-        REQUIRED_TOPOLOGY,
-        PREFERRED_TOPOLOGY,
-        UNCONSTRAINED_TOPOLOGY,
-    ]
-    .map(|key| pods.annotation(key));
+    let modes = [REQUIRED_TOPOLOGY, PREFERRED_TOPOLOGY, UNCONSTRAINED_TOPOLOGY].map(|key| pods.annotation(key));
     let mut chosen = modes.into_iter().filter(|mode| mode.exists());
     if let (Some(first), Some(second)) = (chosen.next(), chosen.next()) {
-        let message = format!(
-            "a pod cannot have both `{}` and `{}`",
-            first.name, second.name
-        );
+        let message = format!("a pod cannot have both `{}` and `{}`", first.name, second.name);
         second.conflict(first, sink, message);
     }
     let [required, preferred, unconstrained] = modes;
-    for level in [
-        required,
-        preferred,
-        pods.annotation(SLICE_REQUIRED_TOPOLOGY),
-    ] {
+    for level in [required, preferred, pods.annotation(SLICE_REQUIRED_TOPOLOGY)] {
         if level.exists() {
             level.check_name(sink, label_key);
         }
     }
-    let booleans = [
-        "true", "false", "True", "False", "TRUE", "FALSE", "t", "f", "T", "F", "1", "0",
-    ];
+    let booleans = ["true", "false", "True", "False", "TRUE", "FALSE", "t", "f", "T", "F", "1", "0"];
     if unconstrained.exists() && !booleans.contains(&unconstrained.text()) {
         unconstrained.refuse(sink, "must be \"true\" or \"false\"");
     }
     let level = required.text();
-    let holds_one_slice =
-        level == labels::gke::NODE_POOL || level.starts_with("cloud.google.com/gke-tpu-slice-");
+    let holds_one_slice = level == labels::gke::NODE_POOL || level.starts_with("cloud.google.com/gke-tpu-slice-");
     if holds_one_slice && pods.copies > 1 && pods.size > 1 && pods.uses_tpus() {
-        let message = format!(
-            "all {} slices would have to fit in one {}",
-            pods.copies,
-            quoted(level)
-        );
+        let message = format!("all {} slices would have to fit in one {}", pods.copies, quoted(level));
         (required.report(sink, codes::INVALID_PLACEMENT, message)).help(format!(
             "to place each slice on its own, use the pod annotations `{SLICE_REQUIRED_TOPOLOGY}` and `{SLICE_SIZE}`"
         ));
@@ -252,21 +155,10 @@ fn check_modes(pods: &PodSet, sink: &mut Sink) {
 }
 
 fn check_slices(pods: &PodSet, sink: &mut Sink) {
-    let (level, size) = (
-        pods.annotation(SLICE_REQUIRED_TOPOLOGY),
-        pods.annotation(SLICE_SIZE),
-    );
+    let (level, size) = (pods.annotation(SLICE_REQUIRED_TOPOLOGY), pods.annotation(SLICE_SIZE));
     if level.exists() != size.exists() {
-        let (present, absent) = if level.exists() {
-            (level, size)
-        } else {
-            (size, level)
-        };
-        present.report(
-            sink,
-            codes::MISSING_KEY,
-            format!("`{}` needs `{}` beside it", present.name, absent.name),
-        );
+        let (present, absent) = if level.exists() { (level, size) } else { (size, level) };
+        present.report(sink, codes::MISSING_KEY, format!("`{}` needs `{}` beside it", present.name, absent.name));
         return;
     }
     let count = pods.count();
@@ -275,8 +167,7 @@ fn check_slices(pods: &PodSet, sink: &mut Sink) {
         Ok(slice @ 1..) if slice <= count && count % slice == 0 => {}
         Ok(slice @ 1..) => {
             let message = format!("{count} pods cannot be cut into slices of {slice}");
-            (size.report(sink, codes::INVALID_PLACEMENT, message))
-                .help("give the number of pods in one slice");
+            (size.report(sink, codes::INVALID_PLACEMENT, message)).help("give the number of pods in one slice");
         }
         _ => {
             size.refuse(sink, "must be a whole number of pods, above 0");
@@ -289,28 +180,19 @@ fn check_group(pods: &PodSet, pod_sets: &[PodSet], sink: &mut Sink) {
     if !group.exists() {
         return;
     }
-    let members: Vec<_> = (pod_sets.iter())
-        .filter(|other| other.annotation(POD_SET_GROUP).value == group.value)
-        .collect();
-    let levels = |pods: &PodSet| {
-        [REQUIRED_TOPOLOGY, PREFERRED_TOPOLOGY].map(|key| pods.annotation(key).value.clone())
-    };
+    let members: Vec<_> =
+        (pod_sets.iter()).filter(|other| other.annotation(POD_SET_GROUP).value == group.value).collect();
+    let levels = |pods: &PodSet| [REQUIRED_TOPOLOGY, PREFERRED_TOPOLOGY].map(|key| pods.annotation(key).value.clone());
     let fault = if group.text().parse::<u64>().is_ok() {
         "cannot be called by a number"
     } else if members.len() != 2 || members.iter().all(|member| member.count() != 1) {
         "needs exactly two pod templates, one of them for a single pod"
     } else if pods.annotation(SLICE_SIZE).exists() {
         "cannot also be cut into slices"
-    } else if levels(pods).iter().all(|level| level.is_null())
-        || members.iter().any(|it| levels(it) != levels(pods))
-    {
+    } else if levels(pods).iter().all(|level| level.is_null()) || members.iter().any(|it| levels(it) != levels(pods)) {
         "needs the same required or preferred topology on both its pod templates"
     } else {
         return;
     };
-    group.report(
-        sink,
-        codes::INVALID_PLACEMENT,
-        format!("Kueue's pod set group {} {fault}", quoted(group.text())),
-    );
+    group.report(sink, codes::INVALID_PLACEMENT, format!("Kueue's pod set group {} {fault}", quoted(group.text())));
 }

@@ -11,27 +11,13 @@ use crate::units::quoted;
 pub fn check(workload: Node, pods: &PodSet, sink: &mut Sink) {
     let pod = pods.spec();
     if !pod.get("containers").is_set() {
-        (pod.get("containers")).report(
-            sink,
-            codes::MISSING_KEY,
-            "a pod needs at least one container",
-        );
+        (pod.get("containers")).report(sink, codes::MISSING_KEY, "a pod needs at least one container");
         return;
     }
     check_unique(pods.containers(), "name", "container name", sink);
     check_unique(pod.get("volumes").items(), "name", "volume name", sink);
-    check_unique(
-        pod.get("schedulingGates").items(),
-        "name",
-        "scheduling gate",
-        sink,
-    );
-    check_unique(
-        pod.get("resourceClaims").items(),
-        "name",
-        "resource claim",
-        sink,
-    );
+    check_unique(pod.get("schedulingGates").items(), "name", "scheduling gate", sink);
+    check_unique(pod.get("resourceClaims").items(), "name", "resource claim", sink);
     let claims = claim_templates(workload);
     for container in pods.containers() {
         container::check(container, pod, &claims, sink);
@@ -51,10 +37,7 @@ pub fn check(workload: Node, pods: &PodSet, sink: &mut Sink) {
     if on_host.is_true() && policy.text_or("ClusterFirst") == "ClusterFirst" {
         let (cause, help) = match policy.is_set() {
             true => (policy, "make `dnsPolicy` `ClusterFirstWithHostNet`"),
-            false => (
-                on_host,
-                "set `host_network = true`, which also sets `dnsPolicy` to `ClusterFirstWithHostNet`",
-            ),
+            false => (on_host, "set `host_network = true`, which also sets `dnsPolicy` to `ClusterFirstWithHostNet`"),
         };
         (cause.report(
             sink,
@@ -64,9 +47,7 @@ pub fn check(workload: Node, pods: &PodSet, sink: &mut Sink) {
         .help(help);
     }
     if pod.get("ephemeralContainers").is_set() {
-        (pod.get("ephemeralContainers")
-            .refuse(sink, "cannot be set before a pod runs"))
-        .help("use `[sidecars.NAME]`");
+        (pod.get("ephemeralContainers").refuse(sink, "cannot be set before a pod runs")).help("use `[sidecars.NAME]`");
     }
 }
 
@@ -75,66 +56,36 @@ fn claim_templates(workload: Node<'_>) -> Vec<&str> {
     let spec = workload.get("spec");
     let policies = spec.get("volumeClaimPolicies").items();
     (policies.flat_map(|policy| policy.get("templates").items()))
-        .chain(
-            spec.at(&["leaderWorkerTemplate", "volumeClaimTemplates"])
-                .items(),
-        )
+        .chain(spec.at(&["leaderWorkerTemplate", "volumeClaimTemplates"]).items())
         .map(|claim| claim.at(&["metadata", "name"]).text())
         .collect()
 }
 
 fn check_ports(pods: &PodSet, sink: &mut Sink) {
     let on_host = pods.spec().get("hostNetwork");
-    for port in pods
-        .containers()
-        .flat_map(|container| container.get("ports").items())
-    {
+    for port in pods.containers().flat_map(|container| container.get("ports").items()) {
         let outer = port.get("hostPort");
-        if on_host.is_true()
-            && outer.int() > Some(0)
-            && outer.value != port.get("containerPort").value
-        {
-            outer.conflict(
-                on_host,
-                sink,
-                "on the host's network, `hostPort` must equal `containerPort`",
-            );
+        if on_host.is_true() && outer.int() > Some(0) && outer.value != port.get("containerPort").value {
+            outer.conflict(on_host, sink, "on the host's network, `hostPort` must equal `containerPort`");
         }
     }
 
     // The server compares the host ports of ordinary containers. Sidecars pass, and then cannot both listen.
-    let host_field = if on_host.is_true() {
-        "containerPort"
-    } else {
-        "hostPort"
-    };
+    let host_field = if on_host.is_true() { "containerPort" } else { "hostPort" };
     let ordinary = pods.spec().get("containers").items();
-    let taken = repeats(
-        ordinary.flat_map(|container| container.get("ports").items()),
-        |port| {
-            let number = port.get(host_field).int().filter(|number| *number > 0)?;
-            Some((number, container::protocol(port), port.get("hostIP").text()))
-        },
-    );
+    let taken = repeats(ordinary.flat_map(|container| container.get("ports").items()), |port| {
+        let number = port.get(host_field).int().filter(|number| *number > 0)?;
+        Some((number, container::protocol(port), port.get("hostIP").text()))
+    });
     for &(first, again) in &taken {
-        let message = format!(
-            "the host's port {} is used twice",
-            again.get(host_field).value
-        );
+        let message = format!("the host's port {} is used twice", again.get(host_field).value);
         report_repeat(first, again, host_field, message, sink);
     }
     if !taken.is_empty() {
         return;
     }
-    let running = pods
-        .containers()
-        .filter(|container| keeps_running(*container));
-    let key = |port: Node<'_>| {
-        (
-            port.get("containerPort").int(),
-            container::protocol(port).to_owned(),
-        )
-    };
+    let running = pods.containers().filter(|container| keeps_running(*container));
+    let key = |port: Node<'_>| (port.get("containerPort").int(), container::protocol(port).to_owned());
     let mut listeners = HashMap::new();
     for (index, container) in running.enumerate() {
         for port in container.get("ports").items() {
@@ -142,10 +93,7 @@ fn check_ports(pods: &PodSet, sink: &mut Sink) {
                 && owner != index
                 && first.span != port.span
             {
-                let message = format!(
-                    "two containers of one pod declare port {}",
-                    port.get("containerPort").value
-                );
+                let message = format!("two containers of one pod declare port {}", port.get("containerPort").value);
                 (port.report(sink, codes::SUSPICIOUS_VALUE, message))
                     .also(first.span, "the other one comes from here")
                     .help("they share one network, so only the first to start can listen there");
@@ -159,55 +107,28 @@ fn check_namespaces(pods: &PodSet, sink: &mut Sink) {
     let pod = pods.spec();
     let (shared, users) = (pod.get("shareProcessNamespace"), pod.get("hostUsers"));
     if shared.is_true() && pod.get("hostPID").is_true() {
-        shared.conflict(
-            pod.get("hostPID"),
-            sink,
-            "`shareProcessNamespace` cannot be combined with `hostPID`",
-        );
+        shared.conflict(pod.get("hostPID"), sink, "`shareProcessNamespace` cannot be combined with `hostPID`");
     }
     if users.value == false {
         let of_host = ["hostNetwork", "hostPID", "hostIPC"].map(|field| pod.get(field));
-        let devices = pods
-            .containers()
-            .map(|container| container.get("volumeDevices"));
-        let mut rivals = (of_host.into_iter().filter(|field| field.is_true()))
-            .chain(devices.filter(|it| it.is_set()));
+        let devices = pods.containers().map(|container| container.get("volumeDevices"));
+        let mut rivals = (of_host.into_iter().filter(|field| field.is_true())).chain(devices.filter(|it| it.is_set()));
         if let Some(rival) = rivals.next() {
-            users.conflict(
-                rival,
-                sink,
-                format!(
-                    "`hostUsers = false` cannot be combined with `{}`",
-                    rival.name
-                ),
-            );
+            users.conflict(rival, sink, format!("`hostUsers = false` cannot be combined with `{}`", rival.name));
         }
     }
-    let contexts = pods
-        .containers()
-        .chain([pod])
-        .map(|part| part.get("securityContext"));
+    let contexts = pods.containers().chain([pod]).map(|part| part.get("securityContext"));
     for process in contexts.map(|context| context.at(&["windowsOptions", "hostProcess"])) {
         if process.is_true() && !pod.get("hostNetwork").is_true() {
             process.refuse(sink, "needs `host_network = true`");
         }
     }
-    for sysctl in pod
-        .at(&["securityContext", "sysctls"])
-        .items()
-        .map(|sysctl| sysctl.get("name"))
-    {
+    for sysctl in pod.at(&["securityContext", "sysctls"]).items().map(|sysctl| sysctl.get("name")) {
         let name = sysctl.text().replace('/', ".");
-        let is_ipc = ["kernel.shm", "kernel.msg", "kernel.sem", "fs.mqueue."]
-            .iter()
-            .any(|it| name.starts_with(it));
+        let is_ipc = ["kernel.shm", "kernel.msg", "kernel.sem", "fs.mqueue."].iter().any(|it| name.starts_with(it));
         let host = pod.get(if is_ipc { "hostIPC" } else { "hostNetwork" });
         if host.is_true() && (is_ipc || name.starts_with("net.")) {
-            sysctl.conflict(
-                host,
-                sink,
-                format!("a pod with `{}` cannot set `{name}`", host.name),
-            );
+            sysctl.conflict(host, sink, format!("a pod with `{}` cannot set `{name}`", host.name));
         }
     }
 }
@@ -215,46 +136,25 @@ fn check_namespaces(pods: &PodSet, sink: &mut Sink) {
 fn check_scheduling(pod: Node, sink: &mut Sink) {
     let (node, gates) = (pod.get("nodeName"), pod.get("schedulingGates"));
     if node.is_set() && gates.is_set() {
-        node.conflict(
-            gates,
-            sink,
-            "a pod with scheduling gates cannot name its node",
-        );
+        node.conflict(gates, sink, "a pod with scheduling gates cannot name its node");
     }
     // Admission fills these in from the class, and refuses any other value.
     let (priority, preemption) = (pod.get("priority"), pod.get("preemptionPolicy"));
     if !pod.get("priorityClassName").is_set() {
-        let own = [
-            (priority, priority.int().unwrap_or(0) != 0),
-            (preemption, preemption.text() == "Never"),
-        ];
+        let own = [(priority, priority.int().unwrap_or(0) != 0), (preemption, preemption.text() == "Never")];
         for (field, _) in own.into_iter().filter(|(_, is_own)| *is_own) {
-            (field.refuse(
-                sink,
-                "comes from a PriorityClass, and a pod cannot set its own",
-            ))
-            .help("set the top-level `priority` or `priority_class`");
+            (field.refuse(sink, "comes from a PriorityClass, and a pod cannot set its own"))
+                .help("set the top-level `priority` or `priority_class`");
         }
     }
     let overhead = pod.get("overhead");
     if overhead.entries().next().is_some() && !pod.get("runtimeClassName").is_set() {
-        overhead.refuse(
-            sink,
-            "comes from a RuntimeClass, and a pod cannot set its own",
-        );
+        overhead.refuse(sink, "comes from a RuntimeClass, and a pod cannot set its own");
     }
     let spreads = pod.get("topologySpreadConstraints").items();
-    let key = |spread: Node<'_>| {
-        Some(["topologyKey", "whenUnsatisfiable"].map(|it| spread.get(it).text().to_owned()))
-    };
+    let key = |spread: Node<'_>| Some(["topologyKey", "whenUnsatisfiable"].map(|it| spread.get(it).text().to_owned()));
     for (first, again) in repeats(spreads, key) {
-        report_repeat(
-            first,
-            again,
-            "topologyKey",
-            "two constraints spread pods in the same way".into(),
-            sink,
-        );
+        report_repeat(first, again, "topologyKey", "two constraints spread pods in the same way".into(), sink);
     }
 }
 
@@ -262,22 +162,14 @@ fn check_scheduling(pod: Node, sink: &mut Sink) {
 fn check_annotations(pods: &PodSet, sink: &mut Sink) {
     for annotation in pods.template.at(&["metadata", "annotations"]).entries() {
         let value = annotation.text();
-        if let Some(name) = annotation
-            .name
-            .strip_prefix("container.apparmor.security.beta.kubernetes.io/")
-        {
-            if !pods
-                .containers()
-                .any(|container| container.get("name").text() == name)
-            {
+        if let Some(name) = annotation.name.strip_prefix("container.apparmor.security.beta.kubernetes.io/") {
+            if !pods.containers().any(|container| container.get("name").text() == name) {
                 sink.report(
                     codes::UNKNOWN_REFERENCE,
                     annotation.key(),
                     format!("there is no container called {}", quoted(name)),
                 );
-            } else if !matches!(value, "" | "runtime/default" | "unconfined")
-                && !value.starts_with("localhost/")
-            {
+            } else if !matches!(value, "" | "runtime/default" | "unconfined") && !value.starts_with("localhost/") {
                 (annotation.report(
                     sink,
                     codes::INVALID_VALUE,

@@ -46,20 +46,10 @@ fn replicated_job(job: Node) -> PodSet {
 
 fn leader_and_workers(group: Node) -> Vec<PodSet> {
     let size = group.get("size").int().unwrap_or(1);
-    let pods = |name, template, size| PodSet {
-        kind: lws::KIND,
-        name,
-        job: None,
-        template,
-        copies: 1,
-        size,
-    };
+    let pods = |name, template, size| PodSet { kind: lws::KIND, name, job: None, template, copies: 1, size };
     let (leader, workers) = (group.get("leaderTemplate"), group.get("workerTemplate"));
     if leader.exists() {
-        vec![
-            pods("leader", leader, 1),
-            pods("worker", workers, size.saturating_sub(1)),
-        ]
+        vec![pods("leader", leader, 1), pods("worker", workers, size.saturating_sub(1))]
     } else {
         vec![pods("worker", workers, size)]
     }
@@ -94,9 +84,7 @@ impl<'a> PodSet<'a> {
 }
 
 pub fn uses_tpus(container: Node) -> bool {
-    let chips = container
-        .at(&["resources", "limits", TPU_RESOURCE])
-        .quantity();
+    let chips = container.at(&["resources", "limits", TPU_RESOURCE]).quantity();
     chips.is_some_and(|chips| !chips.is_zero())
 }
 

@@ -41,15 +41,9 @@ pub fn check(workload: Node, pod_sets: &[PodSet], versions: &Versions, sink: &mu
     queue.check_name(sink, dns_subdomain);
     let suspend = workload.at(&["spec", "suspend"]);
     if suspend.exists() {
-        (suspend.report(
-            sink,
-            codes::UNSAFE_TO_REAPPLY,
-            "Kueue owns `suspend` in a queued JobSet",
-        ))
-        .also(queue.span, "queued here")
-        .help(
-            "applying this again would overrule Kueue, and can kill the running pods; leave it out",
-        );
+        (suspend.report(sink, codes::UNSAFE_TO_REAPPLY, "Kueue owns `suspend` in a queued JobSet"))
+            .also(queue.span, "queued here")
+            .help("applying this again would overrule Kueue, and can kill the running pods; leave it out");
     }
     if workload.name == jobset::KIND {
         check_job_count(pod_sets, queue, versions, sink);
@@ -73,30 +67,20 @@ fn check_pod_labels(pods: &PodSet, queue: Node, sink: &mut Sink) {
 }
 
 fn check_job_count(jobs: &[PodSet], queue: Node, versions: &Versions, sink: &mut Sink) {
-    const LIMITS: [(Version, usize); 3] = [
-        (Version::new(0, 0), 8),
-        (Version::new(0, 18), 10),
-        (Version::new(0, 19), 18),
-    ];
+    const LIMITS: [(Version, usize); 3] =
+        [(Version::new(0, 0), 8), (Version::new(0, 18), 10), (Version::new(0, 19), 18)];
     let kueue = versions.kueue;
     let most = (LIMITS.iter().rfind(|(since, _)| *since <= *kueue)).map_or(0, |(_, most)| *most);
     let Some(excess) = jobs.get(most).and_then(|pods| pods.job) else {
         return;
     };
-    let mut help = String::from(
-        "it would wait for ever with no event; use fewer groups or slices, or several specs",
-    );
+    let mut help = String::from("it would wait for ever with no event; use fewer groups or slices, or several specs");
     if let Some((since, most)) = LIMITS.iter().find(|(_, most)| *most >= jobs.len()) {
         help += &format!(", or Kueue {since}, which takes {most}");
     }
-    let message = format!(
-        "the JobSet has {} replicated jobs, and Kueue {kueue} takes at most {most}",
-        jobs.len()
-    );
-    (excess
-        .get("name")
-        .report(sink, codes::TOO_MANY_JOBS, message))
-    .also(queue.span, "queued here")
-    .also(kueue.span, "the cluster's Kueue")
-    .help(help);
+    let message = format!("the JobSet has {} replicated jobs, and Kueue {kueue} takes at most {most}", jobs.len());
+    (excess.get("name").report(sink, codes::TOO_MANY_JOBS, message))
+        .also(queue.span, "queued here")
+        .also(kueue.span, "the cluster's Kueue")
+        .help(help);
 }

@@ -14,20 +14,10 @@ pub fn check_container(container: Node, pod: Node, sink: &mut Sink) {
     check_amounts(resources, sink);
     let claims = resources.get("claims");
     for claim in claims.items() {
-        (claim.get("name")).check_reference(
-            sink,
-            "resource claim",
-            pod.get("resourceClaims").names(),
-        );
+        (claim.get("name")).check_reference(sink, "resource claim", pod.get("resourceClaims").names());
     }
     for (first, again) in repeats(claims.items(), |claim| Some(claim.get("name").text())) {
-        report_repeat(
-            first,
-            again,
-            "name",
-            "the container uses this resource claim twice".into(),
-            sink,
-        );
+        report_repeat(first, again, "name", "the container uses this resource claim twice".into(), sink);
     }
 }
 
@@ -38,41 +28,23 @@ pub fn check_pod(pods: &PodSet, sink: &mut Sink) {
         return;
     }
     if resources.get("claims").exists() {
-        resources
-            .get("claims")
-            .refuse(sink, "belongs in a container's resources, not the pod's");
+        resources.get("claims").refuse(sink, "belongs in a container's resources, not the pod's");
     }
     check_amounts(resources, sink);
     for amount in amounts(resources) {
         if !matches!(amount.name, "cpu" | "memory") && !amount.name.starts_with(HUGE_PAGES) {
             let message = format!("{} cannot be set for a whole pod", quoted(amount.name));
-            (sink.report(codes::INVALID_RESOURCES, amount.key(), message))
-                .help("only cpu, memory and huge pages can");
+            (sink.report(codes::INVALID_RESOURCES, amount.key(), message)).help("only cpu, memory and huge pages can");
         }
         let Some(shared) = amount.quantity() else {
             continue;
         };
-        let limit = |container: Node| {
-            container
-                .at(&["resources", "limits", amount.name])
-                .quantity()
-        };
-        let largest = pods
-            .spec()
-            .get("containers")
-            .items()
-            .filter_map(limit)
-            .max();
-        let needed = total_request(pods, amount.name).max(
-            largest
-                .filter(|_| amount.parent == "limits")
-                .unwrap_or_default(),
-        );
+        let limit = |container: Node| container.at(&["resources", "limits", amount.name]).quantity();
+        let largest = pods.spec().get("containers").items().filter_map(limit).max();
+        let needed =
+            total_request(pods, amount.name).max(largest.filter(|_| amount.parent == "limits").unwrap_or_default());
         if needed > shared {
-            let message = format!(
-                "the pod has {shared} of `{}`, and its containers ask for {needed}",
-                amount.name
-            );
+            let message = format!("the pod has {shared} of `{}`, and its containers ask for {needed}", amount.name);
             amount.report(sink, codes::INVALID_RESOURCES, message);
         }
     }
@@ -108,30 +80,17 @@ fn check_amounts(resources: Node, sink: &mut Sink) {
             continue;
         };
         if is_device(amount.name) && !quantity.is_whole() {
-            let message = format!(
-                "{} comes in whole numbers, not {quantity}",
-                quoted(amount.name)
-            );
+            let message = format!("{} comes in whole numbers, not {quantity}", quoted(amount.name));
             amount.report(sink, codes::INVALID_RESOURCES, message);
         }
         if let Some(page) = amount.name.strip_prefix(HUGE_PAGES) {
-            let page = page
-                .parse::<Quantity>()
-                .ok()
-                .filter(|page| page.is_whole() && !page.is_zero());
+            let page = page.parse::<Quantity>().ok().filter(|page| page.is_whole() && !page.is_zero());
             if !page.is_some_and(|page| quantity.units().is_multiple_of(page.units())) {
-                let message = format!(
-                    "{quantity} is not a whole number of {} pages",
-                    quoted(amount.name)
-                );
+                let message = format!("{quantity} is not a whole number of {} pages", quoted(amount.name));
                 amount.report(sink, codes::INVALID_RESOURCES, message);
             } else if !amounts(resources).any(|other| matches!(other.name, "cpu" | "memory")) {
-                (amount.report(
-                    sink,
-                    codes::INVALID_RESOURCES,
-                    "huge pages cannot be the only resource",
-                ))
-                .help("ask for `cpu` or `memory` too");
+                (amount.report(sink, codes::INVALID_RESOURCES, "huge pages cannot be the only resource"))
+                    .help("ask for `cpu` or `memory` too");
             }
         }
     }
@@ -152,22 +111,17 @@ fn check_name(amount: Node, sink: &mut Sink) {
     }
     if let Err(invalid) = label_key(name) {
         report_name(sink, amount.key(), invalid);
-    } else if !name.contains('/') && !name.starts_with(HUGE_PAGES)
-        || is_device(name) && name.starts_with("requests.")
-    {
+    } else if !name.contains('/') && !name.starts_with(HUGE_PAGES) || is_device(name) && name.starts_with("requests.") {
         let help = match (name.to_ascii_lowercase().as_str(), nearest(name, STANDARD)) {
             ("gpu" | "gpus" | "tpu" | "tpus", _) => "set `accelerator`, and pwc asks for its chips".into(),
             ("disk" | "storage", _) => "a container's disk is `ephemeral-storage`".into(),
             ("ram", _) => "did you mean `memory`?".into(),
             (_, Some(nearest)) => format!("did you mean `{nearest}`?"),
-            (_, None) => "use `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE` or a device's `DOMAIN/NAME`".into(),
+            (_, None) => {
+                "use `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE` or a device's `DOMAIN/NAME`".into()
+            }
         };
-        (sink.report(
-            codes::INVALID_RESOURCES,
-            amount.key(),
-            format!("{} is not a resource", quoted(name)),
-        ))
-        .help(help);
+        (sink.report(codes::INVALID_RESOURCES, amount.key(), format!("{} is not a resource", quoted(name)))).help(help);
     }
 }
 
@@ -189,11 +143,8 @@ fn check_against_limit(request: Node, limit: Node, sink: &mut Sink) {
     };
     // When a patch replaced only the limit, that is the cause.
     let is_patched = !limit.earlier().is_nowhere() && request.earlier().is_nowhere();
-    let (cause, other, label) = if is_patched {
-        (limit, request, "the request")
-    } else {
-        (request, limit, "the limit")
-    };
+    let (cause, other, label) =
+        if is_patched { (limit, request, "the request") } else { (request, limit, "the limit") };
     let diagnostic = cause.report(sink, codes::INVALID_RESOURCES, message);
     diagnostic.help("in `resources`, one value sets both the request and the limit");
     if other.exists() {
@@ -234,9 +185,8 @@ fn check_unit(amount: Node, quantity: Quantity, sink: &mut Sink) {
     let subject = match amount.name {
         "cpu" if units > MOST_CORES => {
             let message = format!("`cpu` is counted in cores, and this is {units} of them");
-            (amount.report(sink, codes::SUSPICIOUS_VALUE, message)).help(
-                "write a number of cores, such as 2, or thousandths of one, such as \"500m\"",
-            );
+            (amount.report(sink, codes::SUSPICIOUS_VALUE, message))
+                .help("write a number of cores, such as 2, or thousandths of one, such as \"500m\"");
             return;
         }
         "memory" if is_tiny => "memory",
@@ -250,10 +200,7 @@ fn check_unit(amount: Node, quantity: Quantity, sink: &mut Sink) {
         let plural = if units == 1 { "" } else { "s" };
         let number = amount.text().strip_suffix("Ki");
         let number = number.map_or_else(|| units.to_string(), str::to_owned);
-        (
-            format!("{units} byte{plural}"),
-            format!("give it a unit that fits, as in \"{number}Gi\" or \"{number}Mi\""),
-        )
+        (format!("{units} byte{plural}"), format!("give it a unit that fits, as in \"{number}Gi\" or \"{number}Mi\""))
     } else {
         let millis = quantity.millis();
         (
@@ -262,7 +209,5 @@ fn check_unit(amount: Node, quantity: Quantity, sink: &mut Sink) {
         )
     };
     let message = format!("this is only {size} of {subject}");
-    amount
-        .report(sink, codes::SUSPICIOUS_VALUE, message)
-        .help(help);
+    amount.report(sink, codes::SUSPICIOUS_VALUE, message).help(help);
 }

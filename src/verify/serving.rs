@@ -19,60 +19,28 @@ pub fn check_service(service: Node, names_are_valid: bool, sink: &mut Sink) {
     let ports = spec.get("ports");
     if is(&["ExternalName"]) {
         if !spec.get("externalName").is_set() {
-            kind.report(
-                sink,
-                codes::MISSING_KEY,
-                "an `ExternalName` Service needs `externalName`",
-            );
+            kind.report(sink, codes::MISSING_KEY, "an `ExternalName` Service needs `externalName`");
         }
     } else if is_exposed && address.text() == "None" {
-        address.conflict(
-            kind,
-            sink,
-            format!("a `{}` Service cannot be headless", kind.text()),
-        );
+        address.conflict(kind, sink, format!("a `{}` Service cannot be headless", kind.text()));
     } else if !ports.is_set() && address.text() != "None" {
-        ports.report(
-            sink,
-            codes::MISSING_KEY,
-            "a Service needs at least one port",
-        );
+        ports.report(sink, codes::MISSING_KEY, "a Service needs at least one port");
     }
 
-    let for_balancers = [
-        "loadBalancerClass",
-        "loadBalancerSourceRanges",
-        "allocateLoadBalancerNodePorts",
-        "healthCheckNodePort",
-    ];
+    let for_balancers =
+        ["loadBalancerClass", "loadBalancerSourceRanges", "allocateLoadBalancerNodePorts", "healthCheckNodePort"];
     let with_address = ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"];
     let node_ports = ports.items().map(|port| port.get("nodePort"));
-    let traffic =
-        Some(spec.get("externalTrafficPolicy")).filter(|_| !spec.get("externalIPs").is_set());
+    let traffic = Some(spec.get("externalTrafficPolicy")).filter(|_| !spec.get("externalIPs").is_set());
     let mut only = |fields: &mut dyn Iterator<Item = Node>, kinds: &[&str]| {
         for field in fields.filter(|field| field.is_set() && field.int() != Some(0) && !is(kinds)) {
-            let message = format!(
-                "`{}` needs a Service of type {}",
-                field.name,
-                list(kinds, "or")
-            );
-            field
-                .conflict(kind, sink, message)
-                .help("set `service_type` in `[serve]`");
+            let message = format!("`{}` needs a Service of type {}", field.name, list(kinds, "or"));
+            field.conflict(kind, sink, message).help("set `service_type` in `[serve]`");
         }
     };
-    only(
-        &mut for_balancers.iter().map(|field| spec.get(field)),
-        &["LoadBalancer"],
-    );
-    only(
-        &mut node_ports.chain(traffic),
-        &["NodePort", "LoadBalancer"],
-    );
-    only(
-        &mut with_address.iter().map(|field| spec.get(field)),
-        &["ClusterIP", "NodePort", "LoadBalancer"],
-    );
+    only(&mut for_balancers.iter().map(|field| spec.get(field)), &["LoadBalancer"]);
+    only(&mut node_ports.chain(traffic), &["NodePort", "LoadBalancer"]);
+    only(&mut with_address.iter().map(|field| spec.get(field)), &["ClusterIP", "NodePort", "LoadBalancer"]);
     let health = spec.get("healthCheckNodePort");
     if health.int() > Some(0) && spec.get("externalTrafficPolicy").text() != "Local" {
         health.refuse(sink, "needs `externalTrafficPolicy = \"Local\"`");
@@ -83,29 +51,14 @@ pub fn check_service(service: Node, names_are_valid: bool, sink: &mut Sink) {
 fn check_service_ports(ports: Node, sink: &mut Sink) {
     check_unique(ports.items(), "name", "port name", sink);
     for field in ["port", "nodePort"] {
-        let key = |port| {
-            Some((
-                Node::get(port, field).int().filter(|it| *it > 0)?,
-                container::protocol(port),
-            ))
-        };
+        let key = |port| Some((Node::get(port, field).int().filter(|it| *it > 0)?, container::protocol(port)));
         for (first, again) in repeats(ports.items(), key) {
-            report_repeat(
-                first,
-                again,
-                field,
-                format!("the Service has port {} twice", again.get(field).value),
-                sink,
-            );
+            report_repeat(first, again, field, format!("the Service has port {} twice", again.get(field).value), sink);
         }
     }
     for port in ports.items() {
         if ports.count() > 1 && !port.get("name").is_set() {
-            port.report(
-                sink,
-                codes::MISSING_KEY,
-                "in a Service with several ports, each needs a `name`",
-            );
+            port.report(sink, codes::MISSING_KEY, "in a Service with several ports, each needs a `name`");
         }
         let node_port = port.get("nodePort");
         if matches!(node_port.int(), Some(1..30_000 | 32_768..65_536)) {
@@ -129,10 +82,7 @@ pub fn check_autoscaler(autoscaler: Node, objects: &[Object], sink: &mut Sink) {
     let spec = autoscaler.get("spec");
     let (fewest, most) = (spec.get("minReplicas"), spec.get("maxReplicas"));
     if most.int() > Some(0) && fewest.int() > most.int() {
-        let message = format!(
-            "the fewest replicas, {}, is more than the most, {}",
-            fewest.value, most.value
-        );
+        let message = format!("the fewest replicas, {}, is more than the most, {}", fewest.value, most.value);
         fewest.conflict(most, sink, message);
     }
     let workload = objects.iter().find(|workload| scales(autoscaler, workload));
@@ -140,21 +90,13 @@ pub fn check_autoscaler(autoscaler: Node, objects: &[Object], sink: &mut Sink) {
     let leaders = workload.and_then(|workload| pod_sets(Node::root(workload)).first().copied());
     for metric in spec.get("metrics").items() {
         check_metric(metric, sink);
-        let (resource, share) = (
-            metric.at(&["resource", "name"]).text(),
-            metric.at(&["resource", "target", "averageUtilization"]),
-        );
+        let (resource, share) =
+            (metric.at(&["resource", "name"]).text(), metric.at(&["resource", "target", "averageUtilization"]));
         let Some(leaders) = leaders.filter(|_| share.exists()) else {
             continue;
         };
-        let lacks = |container: &Node| {
-            keeps_running(*container) && resources::request(*container, resource).is_none()
-        };
-        let lacking: Vec<Node> = leaders
-            .containers()
-            .filter(lacks)
-            .map(|container| container.get("name"))
-            .collect();
+        let lacks = |container: &Node| keeps_running(*container) && resources::request(*container, resource).is_none();
+        let lacking: Vec<Node> = leaders.containers().filter(lacks).map(|container| container.get("name")).collect();
         if let Some(first) = lacking.first()
             && resources::request(leaders.spec(), resource).is_none()
         {
@@ -164,9 +106,7 @@ pub fn check_autoscaler(autoscaler: Node, objects: &[Object], sink: &mut Sink) {
             );
             (share.report(sink, codes::MISSING_KEY, message))
                 .also(first.span, format!("has no {resource} request"))
-                .help(format!(
-                    "set `resources.{resource}` for {names}; until then the autoscaler does nothing"
-                ));
+                .help(format!("set `resources.{resource}` for {names}; until then the autoscaler does nothing"));
         }
     }
 }
@@ -182,32 +122,16 @@ fn check_metric(metric: Node, sink: &mut Sink) {
         _ => return,
     };
     let target = metric.at(&[source, "target"]);
-    let given = amounts
-        .iter()
-        .filter(|amount| target.get(amount).exists())
-        .count();
+    let given = amounts.iter().filter(|amount| target.get(amount).exists()).count();
     if !metric.get(source).exists() {
-        kind.report(
-            sink,
-            codes::MISSING_KEY,
-            format!("a metric of type `{}` needs `{source}`", kind.text()),
-        );
+        kind.report(sink, codes::MISSING_KEY, format!("a metric of type `{}` needs `{source}`", kind.text()));
     } else if given == 0 || given > 1 && source != "object" {
-        let message = format!(
-            "this metric's `target` needs one amount: {}",
-            list(amounts, "or")
-        );
+        let message = format!("this metric's `target` needs one amount: {}", list(amounts, "or"));
         target.report(sink, codes::INVALID_VALUE, message);
     }
     for amount in ["value", "averageValue"].map(|field| target.get(field)) {
-        if amount.exists()
-            && resources::check_quantity(amount, sink).is_some_and(|amount| amount.is_zero())
-        {
-            amount.report(
-                sink,
-                codes::INVALID_VALUE,
-                "an autoscaler's target must be above 0",
-            );
+        if amount.exists() && resources::check_quantity(amount, sink).is_some_and(|amount| amount.is_zero()) {
+            amount.report(sink, codes::INVALID_VALUE, "an autoscaler's target must be above 0");
         }
     }
 }

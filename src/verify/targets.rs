@@ -17,9 +17,8 @@ pub fn check(objects: &[Object], sink: &mut Sink) {
         }
         // Without a renamed workload, a patch has aimed this object elsewhere on purpose.
         let is_stranded = |workload: &&Object| {
-            let is_aimed = |other: &Object| {
-                other.kind() == object.kind() && target(other) == Some((kind, workload.name()))
-            };
+            let is_aimed =
+                |other: &Object| other.kind() == object.kind() && target(other) == Some((kind, workload.name()));
             !metadata(workload, "name").earlier().is_nowhere() && !objects.iter().any(is_aimed)
         };
         if let Some(renamed) = workloads.find(is_stranded) {
@@ -42,10 +41,7 @@ fn target(object: &Object) -> Option<(&str, &str)> {
         return target["kind"].as_str().zip(target["name"].as_str());
     }
     let selected = |(kind, label)| Some((kind, spec.get("selector")?.get(label)?.as_str()?));
-    let names = [
-        (jobset::KIND, labels::jobset::NAME),
-        (lws::KIND, labels::lws::NAME),
-    ];
+    let names = [(jobset::KIND, labels::jobset::NAME), (lws::KIND, labels::lws::NAME)];
     names.into_iter().find_map(selected)
 }
 

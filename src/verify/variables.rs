@@ -49,8 +49,7 @@ impl Scope<'_> {
     fn has(&self, name: &str) -> bool {
         // The kubelet describes each Service, and GKE's webhook each TPU slice.
         let of_service = name.ends_with("_SERVICE_HOST") || name.contains("_SERVICE_PORT");
-        let of_slice =
-            self.has_tpus && (name.starts_with("TPU_") || name.starts_with("MEGASCALE_"));
+        let of_slice = self.has_tpus && (name.starts_with("TPU_") || name.starts_with("MEGASCALE_"));
         self.names.contains(name) || (of_service || of_slice) && !self.late.contains(&name)
     }
 }
@@ -58,15 +57,9 @@ impl Scope<'_> {
 pub fn check(container: Node, kind: &str, sink: &mut Sink) {
     // In a JobSet the TPU variables come from GKE's webhook, whose order is unknown.
     let is_late = |name: &&str| {
-        if kind == lws::KIND {
-            !name.starts_with("LWS_")
-        } else {
-            !name.starts_with("TPU_")
-        }
+        if kind == lws::KIND { !name.starts_with("LWS_") } else { !name.starts_with("TPU_") }
     };
-    let (late, early): (Vec<_>, Vec<_>) = injected_variables(kind, container)
-        .into_iter()
-        .partition(is_late);
+    let (late, early): (Vec<_>, Vec<_>) = injected_variables(kind, container).into_iter().partition(is_late);
     let mut scope = Scope {
         names: early.into_iter().collect(),
         late,
@@ -80,17 +73,13 @@ pub fn check(container: Node, kind: &str, sink: &mut Sink) {
     }
     if kind == lws::KIND
         && scope.has_tpus
-        && let [Some(only), None] | [None, Some(only)] =
-            SLICE_VARIABLES.map(|name| container.get("env").named(name))
+        && let [Some(only), None] | [None, Some(only)] = SLICE_VARIABLES.map(|name| container.get("env").named(name))
     {
         let name = only.get("name");
         (name.report(
             sink,
             codes::SUSPICIOUS_VALUE,
-            format!(
-                "with `{}` set, LeaderWorkerSet adds none of its TPU variables",
-                name.text()
-            ),
+            format!("with `{}` set, LeaderWorkerSet adds none of its TPU variables", name.text()),
         ))
         .help("leave it out, or set both `TPU_WORKER_HOSTNAMES` and `TPU_WORKER_ID`");
     }
@@ -110,13 +99,9 @@ pub fn check(container: Node, kind: &str, sink: &mut Sink) {
 
 /// Where the text that a shell runs stands, and in which list. Without a command, the image may supply the shell.
 fn script_position<'a>(words: &[Node<'a>], has_command: bool) -> Option<(usize, &'a str)> {
-    let is_shell =
-        |word: &Node| SHELLS.contains(&word.text().rsplit('/').next().unwrap_or_default());
-    let is_flag = |word: &Node| {
-        word.text()
-            .strip_prefix('-')
-            .is_some_and(|it| !it.starts_with('-') && it.contains('c'))
-    };
+    let is_shell = |word: &Node| SHELLS.contains(&word.text().rsplit('/').next().unwrap_or_default());
+    let is_flag =
+        |word: &Node| word.text().strip_prefix('-').is_some_and(|it| !it.starts_with('-') && it.contains('c'));
     let shell = (words.iter().position(is_shell)).or((!has_command).then_some(0))?;
     let flag = shell + words.iter().skip(shell).position(is_flag)?;
     let mut rest = words.iter().enumerate().skip(flag + 1);
@@ -129,36 +114,27 @@ fn check_text(node: Node, overhead: usize, scope: &Scope, sink: &mut Sink) {
     let text = node.text();
     let bytes = overhead + text.len() - text.matches("$$").count();
     if text.contains('\0') {
-        (node.report(
-            sink,
-            codes::UNPASSABLE_TEXT,
-            "a program cannot be given text with a NUL character",
-        ))
-        .help("remove the `\\u0000`, or encode the data");
+        (node.report(sink, codes::UNPASSABLE_TEXT, "a program cannot be given text with a NUL character"))
+            .help("remove the `\\u0000`, or encode the data");
     } else if bytes >= STRING_BYTES {
-        let message = format!(
-            "this is {bytes} bytes, and Linux passes a program at most {} in one piece",
-            STRING_BYTES - 1
-        );
-        (node.report(sink, codes::UNPASSABLE_TEXT, message))
-            .help("put it in a file, in the image or a ConfigMap");
+        let message =
+            format!("this is {bytes} bytes, and Linux passes a program at most {} in one piece", STRING_BYTES - 1);
+        (node.report(sink, codes::UNPASSABLE_TEXT, message)).help("put it in a file, in the image or a ConfigMap");
     }
-    let unknown =
-        references(text).filter(|name| is_upper_case(name) && !scope.is_open && !scope.has(name));
+    let unknown = references(text).filter(|name| is_upper_case(name) && !scope.is_open && !scope.has(name));
     for name in unknown.collect::<IndexSet<_>>() {
         let help = match nearest(name, scope.names.iter().copied().take(SUGGESTIONS)) {
-            _ if scope.late.contains(&name) => "the controller adds it after those in `env`, so only `command` and `args` can use it".into(),
-Some(nearest) => format!("did you mean `$({nearest})`?"),
+            _ if scope.late.contains(&name) => {
+                "the controller adds it after those in `env`, so only `command` and `args` can use it".into()
+            }
+            Some(nearest) => format!("did you mean `$({nearest})`?"),
             None => {
                 format!("define it in `env`; a script reads the image's variables as `${name}`")
             }
         };
-        let message = format!(
-            "the container has no variable {}, so Kubernetes leaves `$({name})` as it is",
-            quoted(name)
-        );
-        node.report(sink, codes::UNKNOWN_VARIABLE, message)
-            .help(help);
+        let message =
+            format!("the container has no variable {}, so Kubernetes leaves `$({name})` as it is", quoted(name));
+        node.report(sink, codes::UNKNOWN_VARIABLE, message).help(help);
     }
 }
 
@@ -191,13 +167,8 @@ fn check_shell_syntax(word: Node, scope: &Scope, sink: &mut Sink) {
         let mut pieces = start.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         let name = pieces.next().unwrap_or_default();
         if scope.has(name) {
-            let written = if start == after {
-                format!("${name}")
-            } else {
-                format!("${{{name}}}")
-            };
-            let message =
-                format!("no shell reads this argument, so the program gets the text `{written}`");
+            let written = if start == after { format!("${name}") } else { format!("${{{name}}}") };
+            let message = format!("no shell reads this argument, so the program gets the text `{written}`");
             (word.report(sink, codes::SHELL_VARIABLE, message))
                 .help(format!("write `$({name})`, which Kubernetes fills in"));
         }

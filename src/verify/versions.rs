@@ -25,48 +25,24 @@ pub fn check(workload: Node, versions: &Versions, sink: &mut Sink) {
         _ => return,
     };
     let newest = Versions::default();
-    if *versions.kubernetes >= *newest.kubernetes
-        && *versions.jobset >= *newest.jobset
-        && *versions.lws >= *newest.lws
+    if *versions.kubernetes >= *newest.kubernetes && *versions.jobset >= *newest.jobset && *versions.lws >= *newest.lws
     {
         return;
     }
     workload.get("spec").walk(&mut |table| {
         for field in table.entries() {
-            let (kubernetes, controller) =
-                match POD_FIELDS.iter().find(|(name, ..)| *name == field.name) {
-                    Some(&(name, kubernetes, jobset, lws)) if !is_free_name(table) => {
-                        let needs = |minor| Some((format!("`{name}`"), minor));
-                        (
-                            needs(kubernetes),
-                            needs(if workload.name == jobset::KIND {
-                                jobset
-                            } else {
-                                lws
-                            }),
-                        )
-                    }
-                    _ => (kubernetes_feature(field), controller_feature(field)),
-                };
+            let (kubernetes, controller) = match POD_FIELDS.iter().find(|(name, ..)| *name == field.name) {
+                Some(&(name, kubernetes, jobset, lws)) if !is_free_name(table) => {
+                    let needs = |minor| Some((format!("`{name}`"), minor));
+                    (needs(kubernetes), needs(if workload.name == jobset::KIND { jobset } else { lws }))
+                }
+                _ => (kubernetes_feature(field), controller_feature(field)),
+            };
             if let Some((feature, minor)) = kubernetes {
-                require(
-                    field,
-                    &feature,
-                    "Kubernetes",
-                    Version::new(1, minor),
-                    versions.kubernetes,
-                    sink,
-                );
+                require(field, &feature, "Kubernetes", Version::new(1, minor), versions.kubernetes, sink);
             }
             if let Some((feature, minor)) = controller {
-                require(
-                    field,
-                    &feature,
-                    project,
-                    Version::new(0, minor),
-                    running,
-                    sink,
-                );
+                require(field, &feature, project, Version::new(0, minor), running, sink);
             }
         }
     });
@@ -74,18 +50,13 @@ pub fn check(workload: Node, versions: &Versions, sink: &mut Sink) {
 
 /// Whether the keys of this table are the user's, not Kubernetes'.
 fn is_free_name(table: Node) -> bool {
-    matches!(
-        table.name,
-        "labels" | "annotations" | "nodeSelector" | "matchLabels" | "volumeAttributes"
-    )
+    matches!(table.name, "labels" | "annotations" | "nodeSelector" | "matchLabels" | "volumeAttributes")
 }
 
 fn kubernetes_feature(field: Node) -> Option<(String, u32)> {
     let is_strict_name = |name: &str| {
         !name.starts_with(|c: char| c.is_ascii_digit())
-            && name
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))
     };
     let (feature, minor) = match (field.parent, field.name) {
         ("initContainers", "restartPolicy") if field.text() == "Always" => ("a sidecar", 29),
@@ -102,36 +73,21 @@ fn kubernetes_feature(field: Node) -> Option<(String, u32)> {
 
 fn controller_feature(field: Node) -> Option<(String, u32)> {
     let (feature, minor) = match (field.parent, field.name) {
-        ("replicatedJobs", "dependsOn") if field.count() > 1 => {
-            ("depending on more than one group", 9)
-        }
+        ("replicatedJobs", "dependsOn") if field.count() > 1 => ("depending on more than one group", 9),
         ("replicatedJobs", "dependsOn") => ("depending on another group", 8),
         ("replicatedJobs", "groupName") => ("`groupName`", 9),
         ("rules", "onJobFailureMessagePatterns") => ("telling failures apart by their message", 10),
         ("spec", "volumeClaimPolicies") => ("`volumeClaimPolicies`", 11),
-        ("failurePolicy", "restartStrategy") if field.text() == "InPlaceRestart" => {
-            ("`InPlaceRestart`", 11)
-        }
+        ("failurePolicy", "restartStrategy") if field.text() == "InPlaceRestart" => ("`InPlaceRestart`", 11),
         ("failurePolicy", "restartStrategy") => ("`restartStrategy`", 7),
-        ("rules", "action")
-            if matches!(
-                field.text(),
-                "RestartJob" | "RestartJobAndIgnoreMaxRestarts"
-            ) =>
-        {
+        ("rules", "action") if matches!(field.text(), "RestartJob" | "RestartJobAndIgnoreMaxRestarts") => {
             ("restarting a single Job", 12)
         }
-        ("rules", "onPodConditions")
-            if field
-                .items()
-                .any(|condition| !condition.get("status").exists()) =>
-        {
+        ("rules", "onPodConditions") if field.items().any(|condition| !condition.get("status").exists()) => {
             ("a pod condition without a `status`", 11)
         }
         ("leaderWorkerTemplate", "volumeClaimTemplates") => ("`volumeClaimTemplates`", 8),
-        ("leaderWorkerTemplate", "persistentVolumeClaimRetentionPolicy") => {
-            ("a retention policy for claims", 8)
-        }
+        ("leaderWorkerTemplate", "persistentVolumeClaimRetentionPolicy") => ("a retention policy for claims", 8),
         ("leaderWorkerTemplate", "restartPolicy") if field.text() == "RecreateGroupAfterStart" => {
             ("restarting a group only after it has started", 9)
         }
@@ -142,23 +98,10 @@ fn controller_feature(field: Node) -> Option<(String, u32)> {
     Some((feature.into(), minor))
 }
 
-fn require(
-    field: Node,
-    feature: &str,
-    project: &str,
-    needed: Version,
-    running: At<Version>,
-    sink: &mut Sink,
-) {
+fn require(field: Node, feature: &str, project: &str, needed: Version, running: At<Version>, sink: &mut Sink) {
     if *running < needed {
-        (field.report(
-            sink,
-            codes::VERSION_TOO_OLD,
-            format!("{feature} needs {project} {needed} or later"),
-        ))
-        .also(running.span, format!("the cluster has {running}"))
-        .help(format!(
-            "upgrade {project} and its key in `[cluster]`, or do without this"
-        ));
+        (field.report(sink, codes::VERSION_TOO_OLD, format!("{feature} needs {project} {needed} or later")))
+            .also(running.span, format!("the cluster has {running}"))
+            .help(format!("upgrade {project} and its key in `[cluster]`, or do without this"));
     }
 }

@@ -18,10 +18,7 @@ pub fn explain(raw: &str, position: Option<(usize, usize)>, text: &str) -> ReadE
         };
     }
     let pasted = position.and_then(|(line, _)| pasted_character(text, line));
-    pasted.unwrap_or_else(|| ReadError {
-        position,
-        message: reword(raw).to_owned(),
-    })
+    pasted.unwrap_or_else(|| ReadError { position, message: reword(raw).to_owned() })
 }
 
 /// The first `*NAME` after an `&NAME`.
@@ -45,79 +42,41 @@ fn first_alias(text: &str) -> Option<(usize, usize)> {
 /// Web pages and word processors put look-alikes where YAML wants a space or a quote. The parser takes them for
 /// text, and fails on that line or the next.
 fn pasted_character(text: &str, failed_line: usize) -> Option<ReadError> {
-    let mut lines = text
-        .lines()
-        .enumerate()
-        .take(failed_line)
-        .skip(failed_line.saturating_sub(2));
+    let mut lines = text.lines().enumerate().take(failed_line).skip(failed_line.saturating_sub(2));
     lines.find_map(|(index, line)| {
         let mut before = '\n';
         line.chars().enumerate().find_map(|(column, c)| {
             let message = match (std::mem::replace(&mut before, c), c) {
-                ('\n' | ' ' | ':' | '-', NO_BREAK_SPACE) => {
-                    "this is a non-breaking space; replace it with a space"
-                }
-                (' ' | '[', '“' | '‘') => {
-                    "this is a curly quote; replace it with a straight one"
-                }
+                ('\n' | ' ' | ':' | '-', NO_BREAK_SPACE) => "this is a non-breaking space; replace it with a space",
+                (' ' | '[', '“' | '‘') => "this is a curly quote; replace it with a straight one",
                 _ => return None,
             };
-            Some(ReadError {
-                position: Some((index + 1, column + 1)),
-                message: message.to_owned(),
-            })
+            Some(ReadError { position: Some((index + 1, column + 1)), message: message.to_owned() })
         })
     })
 }
 
 fn reword(raw: &str) -> &'static str {
     const CAUSES: &[(&str, &str)] = &[
-        (
-            "unknown anchor",
-            "this alias has no anchor above it; quote text that starts with `*`",
-        ),
-        (
-            "tab character",
-            "a tab indents this line; YAML takes only spaces",
-        ),
+        ("unknown anchor", "this alias has no anchor above it; quote text that starts with `*`"),
+        ("tab character", "a tab indents this line; YAML takes only spaces"),
         (
             "cannot start any token",
             "a value cannot start here; indent with spaces, and quote text that starts with `@`, `%` or a backtick",
         ),
-        (
-            "control characters",
-            "it holds a control character, so it may not be text",
-        ),
+        ("control characters", "it holds a control character, so it may not be text"),
         (
             "mapping values are not allowed",
             "a `:` is out of place; check the indentation, and quote text that holds `: `",
         ),
-        (
-            "sequence entries are not allowed",
-            "a `-` is out of place; start each list item on its own line",
-        ),
-        (
-            "escape",
-            "this `\\` escape does not exist; use single quotes or `\\\\`",
-        ),
+        ("sequence entries are not allowed", "a `-` is out of place; start each list item on its own line"),
+        ("escape", "this `\\` escape does not exist; use single quotes or `\\\\`"),
         ("quoted scalar", "a quote above is never closed"),
-        (
-            "expected ':'",
-            "a line above has no `:` after its key; check the indentation",
-        ),
+        ("expected ':'", "a line above has no `:` after its key; check the indentation"),
         ("expected ',' or ']'", "a `[` list lacks a comma or its `]`"),
-        (
-            "expected ',' or '}'",
-            "a `{` mapping lacks a comma or its `}`",
-        ),
-        (
-            "expected key",
-            "this does not line up with the keys above it; check indentation and quotes",
-        ),
-        (
-            "expected '-'",
-            "this does not line up with the list above it",
-        ),
+        ("expected ',' or '}'", "a `{` mapping lacks a comma or its `}`"),
+        ("expected key", "this does not line up with the keys above it; check indentation and quotes"),
+        ("expected '-'", "this does not line up with the list above it"),
         ("expected node content", "a value is missing here"),
     ];
     let cause = CAUSES.iter().find(|(sign, _)| raw.contains(sign));

@@ -26,17 +26,14 @@ pub fn refuse_runaway(text: &str) -> Result<(), ReadError> {
                 b'[' | b'{' => (entries, depth) = (entries + 1, depth + 1),
                 b']' | b'}' => depth = depth.saturating_sub(1),
                 b',' => entries += 1,
-                b':' | b'-' | b'?' if bytes.peek().is_none_or(u8::is_ascii_whitespace) => {
-                    entries += 1
-                }
+                b':' | b'-' | b'?' if bytes.peek().is_none_or(u8::is_ascii_whitespace) => entries += 1,
                 _ => continue,
             }
             if depth > 10 * YAML_NESTING {
                 return refuse(Some((index + 1, 1)), too_deep());
             }
             if entries > YAML_ENTRIES {
-                let message =
-                    format!("it holds more than about {YAML_ENTRIES} keys and list items");
+                let message = format!("it holds more than about {YAML_ENTRIES} keys and list items");
                 return refuse(Some((index + 1, 1)), message);
             }
         }

@@ -59,8 +59,7 @@ pub fn read(text: &str) -> Result<Vec<Value>, ReadError> {
 pub fn objects(text: &str) -> Result<Vec<Value>, ReadError> {
     let mut objects = Vec::new();
     for mut document in read(text)? {
-        let is_list = (document["kind"].as_str())
-            .is_some_and(|kind| kind.ends_with("List") && kind != "ResourceList");
+        let is_list = (document["kind"].as_str()).is_some_and(|kind| kind.ends_with("List") && kind != "ResourceList");
         match document.get_mut("items") {
             Some(Value::Array(items)) if is_list => objects.append(items),
             _ => objects.push(document),
@@ -86,20 +85,11 @@ struct State<'a> {
 
 impl<'a> State<'a> {
     fn new(text: &'a str) -> Self {
-        Self {
-            text,
-            nodes: Cell::new(0),
-            bytes: Cell::new(0),
-            refusal: Cell::new(None),
-        }
+        Self { text, nodes: Cell::new(0), bytes: Cell::new(0), refusal: Cell::new(None) }
     }
 
     fn root(&self) -> Node<'_> {
-        Node {
-            state: self,
-            depth: 0,
-            siblings: None,
-        }
+        Node { state: self, depth: 0, siblings: None }
     }
 
     fn refuse<E: de::Error>(&self, message: impl Into<String>) -> E {
@@ -112,9 +102,8 @@ impl<'a> State<'a> {
         self.bytes.set(self.bytes.get().saturating_add(bytes));
         if self.nodes.get() > YAML_VALUES || self.bytes.get() > YAML_BYTES {
             let size = YAML_BYTES >> 20;
-            return Err(self.refuse(format!(
-                "with its aliases expanded, it holds more than {YAML_VALUES} values or {size} MiB"
-            )));
+            return Err(self
+                .refuse(format!("with its aliases expanded, it holds more than {YAML_VALUES} values or {size} MiB")));
         }
         Ok(())
     }
@@ -122,9 +111,7 @@ impl<'a> State<'a> {
     /// serde hides a scalar's style, but one that is borrowed from the text shows what stands before it.
     fn is_plain(&self, scalar: &str) -> bool {
         let offset = (scalar.as_ptr().addr()).wrapping_sub(self.text.as_ptr().addr());
-        self.text
-            .get(..offset)
-            .is_some_and(|before| !before.ends_with(['"', '\'']) && !before.ends_with("!!str "))
+        self.text.get(..offset).is_some_and(|before| !before.ends_with(['"', '\'']) && !before.ends_with("!!str "))
     }
 }
 
@@ -158,9 +145,9 @@ impl Node<'_> {
     fn child<E: de::Error>(self) -> Result<Self, E> {
         self.state.spend(0)?;
         if self.siblings.is_some() {
-            return Err(self.state.refuse(
-                "a list or mapping stands where a key should; fill in templates such as `{{ x }}` first",
-            ));
+            return Err(self
+                .state
+                .refuse("a list or mapping stands where a key should; fill in templates such as `{{ x }}` first"));
         }
         if self.depth >= YAML_NESTING {
             return Err(self.state.refuse(too_deep()));
@@ -216,9 +203,7 @@ impl<'de> Visitor<'de> for Node<'_> {
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Value, E> {
         match scalar::float(value) {
             Some(number) => self.scalar(number),
-            None => Err(self
-                .state
-                .refuse("Kubernetes takes only finite numbers; quote this")),
+            None => Err(self.state.refuse("Kubernetes takes only finite numbers; quote this")),
         }
     }
 
@@ -229,18 +214,14 @@ impl<'de> Visitor<'de> for Node<'_> {
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Value, E> {
         let is_plain = self.state.is_plain(text);
         if is_plain && self.siblings.is_some() && text.starts_with(NO_BREAK_SPACE) {
-            return Err(self
-                .state
-                .refuse("a non-breaking space indents this key; replace it with a space"));
+            return Err(self.state.refuse("a non-breaking space indents this key; replace it with a space"));
         }
         let plain = is_plain.then(|| scalar::plain(text));
         self.scalar(plain.flatten().unwrap_or_else(|| text.into()))
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, _: A) -> Result<Value, A::Error> {
-        Err(self
-            .state
-            .refuse("Kubernetes knows no `!` tags; quote text that starts with `!`"))
+        Err(self.state.refuse("Kubernetes knows no `!` tags; quote text that starts with `!`"))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
@@ -255,14 +236,10 @@ impl<'de> Visitor<'de> for Node<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
         let child = self.child()?;
         let mut written = Map::new();
-        while let Some(Value::String(key)) = entries.next_key_seed(Node {
-            siblings: Some(&written),
-            ..child
-        })? {
+        while let Some(Value::String(key)) = entries.next_key_seed(Node { siblings: Some(&written), ..child })? {
             written.insert(key, entries.next_value_seed(child)?);
         }
-        expand_merge_key(written)
-            .ok_or_else(|| self.state.refuse("`<<` takes a mapping, or a list of them"))
+        expand_merge_key(written).ok_or_else(|| self.state.refuse("`<<` takes a mapping, or a list of them"))
     }
 }
 

@@ -8,9 +8,7 @@ pub fn plain(word: &str) -> Option<Value> {
         "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => Some(false.into()),
         _ if word.starts_with(|c: char| c.is_ascii_digit() || c == '-' || c == '+') => {
             let digits = word.replace('_', "");
-            integer(&digits)
-                .map(Value::from)
-                .or_else(|| float(digits.parse().ok()?))
+            integer(&digits).map(Value::from).or_else(|| float(digits.parse().ok()?))
         }
         _ => None,
     }

@@ -90,11 +90,7 @@ fn corpus() -> Vec<String> {
         let pieces = 0..random.usize(2..5);
         pieces.map(|_| *random.choice(CHOSEN).unwrap()).collect()
     });
-    CHOSEN
-        .iter()
-        .map(|text| text.to_string())
-        .chain(joined)
-        .collect()
+    CHOSEN.iter().map(|text| text.to_string()).chain(joined).collect()
 }
 
 fn holder(data: Value) -> Value {
@@ -109,22 +105,10 @@ fn corpus_document() -> Value {
 
 #[track_caller]
 fn assert_same_data(got: &Value, expected: &Value) {
-    let (got, expected) = (
-        got["data"].as_array().unwrap(),
-        expected["data"].as_array().unwrap(),
-    );
+    let (got, expected) = (got["data"].as_array().unwrap(), expected["data"].as_array().unwrap());
     assert_eq!(got.len(), expected.len());
-    let wrong: Vec<_> = got
-        .iter()
-        .zip(expected)
-        .filter(|(got, expected)| got != expected)
-        .collect();
-    assert!(
-        wrong.is_empty(),
-        "{} misread: {:?}",
-        wrong.len(),
-        &wrong[..wrong.len().min(8)]
-    );
+    let wrong: Vec<_> = got.iter().zip(expected).filter(|(got, expected)| got != expected).collect();
+    assert!(wrong.is_empty(), "{} misread: {:?}", wrong.len(), &wrong[..wrong.len().min(8)]);
 }
 
 fn kubectl_reads(text: &str) -> Value {
@@ -132,16 +116,8 @@ fn kubectl_reads(text: &str) -> Value {
     file.write_all(text.as_bytes()).unwrap();
     file.rewind().unwrap();
     let arguments = ["label", "--local", "-f", "-", "-o", "json", "a=b"];
-    let output = Command::new("kubectl")
-        .args(arguments)
-        .stdin(file)
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    let output = Command::new("kubectl").args(arguments).stdin(file).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
@@ -150,10 +126,7 @@ fn every_string_reads_back_as_written() {
     let mut document = corpus_document();
     // pwc takes such a key for pasted indentation, and no Kubernetes key is like that.
     for entry in document["data"].as_array_mut().unwrap() {
-        entry["keys"]
-            .as_object_mut()
-            .unwrap()
-            .retain(|key, _| !key.starts_with('\u{a0}'));
+        entry["keys"].as_object_mut().unwrap().retain(|key, _| !key.starts_with('\u{a0}'));
     }
     assert_same_data(&read(&write(&document)).unwrap()[0], &document);
 }
@@ -163,10 +136,7 @@ fn every_string_reads_back_as_written() {
 fn every_string_survives_kubectl() {
     let mut document = corpus_document();
     let text = "<<\u{7f}\u{85}";
-    document["data"]
-        .as_array_mut()
-        .unwrap()
-        .push(json!([text, "<<", {text: 1}]));
+    document["data"].as_array_mut().unwrap().push(json!([text, "<<", {text: 1}]));
     assert_same_data(&kubectl_reads(&write(&document)), &document);
 }
 
@@ -176,35 +146,17 @@ fn every_string_survives_kustomize() {
     let document = corpus_document();
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.yaml"), write(&document)).unwrap();
-    std::fs::write(
-        folder.path().join("kustomization.yaml"),
-        "resources: [a.yaml]",
-    )
-    .unwrap();
-    let output = Command::new("kustomize")
-        .arg("build")
-        .arg(folder.path())
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    assert_same_data(
-        &kubectl_reads(&String::from_utf8(output.stdout).unwrap()),
-        &document,
-    );
+    std::fs::write(folder.path().join("kustomization.yaml"), "resources: [a.yaml]").unwrap();
+    let output = Command::new("kustomize").arg("build").arg(folder.path()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_same_data(&kubectl_reads(&String::from_utf8(output.stdout).unwrap()), &document);
 }
 
 #[test]
 fn scripts_are_literal_blocks_and_long_lines_stay_whole() {
     let long = "word ".repeat(60) + "end";
     let written = write(&json!({"args": ["set -e\n\trun # now\n", long]}));
-    assert_eq!(
-        written,
-        format!("args:\n- |\n  set -e\n  \trun # now\n- {long}\n")
-    );
+    assert_eq!(written, format!("args:\n- |\n  set -e\n  \trun # now\n- {long}\n"));
 }
 
 const OLD_YAML: &str = "
@@ -240,25 +192,11 @@ fn pwc_reads_what_kubectl_reads() {
 
 #[test]
 fn documents_lists_and_json() {
-    assert_eq!(
-        read("[&a 1, *a]\n---\n[&a 2, *a]").unwrap(),
-        [json!([1, 1]), json!([2, 2])]
-    );
+    assert_eq!(read("[&a 1, *a]\n---\n[&a 2, *a]").unwrap(), [json!([1, 1]), json!([2, 2])]);
     assert_eq!(read("").unwrap(), Vec::<Value>::new());
-    assert_eq!(
-        read("---\n# nothing\n---\na: 1\n---\nb: 2").unwrap(),
-        [json!({"a": 1}), json!({"b": 2})]
-    );
-    assert_eq!(
-        read("{\n\t\"a\": [\"\\ud83e\\udd80\", \"on\"]}").unwrap(),
-        [json!({"a": ["🦀", "on"]})]
-    );
-    assert_eq!(
-        objects("kind: List\nitems: [{a: 1}, {b: 2}]")
-            .unwrap()
-            .len(),
-        2
-    );
+    assert_eq!(read("---\n# nothing\n---\na: 1\n---\nb: 2").unwrap(), [json!({"a": 1}), json!({"b": 2})]);
+    assert_eq!(read("{\n\t\"a\": [\"\\ud83e\\udd80\", \"on\"]}").unwrap(), [json!({"a": ["🦀", "on"]})]);
+    assert_eq!(objects("kind: List\nitems: [{a: 1}, {b: 2}]").unwrap().len(), 2);
 }
 
 #[test]

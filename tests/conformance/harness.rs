@@ -20,10 +20,7 @@ const PEERS: &[(&str, Option<&str>)] = &[
 fn known_faults_in_the_reference_data_are_found() {
     let cluster = Cluster::start(NEW_CRDS);
     let mut failures = Vec::new();
-    let mut expect = |case: &str, objects: &[Value], fault: Option<&str>| match (
-        cluster.admit(objects),
-        fault,
-    ) {
+    let mut expect = |case: &str, objects: &[Value], fault: Option<&str>| match (cluster.admit(objects), fault) {
         (Ok(()), None) => {}
         (Err(reason), Some(fault)) if reason.contains(fault) => {}
         (verdict, _) => failures.push(format!("{case}: expected {fault:?}, got {verdict:?}")),
@@ -54,18 +51,11 @@ fn known_faults_in_the_reference_data_are_found() {
         (vec![("/metadata", "name", json!("n".repeat(51)))], Some("Pod ")),
         (vec![(group, "size", json!(6))], Some("webhook")),
     ];
-    for (name, cases) in [
-        ("pathwaysutils/quickstart", &jobset_edits[..]),
-        ("axlearn/lws-pathways", &lws_edits[..]),
-    ] {
+    for (name, cases) in [("pathwaysutils/quickstart", &jobset_edits[..]), ("axlearn/lws-pathways", &lws_edits[..])] {
         for (edits, fault) in cases {
             let mut objects = peer(name);
             for (parent, key, value) in edits {
-                let parent = objects[0]
-                    .pointer_mut(parent)
-                    .unwrap()
-                    .as_object_mut()
-                    .unwrap();
+                let parent = objects[0].pointer_mut(parent).unwrap().as_object_mut().unwrap();
                 match value {
                     Value::Null => parent.remove(*key),
                     value => parent.insert(key.to_string(), value.clone()),

@@ -12,11 +12,7 @@ type Refusal = (&'static str, &'static str, &'static str);
 
 const REFUSED: &[Refusal] = &[("pathways-heterogeneous", "lws", "all alike")];
 
-const OLD_VERSIONS: &[&str] = &[
-    "--set=cluster.kueue=0.14",
-    "--set=cluster.jobset=0.8",
-    "--set=cluster.lws=0.7",
-];
+const OLD_VERSIONS: &[&str] = &["--set=cluster.kueue=0.14", "--set=cluster.jobset=0.8", "--set=cluster.lws=0.7"];
 
 const REFUSED_BY_OLD_KUEUE: &[Refusal] = &[("tpu-super-slicing", "*", "0.15")];
 
@@ -34,18 +30,8 @@ fn the_newest_controllers_admit_every_example() {
     for namespace in ["prod", "research", "sandbox"] {
         cluster.create_namespace(namespace);
     }
-    let bundle = pwc_in(
-        repo("examples"),
-        &["build", "layered-prod.pwc.toml", "--target=kueue,jobset"],
-    );
-    let apply = [
-        "apply",
-        "--server-side",
-        "--validate=strict",
-        "--warnings-as-errors",
-        "-f",
-        "-",
-    ];
+    let bundle = pwc_in(repo("examples"), &["build", "layered-prod.pwc.toml", "--target=kueue,jobset"]);
+    let apply = ["apply", "--server-side", "--validate=strict", "--warnings-as-errors", "-f", "-"];
     cluster.kubectl_with_stdin(&apply, bundle.ok()).ok();
 
     let builds = build_all(&repo("examples"), &[], REFUSED);
@@ -57,10 +43,7 @@ fn the_newest_controllers_admit_every_example() {
 #[ignore = "needs kube-apiserver and ../shared"]
 fn the_oldest_controllers_admit_every_example() {
     let refusals = [REFUSED, REFUSED_BY_OLD_KUEUE, REFUSED_BY_OLD_CONTROLLERS].concat();
-    admit_all(
-        &Cluster::start(OLD_CRDS),
-        &build_all(&repo("examples"), OLD_VERSIONS, &refusals),
-    );
+    admit_all(&Cluster::start(OLD_CRDS), &build_all(&repo("examples"), OLD_VERSIONS, &refusals));
 }
 
 #[test]
@@ -96,22 +79,16 @@ fn build_all(folder: &Path, settings: &[&str], refusals: &[Refusal]) -> Vec<Buil
             let args = [&["build", file_name(&path), "--target", target], settings].concat();
             let pwc = |more: &[&str]| pwc_in(folder, &[&args, more].concat());
             let outcome = pwc(&[]);
-            let refusal = (refusals.iter())
-                .find(|(spec, on, _)| *spec == name && (*on == "*" || target.ends_with(on)));
+            let refusal = (refusals.iter()).find(|(spec, on, _)| *spec == name && (*on == "*" || target.ends_with(on)));
             match (outcome.code, refusal) {
                 (0, None) => {
                     let objects = pwc(&["--output-format=json"]).objects();
-                    builds.push(Build {
-                        label,
-                        yaml: outcome.stdout,
-                        objects,
-                    });
+                    builds.push(Build { label, yaml: outcome.stdout, objects });
                 }
                 (1, Some((_, _, word))) if outcome.stderr.contains(word) => {}
-                (code, _) => failures.push(format!(
-                    "{label}: exit {code}, expected refusal {refusal:?}\n{}",
-                    outcome.stderr
-                )),
+                (code, _) => {
+                    failures.push(format!("{label}: exit {code}, expected refusal {refusal:?}\n{}", outcome.stderr))
+                }
             }
         }
     }
@@ -132,16 +109,9 @@ fn admit_all(cluster: &Cluster, builds: &[Build]) {
     let mut seen = HashSet::new();
     let mut failures = Vec::new();
     for Build { label, objects, .. } in builds {
-        for object in objects
-            .iter()
-            .filter(|object| seen.insert(object.to_string()))
-        {
+        for object in objects.iter().filter(|object| seen.insert(object.to_string())) {
             let fault = cluster.admit(std::slice::from_ref(object)).err();
-            failures.extend(
-                fault
-                    .or(reapply_fault(object))
-                    .map(|it| format!("{label}: {it}")),
-            );
+            failures.extend(fault.or(reapply_fault(object)).map(|it| format!("{label}: {it}")));
         }
     }
     assert_none(&failures);
@@ -155,10 +125,7 @@ fn kubectl_reads_the_yaml_as_the_json(cluster: &Cluster, builds: &[Build]) {
         for object in objects {
             let mut seen = read.next().unwrap();
             if object["metadata"]["namespace"].is_null() {
-                seen["metadata"]
-                    .as_object_mut()
-                    .unwrap()
-                    .remove("namespace");
+                seen["metadata"].as_object_mut().unwrap().remove("namespace");
             }
             assert!(seen == *object, "{label}: kubectl read {seen:#}");
         }

@@ -22,14 +22,7 @@ fn through_pwc_alone() {
 fn through_kubectl_and_kustomize() {
     let cluster = Cluster::start(&NEW_CRDS[..2]);
     let stored = |yaml: &str| {
-        let create = [
-            "create",
-            "--dry-run=server",
-            "--validate=strict",
-            "-o=json",
-            "-f",
-            "-",
-        ];
+        let create = ["create", "--dry-run=server", "--validate=strict", "-o=json", "-f", "-"];
         serde_json::from_str(cluster.kubectl_with_stdin(&create, yaml).ok()).unwrap()
     };
     for target in ["jobset", "lws"] {
@@ -39,30 +32,17 @@ fn through_kubectl_and_kustomize() {
         cluster.admit(&read_by_kubectl(&cluster, &yaml)).unwrap();
 
         let overlay = Scratch::with(&[
-            (
-                "kustomization.yaml",
-                "namePrefix: dev-\nresources: [workload.yaml]\n",
-            ),
+            ("kustomization.yaml", "namePrefix: dev-\nresources: [workload.yaml]\n"),
             ("workload.yaml", &manifest(AWKWARD, target)),
         ]);
-        let kustomized = run(
-            Command::new("kustomize").arg("build").arg(overlay.path()),
-            b"",
-        );
+        let kustomized = run(Command::new("kustomize").arg("build").arg(overlay.path()), b"");
         assert_as_typed(&stored(kustomized.ok()), AWKWARD);
     }
 }
 
 /// The objects that kubectl would send for a YAML stream.
 pub fn read_by_kubectl(cluster: &Cluster, yaml: &str) -> Vec<Value> {
-    let create = [
-        "create",
-        "--dry-run=client",
-        "--validate=false",
-        "-o=json",
-        "-f",
-        "-",
-    ];
+    let create = ["create", "--dry-run=client", "--validate=false", "-o=json", "-f", "-"];
     let outcome = cluster.kubectl_with_stdin(&create, yaml);
     let stream = serde_json::Deserializer::from_str(outcome.ok());
     stream.into_iter().map(Result::unwrap).collect()
@@ -83,33 +63,21 @@ fn manifest(texts: &[&str], target: &str) -> String {
         "pod_annotations": table,
         "sidecars": {"y": {"image": "busybox:1.37", "command": texts.join("\n"), "args": texts}},
     }));
-    Scratch::with(&[(SPEC, &spec)])
-        .pwc(&["build", SPEC])
-        .ok()
-        .to_owned()
+    Scratch::with(&[(SPEC, &spec)]).pwc(&["build", SPEC]).ok().to_owned()
 }
 
 fn assert_as_typed(workload: &Value, texts: &[&str]) {
-    let pods: Vec<_> = children(workload)
-        .into_iter()
-        .filter(|it| it["kind"] == "Pod")
-        .collect();
+    let pods: Vec<_> = children(workload).into_iter().filter(|it| it["kind"] == "Pod").collect();
     let pod = &pods[0];
     let main = container(pod, "main");
     assert_eq!(argv(pod, main), [&["echo"], texts, texts].concat());
 
     let sidecar = argv(pod, container(pod, "y"));
-    assert!(
-        sidecar.contains(&texts.join("\n")),
-        "the script changed: {sidecar:?}"
-    );
+    assert!(sidecar.contains(&texts.join("\n")), "the script changed: {sidecar:?}");
     assert_eq!(sidecar[sidecar.len() - texts.len()..], *texts);
 
     let variables = environment(pod, main);
-    let numbered = texts
-        .iter()
-        .enumerate()
-        .map(|(index, text)| (format!("V{index}"), *text));
+    let numbered = texts.iter().enumerate().map(|(index, text)| (format!("V{index}"), *text));
     for (key, text) in numbered.chain(KEYS.iter().map(|key| (key.to_string(), *key))) {
         assert_eq!(variables[&key], text);
         assert_eq!(pod["metadata"]["annotations"][&key], text);

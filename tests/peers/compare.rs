@@ -29,30 +29,19 @@ fn pwc_differs_from_its_peers_only_as_explained() {
         let theirs = fields(&parse_yaml(&read(shared(&format!("peers/{peer}.yaml")))));
         let ours = fields(&outcome.objects());
         for path in theirs.keys().chain(ours.keys()).collect::<BTreeSet<_>>() {
-            let [their, our] =
-                [&theirs, &ours].map(|it| it.get(path).map_or(ABSENT, String::as_str));
+            let [their, our] = [&theirs, &ours].map(|it| it.get(path).map_or(ABSENT, String::as_str));
             if their == our {
                 agreements += 1;
                 continue;
             }
-            match explanations
-                .iter()
-                .find(|it| covers(it, [peer, path, their, our]))
-            {
+            match explanations.iter().find(|it| covers(it, [peer, path, their, our])) {
                 Some(explanation) => drop(unused.remove(explanation.line)),
-                None => unexplained
-                    .entry(format!("{path} | {their} | {our}"))
-                    .or_default()
-                    .push(peer),
+                None => unexplained.entry(format!("{path} | {their} | {our}")).or_default().push(peer),
             }
         }
     }
     println!("{} manifests, {agreements} fields alike", inputs.len());
-    failures.extend(
-        unexplained
-            .iter()
-            .map(|(it, peers)| format!("{it}\n  in {}", peers.join(" "))),
-    );
+    failures.extend(unexplained.iter().map(|(it, peers)| format!("{it}\n  in {}", peers.join(" "))));
     failures.extend(unused.iter().map(|it| format!("no longer differs: {it}")));
     assert_none(&failures);
 }
@@ -66,15 +55,10 @@ struct Explanation<'a> {
 fn explanations(listing: &str) -> Vec<Explanation<'_>> {
     let mut found = Vec::new();
     for paragraph in listing.split("\n\n") {
-        assert!(
-            paragraph.starts_with("# "),
-            "no reason is given for {paragraph}"
-        );
+        assert!(paragraph.starts_with("# "), "no reason is given for {paragraph}");
         for line in paragraph.lines().filter(|line| !line.starts_with('#')) {
             let columns: Vec<_> = line.split(" | ").map(alternatives).collect();
-            let columns = columns
-                .try_into()
-                .unwrap_or_else(|_| panic!("not four columns: {line}"));
+            let columns = columns.try_into().unwrap_or_else(|_| panic!("not four columns: {line}"));
             found.push(Explanation { line, columns });
         }
     }
@@ -86,11 +70,7 @@ fn covers(explanation: &Explanation, difference: [&str; 4]) -> bool {
         .columns
         .iter()
         .zip(difference)
-        .all(|(patterns, text)| {
-            patterns
-                .iter()
-                .any(|it| (text == ABSENT) == (it == ABSENT) && matches(it, text))
-        })
+        .all(|(patterns, text)| patterns.iter().any(|it| (text == ABSENT) == (it == ABSENT) && matches(it, text)))
 }
 
 /// `a{b,c}` stands for `ab` and `ac`.
@@ -99,10 +79,7 @@ fn alternatives(pattern: &str) -> Vec<String> {
         return vec![pattern.to_owned()];
     };
     let (start, choices) = before.rsplit_once('{').unwrap();
-    choices
-        .split(',')
-        .flat_map(|choice| alternatives(&format!("{start}{choice}{rest}")))
-        .collect()
+    choices.split(',').flat_map(|choice| alternatives(&format!("{start}{choice}{rest}"))).collect()
 }
 
 /// `*` stands for any text.

@@ -29,13 +29,8 @@ const DEFAULTS: &[(&str, &str)] = &[
 ];
 
 /// Where a list item says which one it is.
-const LIST_KEYS: [&str; 5] = [
-    "/containerPort",
-    "/key",
-    "/name",
-    "/onExitCodes/containerName",
-    "/onPodConditions/0/type",
-];
+const LIST_KEYS: [&str; 5] =
+    ["/containerPort", "/key", "/name", "/onExitCodes/containerName", "/onPodConditions/0/type"];
 
 pub fn fields(objects: &[Value]) -> Fields {
     let mut fields = Fields::new();
@@ -52,11 +47,7 @@ pub fn fields(objects: &[Value]) -> Fields {
         take(&mut object, "kind");
         flatten(&path, &object, &mut fields);
     }
-    fields.retain(|path, value| {
-        !DEFAULTS
-            .iter()
-            .any(|(end, it)| path.ends_with(end) && value == it)
-    });
+    fields.retain(|path, value| !DEFAULTS.iter().any(|(end, it)| path.ends_with(end) && value == it));
     fields
 }
 
@@ -69,11 +60,7 @@ fn take_jobs(jobset: &mut Value, fields: &mut Fields) -> String {
             "pathways-head" | "pwhd" => "head".to_owned(),
             _ => {
                 workers += 1;
-                if workers == 1 {
-                    "worker".into()
-                } else {
-                    format!("worker{workers}")
-                }
+                if workers == 1 { "worker".into() } else { format!("worker{workers}") }
             }
         };
         let live = jobset_pod(jobset, name, count(&job["replicas"]) - 1, 0);
@@ -98,17 +85,10 @@ fn take_client(job: &mut Value, fields: &mut Fields) -> String {
 }
 
 fn take_roles(lws: &mut Value, fields: &mut Fields) -> String {
-    for (role, key, index) in [
-        ("head", "leaderTemplate", 0),
-        ("worker", "workerTemplate", 1),
-    ] {
+    for (role, key, index) in [("head", "leaderTemplate", 0), ("worker", "workerTemplate", 1)] {
         let live = lws_pod(lws, 1, index);
         if let Some(template) = lws["spec"]["leaderWorkerTemplate"].get(key) {
-            flatten(
-                &format!("{role}.pod"),
-                &pod(template.clone(), &live),
-                fields,
-            );
+            flatten(&format!("{role}.pod"), &pod(template.clone(), &live), fields);
         }
     }
     for key in ["leaderTemplate", "workerTemplate"] {
@@ -172,12 +152,7 @@ fn container_fields(written: &Value, live: &Value) -> Value {
     take(&mut fields, "args");
     let argv = argv(live, running);
     if written.get("command").is_some() || argv.first().is_some_and(|it| !it.starts_with('-')) {
-        fields["command"] = argv
-            .join(" ")
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .into();
+        fields["command"] = argv.join(" ").split_whitespace().collect::<Vec<_>>().join(" ").into();
     } else {
         for argument in &argv {
             let (flag, value) = argument.split_once('=').unwrap_or((argument, "set"));
@@ -204,16 +179,12 @@ fn flatten(path: &str, value: &Value, fields: &mut Fields) {
             fields.insert(path.to_owned(), "{}".into());
         }
         Value::Object(map) => {
-            map.iter()
-                .for_each(|(key, value)| flatten(&format!("{path}.{key}"), value, fields));
+            map.iter().for_each(|(key, value)| flatten(&format!("{path}.{key}"), value, fields));
         }
         Value::Array(list) if list.iter().all(Value::is_object) => {
             let keyed = !path.ends_with("failurePolicy.rules") && !path.ends_with(".flavors");
             for (index, item) in list.iter().enumerate() {
-                let key = LIST_KEYS
-                    .iter()
-                    .find_map(|key| item.pointer(key))
-                    .filter(|_| keyed);
+                let key = LIST_KEYS.iter().find_map(|key| item.pointer(key)).filter(|_| keyed);
                 let key = key.map_or(index.to_string(), scalar);
                 flatten(&format!("{path}[{key}]"), item, fields);
             }
@@ -223,17 +194,11 @@ fn flatten(path: &str, value: &Value, fields: &mut Fields) {
 }
 
 fn scalar(value: &Value) -> String {
-    value.as_str().map_or_else(
-        || value.to_string(),
-        |text| text.trim_end().replace('\n', " "),
-    )
+    value.as_str().map_or_else(|| value.to_string(), |text| text.trim_end().replace('\n', " "))
 }
 
 fn take(object: &mut Value, key: &str) -> Value {
-    object
-        .as_object_mut()
-        .and_then(|map| map.remove(key))
-        .unwrap_or_default()
+    object.as_object_mut().and_then(|map| map.remove(key)).unwrap_or_default()
 }
 
 fn without_nulls(value: &Value) -> Value {

@@ -11,29 +11,14 @@ pub struct Input {
 
 /// Manifests with no counterpart, and why.
 const LEFT_OUT: &[(&str, &str)] = &[
-    (
-        "xpk/volumes-*",
-        "pwc mounts claims, and does not create them",
-    ),
+    ("xpk/volumes-*", "pwc mounts claims, and does not create them"),
     ("xpk/misc-built-image", "pwc builds no images"),
     ("xpk/storage-gcsfuse-gpu-l4", "it is not valid YAML"),
-    (
-        "xpk/gpu-h100-mega-tcpxo-plain-dry-run",
-        "pwc refuses an empty list of networks",
-    ),
-    (
-        "xpk/kueue-tpu-autoprovisioning",
-        "a pool of pwc's has one shape",
-    ),
+    ("xpk/gpu-h100-mega-tcpxo-plain-dry-run", "pwc refuses an empty list of networks"),
+    ("xpk/kueue-tpu-autoprovisioning", "a pool of pwc's has one shape"),
     ("xpk/kueue-pathways-cpu-memory-limits", "Kueue refuses it"),
-    (
-        "pathwaysutils/shared-service-cli",
-        "its command line adds only logging and a sidecar",
-    ),
-    (
-        "axlearn/lws-pathways-gateway",
-        "pwc emits no Gateway objects",
-    ),
+    ("pathwaysutils/shared-service-cli", "its command line adds only logging and a sidecar"),
+    ("axlearn/lws-pathways-gateway", "pwc emits no Gateway objects"),
 ];
 
 pub fn all() -> Vec<Input> {
@@ -46,10 +31,7 @@ pub fn all() -> Vec<Input> {
                 continue;
             }
             let text = read(&path);
-            let header: Vec<_> = text
-                .lines()
-                .take_while(|line| line.starts_with('#'))
-                .collect();
+            let header: Vec<_> = text.lines().take_while(|line| line.starts_with('#')).collect();
             let header = Header(header.join(" "));
             let lines = match tool {
                 "xpk" if name.starts_with("kueue-") => xpk_cluster(name, &header),
@@ -57,10 +39,7 @@ pub fn all() -> Vec<Input> {
                 "pathwaysutils" => pathwaysutils(name, &header),
                 _ => axlearn(name, &header),
             };
-            inputs.push(Input {
-                peer,
-                spec: lines.join("\n") + "\n",
-            });
+            inputs.push(Input { peer, spec: lines.join("\n") + "\n" });
         }
     }
     inputs
@@ -72,9 +51,7 @@ impl Header {
     /// The first value of `name=`, in a command line or a Python call.
     fn value(&self, name: &str) -> Option<&str> {
         let (_, rest) = self.0.split_once(&format!(" {name}="))?;
-        rest.trim_start_matches('"')
-            .split([' ', ',', '"', ')'])
-            .next()
+        rest.trim_start_matches('"').split([' ', ',', '"', ')']).next()
     }
 
     fn has(&self, text: &str) -> bool {
@@ -85,11 +62,7 @@ impl Header {
     fn keys(&self, pairs: &[(&str, &str)]) -> Vec<String> {
         let line = |(name, key): &(&str, &str)| {
             let value = self.value(name)?;
-            let quote = if value.parse::<u32>().is_ok() {
-                ""
-            } else {
-                "'"
-            };
+            let quote = if value.parse::<u32>().is_ok() { "" } else { "'" };
             Some(format!("{key} = {quote}{value}{quote}"))
         };
         pairs.iter().filter_map(line).collect()
@@ -97,11 +70,7 @@ impl Header {
 
     /// The spec lines of each `(text, lines)` whose text is here.
     fn switches(&self, pairs: &[(&str, &str)]) -> Vec<String> {
-        pairs
-            .iter()
-            .filter(|(text, _)| self.has(text))
-            .map(|(_, it)| it.to_string())
-            .collect()
+        pairs.iter().filter(|(text, _)| self.has(text)).map(|(_, it)| it.to_string()).collect()
     }
 }
 

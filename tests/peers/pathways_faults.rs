@@ -20,31 +20,17 @@ const LWS: &str = "target = 'lws'";
 /// A Pathways spec with these lines, and the usual keys unless the lines set them.
 fn spec(lines: &[&str]) -> String {
     let lines = lines.join("\n");
-    let usual = [
-        "name = 'job'",
-        "pathways.scratch = 'gs://b/tmp'",
-        "pathways.version = 'jax-0.10.0'",
-    ];
+    let usual = ["name = 'job'", "pathways.scratch = 'gs://b/tmp'", "pathways.version = 'jax-0.10.0'"];
     let unset = |line: &&str| {
         let key = line.split_inclusive('=').next().unwrap();
         !lines.lines().any(|given| given.starts_with(key))
     };
-    format!(
-        "{}\n{lines}\n",
-        usual
-            .into_iter()
-            .filter(unset)
-            .collect::<Vec<_>>()
-            .join("\n")
-    )
+    format!("{}\n{lines}\n", usual.into_iter().filter(unset).collect::<Vec<_>>().join("\n"))
 }
 
 fn workload(lines: &[&str]) -> Value {
     let is_workload = |object: &Value| !pod_templates(object).is_empty();
-    build(&spec(lines), &[])
-        .into_iter()
-        .find(is_workload)
-        .unwrap()
+    build(&spec(lines), &[]).into_iter().find(is_workload).unwrap()
 }
 
 fn head(workload: &Value) -> Value {
@@ -59,13 +45,9 @@ fn workers(workload: &Value) -> Vec<Value> {
     if workload["kind"] != "JobSet" {
         return vec![lws_pod(workload, 0, 1)];
     }
-    let jobs = items(&workload["spec"]["replicatedJobs"])
-        .iter()
-        .filter(|job| job["name"] != HEAD);
-    jobs.flat_map(|job| {
-        (0..count(&job["replicas"])).map(|index| jobset_pod(workload, text(&job["name"]), index, 0))
-    })
-    .collect()
+    let jobs = items(&workload["spec"]["replicatedJobs"]).iter().filter(|job| job["name"] != HEAD);
+    jobs.flat_map(|job| (0..count(&job["replicas"])).map(|index| jobset_pod(workload, text(&job["name"]), index, 0)))
+        .collect()
 }
 
 fn arguments(pod: &Value, name: &str) -> Vec<String> {
@@ -75,28 +57,20 @@ fn arguments(pod: &Value, name: &str) -> Vec<String> {
 #[track_caller]
 fn assert_flag(pod: &Value, name: &str, flag: &str) {
     let arguments = arguments(pod, name);
-    assert!(
-        arguments.iter().any(|it| it == flag),
-        "{name} lacks {flag}: {arguments:?}"
-    );
+    assert!(arguments.iter().any(|it| it == flag), "{name} lacks {flag}: {arguments:?}");
 }
 
 /// The volume that a container sees at `path`.
 #[track_caller]
 pub fn mounted<'a>(pod: &'a Value, name: &str, path: &str) -> &'a Value {
     let mounts = items(&container(pod, name)["volumeMounts"]);
-    let at_path: Vec<_> = mounts
-        .iter()
-        .filter(|mount| mount["mountPath"] == path)
-        .collect();
+    let at_path: Vec<_> = mounts.iter().filter(|mount| mount["mountPath"] == path).collect();
     assert_eq!(at_path.len(), 1, "mounts of {name} at {path}");
     named(&pod["spec"]["volumes"], text(&at_path[0]["name"]))
 }
 
 fn backoff_limit(jobset: &Value) -> i64 {
-    replicated_job(jobset, WORKER)["template"]["spec"]["backoffLimit"]
-        .as_i64()
-        .unwrap()
+    replicated_job(jobset, WORKER)["template"]["spec"]["backoffLimit"].as_i64().unwrap()
 }
 
 fn chips(pod: &Value) -> f64 {
@@ -120,33 +94,20 @@ fn p1_slices_of_different_shapes_have_distinct_ids() {
 
 #[test]
 fn p2_the_proxy_is_told_of_colocated_python() {
-    assert_flag(
-        &head(&workload(&[V6E, PROGRAM, COLOCATED])),
-        PROXY,
-        "--sidecar_name=external",
-    );
+    assert_flag(&head(&workload(&[V6E, PROGRAM, COLOCATED])), PROXY, "--sidecar_name=external");
 }
 
 #[test]
 fn p3_the_backoff_limit_fits_32_bits() {
-    for hardware in [
-        "accelerator = 'v5p-16x20x28'",
-        "accelerator = 'tpu7x-16x24x24'",
-    ] {
+    for hardware in ["accelerator = 'v5p-16x20x28'", "accelerator = 'tpu7x-16x24x24'"] {
         let limit = backoff_limit(&workload(&[hardware, "pathways.mode = 'headless'"]));
-        assert!(
-            (2_000_000_000..=i32::MAX.into()).contains(&limit),
-            "{limit}"
-        );
+        assert!((2_000_000_000..=i32::MAX.into()).contains(&limit), "{limit}");
     }
 }
 
 #[test]
 fn p4_a_one_chip_slice_asks_for_one_chip() {
-    assert_eq!(
-        chips(&workers(&workload(&["accelerator = 'v6e-1x1'", PROGRAM]))[0]),
-        1.0
-    );
+    assert_eq!(chips(&workers(&workload(&["accelerator = 'v6e-1x1'", PROGRAM]))[0]), 1.0);
 }
 
 #[test]
@@ -156,10 +117,7 @@ fn p5_p6_every_shape_and_the_program_get_sidecars_mounts_and_libtpu() {
     let jobset = workload(&[mount, libtpu, COLOCATED, TWO_SHAPES, PROGRAM]);
     for pod in workers(&jobset) {
         assert_eq!(pod["spec"]["initContainers"][0]["image"], "colocated:1");
-        assert_eq!(
-            env(container(&pod, WORKER), "TPU_LIBRARY_PATH"),
-            Some("/data/libtpu.so")
-        );
+        assert_eq!(env(container(&pod, WORKER), "TPU_LIBRARY_PATH"), Some("/data/libtpu.so"));
         mounted(&pod, WORKER, "/data");
     }
     mounted(&head(&jobset), "main", "/data");
@@ -172,10 +130,7 @@ fn p7_a_mount_reaches_the_head_and_a_typo_is_an_error() {
     for name in ["main", PROXY, RM] {
         mounted(&head, name, "/data");
     }
-    refused_at(
-        &spec(&[V6E, PROGRAM, &mount.replace("head", "haed")]),
-        "haed",
-    );
+    refused_at(&spec(&[V6E, PROGRAM, &mount.replace("head", "haed")]), "haed");
 }
 
 #[test]
@@ -187,56 +142,32 @@ fn p8_two_mounts_of_one_bucket_keep_their_own_options() {
         "mounts.b = { path = '/b', bucket = 'data', options = 'uid=2' }",
     ]));
     for (path, own, other) in [("/a", "uid=1", "uid=2"), ("/b", "uid=2", "uid=1")] {
-        let options =
-            text(&mounted(&head, "main", path)["csi"]["volumeAttributes"]["mountOptions"]);
-        assert!(
-            options.contains(own) && !options.contains(other),
-            "{options}"
-        );
+        let options = text(&mounted(&head, "main", path)["csi"]["volumeAttributes"]["mountOptions"]);
+        assert!(options.contains(own) && !options.contains(other), "{options}");
     }
 }
 
 #[test]
 fn p9_a_node_selector_adds_to_the_tpu_selectors() {
-    for selector in [
-        "node_selector.zone = 'a'",
-        "patch.pod.nodeSelector.zone = 'a'",
-    ] {
+    for selector in ["node_selector.zone = 'a'", "patch.pod.nodeSelector.zone = 'a'"] {
         let selector = &workers(&workload(&[V6E, PROGRAM, selector]))[0]["spec"]["nodeSelector"];
         assert_eq!(selector["zone"], "a");
-        assert_eq!(
-            selector["cloud.google.com/gke-tpu-accelerator"],
-            "tpu-v6e-slice"
-        );
+        assert_eq!(selector["cloud.google.com/gke-tpu-accelerator"], "tpu-v6e-slice");
         assert_eq!(selector["cloud.google.com/gke-tpu-topology"], "4x4");
     }
 }
 
 #[test]
 fn p10_worker_resources_add_to_the_chips() {
-    let pod = &workers(&workload(&[
-        V6E,
-        PROGRAM,
-        "pathways.worker.resources.memory = '9Gi'",
-    ]))[0];
-    assert_eq!(
-        container(pod, WORKER)["resources"]["limits"]["memory"],
-        "9Gi"
-    );
+    let pod = &workers(&workload(&[V6E, PROGRAM, "pathways.worker.resources.memory = '9Gi'"]))[0];
+    assert_eq!(container(pod, WORKER)["resources"]["limits"]["memory"], "9Gi");
     assert_eq!(chips(pod), 4.0);
 }
 
 #[test]
 fn p11_arguments_are_a_list_and_a_flag_appears_once() {
-    refused_at(
-        &spec(&[V6E, PROGRAM, "pathways.rm.args = '--v=1'"]),
-        "rm.args",
-    );
-    let head = head(&workload(&[
-        V6E,
-        PROGRAM,
-        "pathways.rm.args = ['--instance_count=7']",
-    ]));
+    refused_at(&spec(&[V6E, PROGRAM, "pathways.rm.args = '--v=1'"]), "rm.args");
+    let head = head(&workload(&[V6E, PROGRAM, "pathways.rm.args = ['--instance_count=7']"]));
     let mut counts = arguments(&head, RM);
     counts.retain(|flag| flag.starts_with("--instance_count"));
     assert_eq!(counts, ["--instance_count=7"]);
@@ -264,17 +195,11 @@ patch.jobset.spec.failurePolicy.restartStrategy = 'Recreate'";
 fn p13_a_topology_must_exist_on_its_hardware() {
     let hardware = |name, shape| format!("accelerator = '{name}'\ntopology = '{shape}'");
     let v5e = ["4x4x4", "3x4", "1x3", "16", "64x64"].map(|shape| ("v5e", shape));
-    for (name, shape) in v5e
-        .into_iter()
-        .chain([("v5p", "4x4"), ("ct5lp-hightpu-8t", "4x4")])
-    {
+    for (name, shape) in v5e.into_iter().chain([("v5p", "4x4"), ("ct5lp-hightpu-8t", "4x4")]) {
         refused_at(&spec(&[&hardware(name, shape), PROGRAM]), "topology");
     }
     let pod = &workers(&workload(&[&hardware("v5e", " 4X4 "), PROGRAM]))[0];
-    assert_eq!(
-        pod["spec"]["nodeSelector"]["cloud.google.com/gke-tpu-topology"],
-        "4x4"
-    );
+    assert_eq!(pod["spec"]["nodeSelector"]["cloud.google.com/gke-tpu-topology"], "4x4");
 }
 
 #[test]
@@ -291,11 +216,7 @@ fn p14_nonsense_is_an_error_at_its_key() {
     ] {
         refused_at(&spec(&[V6E, PROGRAM, line]), line);
     }
-    let head = head(&workload(&[
-        V6E,
-        PROGRAM,
-        "mounts.x = { path = '/x', bucket = 'gs://bkt/x' }",
-    ]));
+    let head = head(&workload(&[V6E, PROGRAM, "mounts.x = { path = '/x', bucket = 'gs://bkt/x' }"]));
     let attributes = &mounted(&head, "main", "/x")["csi"]["volumeAttributes"];
     assert_eq!(attributes["bucketName"], "bkt");
     assert!(text(&attributes["mountOptions"]).contains("only-dir=x"));
@@ -307,20 +228,12 @@ fn p15_a_shared_service_has_no_program_and_no_elasticity() {
     refused(&spec(&[V6E, shared, PROGRAM]), &[]);
     let elastic = spec(&[V6E, shared, "elastic_slices = 1"]);
     let found = diagnostics(&elastic, &[]);
-    assert!(
-        found
-            .iter()
-            .any(|it| it.line_of(&elastic).contains("elastic_slices")),
-        "{found:#?}"
-    );
+    assert!(found.iter().any(|it| it.line_of(&elastic).contains("elastic_slices")), "{found:#?}");
 }
 
 #[test]
 fn p16_container_names_and_ports_cannot_clash() {
-    refused_at(
-        &spec(&[V6E, PROGRAM, "container_name = 'pathways-rm'"]),
-        "container_name",
-    );
+    refused_at(&spec(&[V6E, PROGRAM, "container_name = 'pathways-rm'"]), "container_name");
     let rival = "sidecars.loader = { image = 'loader:1', on = 'worker', ports.grpc = 50051 }";
     let rivals = spec(&[V6E, PROGRAM, COLOCATED, rival]);
     assert_mentions(&diagnostics(&rivals, &[]), &["50051"]);
@@ -340,36 +253,23 @@ fn h1_two_heads_on_the_host_network_never_share_a_node() {
     let head = head(&workload(&[V6E, PROGRAM, "host_network = true"]));
     let terms = &head["spec"]["affinity"]["podAntiAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
     assert_eq!(terms[0]["topologyKey"], "kubernetes.io/hostname");
-    refused_at(
-        &spec(&[
-            V6E,
-            PROGRAM,
-            "host_network = true",
-            "head.exclusive = false",
-        ]),
-        "exclusive",
-    );
+    refused_at(&spec(&[V6E, PROGRAM, "host_network = true", "head.exclusive = false"]), "exclusive");
 }
 
 #[test]
 fn a1_lws_pods_always_restart() {
     let plain = format!("name = 'job'\n{LWS}\n{V6E}\n{PROGRAM}\n");
-    let policy = build(&plain, &[])[0]["spec"]["leaderWorkerTemplate"]["workerTemplate"]["spec"]["restartPolicy"].clone();
+    let policy =
+        build(&plain, &[])[0]["spec"]["leaderWorkerTemplate"]["workerTemplate"]["spec"]["restartPolicy"].clone();
     assert!(policy.is_null() || policy == "Always", "{policy}");
-    refused_at(
-        &format!("{plain}patch.pod.restartPolicy = 'Never'"),
-        "restartPolicy",
-    );
+    refused_at(&format!("{plain}patch.pod.restartPolicy = 'Never'"), "restartPolicy");
 }
 
 #[test]
 fn a2_the_queue_is_a_label_on_either_target() {
     for target in ["", LWS] {
         let workload = workload(&[V6E, PROGRAM, target, "queue = 'main'"]);
-        assert_eq!(
-            workload["metadata"]["labels"]["kueue.x-k8s.io/queue-name"],
-            "main"
-        );
+        assert_eq!(workload["metadata"]["labels"]["kueue.x-k8s.io/queue-name"], "main");
     }
 }
 
@@ -396,10 +296,7 @@ fn a4_the_nodes_and_the_resource_manager_agree_on_the_topology() {
     assert_flag(&head(&jobset), RM, "--instance_type=tpuv5:4x4x16");
     let selector = &workers(&jobset)[0]["spec"]["nodeSelector"];
     assert_eq!(selector["cloud.google.com/gke-tpu-topology"], "4x4x16");
-    refused_at(
-        &spec(&["accelerator = 'v5p-512'\ntopology = '4x4x8'", PROGRAM]),
-        "topology",
-    );
+    refused_at(&spec(&["accelerator = 'v5p-512'\ntopology = '4x4x8'", PROGRAM]), "topology");
 }
 
 #[test]
@@ -423,30 +320,15 @@ fn a6_colocated_python_and_a_bucket_share_a_worker() {
 fn a7_a_path_is_mounted_once_and_the_head_has_its_volumes() {
     let disk = "mounts.disk = { path = '/output', pvc = 'disk' }";
     let head = head(&workload(&[V6E, PROGRAM, disk]));
-    assert_eq!(
-        mounted(&head, "main", "/output")["persistentVolumeClaim"]["claimName"],
-        "disk"
-    );
+    assert_eq!(mounted(&head, "main", "/output")["persistentVolumeClaim"]["claimName"], "disk");
     let twice = "mounts.data = { path = '/output', bucket = 'data' }";
     refused_at(&spec(&[V6E, PROGRAM, disk, twice]), "/output");
 }
 
 #[test]
 fn a8_the_service_finds_the_leaders_on_their_port() {
-    let objects = build(
-        &spec(&[
-            "name = 'my-service-a'",
-            V6E,
-            PROGRAM,
-            LWS,
-            "serve.port = 7000",
-        ]),
-        &[],
-    );
-    let (service, lws) = (
-        &only(&objects, "Service")["spec"],
-        only(&objects, "LeaderWorkerSet"),
-    );
+    let objects = build(&spec(&["name = 'my-service-a'", V6E, PROGRAM, LWS, "serve.port = 7000"]), &[]);
+    let (service, lws) = (&only(&objects, "Service")["spec"], only(&objects, "LeaderWorkerSet"));
     let selects = |pod: &Value| {
         let mut selector = service["selector"].as_object().unwrap().iter();
         selector.all(|(key, value)| pod["metadata"]["labels"][key] == *value)
@@ -471,14 +353,8 @@ fn a10_variables_read_only_what_the_controller_sets() {
         let head = head(&workload);
         assert_eq!(env(container(&head, "main"), "PWC_SLICES"), Some("1"));
         for pod in workers(&workload).iter().chain([&head]) {
-            for (name, value) in containers(pod)
-                .into_iter()
-                .flat_map(|it| environment(pod, it))
-            {
-                assert!(
-                    !value.is_empty() && !value.contains("$("),
-                    "{target}: {name}={value}"
-                );
+            for (name, value) in containers(pod).into_iter().flat_map(|it| environment(pod, it)) {
+                assert!(!value.is_empty() && !value.contains("$("), "{target}: {name}={value}");
             }
         }
     }
@@ -490,12 +366,9 @@ fn each_worker_dials_its_own_head() {
     let pods = workers(&jobset);
     for replica in 0..3 {
         let flag = format!("--resource_manager_address=job-{HEAD}-{replica}-0.job:29001");
-        let own = pods
-            .iter()
-            .filter(|pod| arguments(pod, WORKER).contains(&flag));
-        let ids: Vec<_> = own
-            .map(|pod| environment(pod, container(pod, WORKER))["MEGASCALE_SLICE_ID"].clone())
-            .collect();
+        let own = pods.iter().filter(|pod| arguments(pod, WORKER).contains(&flag));
+        let ids: Vec<_> =
+            own.map(|pod| environment(pod, container(pod, WORKER))["MEGASCALE_SLICE_ID"].clone()).collect();
         assert_eq!(ids, ["0", "1"]);
     }
 }
@@ -508,10 +381,7 @@ fn x1_restarts_are_emitted() {
 
 #[test]
 fn x2_elasticity_is_bounded_and_never_cuts_the_restart_budget() {
-    refused_at(
-        &spec(&[V6E, PROGRAM, "slices = 2", "elastic_slices = 5"]),
-        "elastic_slices",
-    );
+    refused_at(&spec(&[V6E, PROGRAM, "slices = 2", "elastic_slices = 5"]), "elastic_slices");
     assert_eq!(backoff_limit(&workload(&[V6E, PROGRAM, "slices = 2"])), 16);
     let elastic = workload(&[V6E, PROGRAM, "slices = 2", "elastic_slices = 2"]);
     assert_eq!(backoff_limit(&elastic), 4_000_000);
@@ -521,10 +391,6 @@ fn x2_elasticity_is_bounded_and_never_cuts_the_restart_budget() {
 fn x3_ordinary_containers_have_no_restart_policy() {
     let head = head(&workload(&[V6E, "pathways.mode = 'headless'"]));
     for name in [RM, PROXY] {
-        assert!(
-            named(&head["spec"]["containers"], name)
-                .get("restartPolicy")
-                .is_none()
-        );
+        assert!(named(&head["spec"]["containers"], name).get("restartPolicy").is_none());
     }
 }

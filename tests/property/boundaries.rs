@@ -53,10 +53,7 @@ fn object_disagreements(cluster: &Cluster) -> Vec<String> {
         "autoscale": {"min": 1, "max": 3, "metric": "load", "target": 1},
     });
     let queues = json!({"cluster": {"pools": {"cpu": {"accelerator": "n2-standard-32"}}, "queues": {"main": {}}}});
-    let (serving, queues) = (
-        Base::new(cluster, serving, "lws"),
-        Base::new(cluster, queues, "kueue"),
-    );
+    let (serving, queues) = (Base::new(cluster, serving, "lws"), Base::new(cluster, queues, "kueue"));
     let judge = |Patch { site, fields }| {
         let (base, table): (_, &[_]) = match site {
             "Service" => (&serving, &["serve"]),
@@ -67,10 +64,7 @@ fn object_disagreements(cluster: &Cluster) -> Vec<String> {
         let key = [table, &["patch", "object"]].concat();
         base.disagreement(&key, &fields, only(&base.objects, site), "")
     };
-    patches::of_objects()
-        .into_iter()
-        .filter_map(judge)
-        .collect()
+    patches::of_objects().into_iter().filter_map(judge).collect()
 }
 
 /// A spec that both judges accept.
@@ -85,22 +79,11 @@ impl<'a> Base<'a> {
     fn new(cluster: &'a Cluster, spec: Value, target: &'a str) -> Self {
         let objects = compile(&spec, target).unwrap();
         cluster.admit(&objects).unwrap();
-        Self {
-            cluster,
-            spec,
-            target,
-            objects,
-        }
+        Self { cluster, spec, target, objects }
     }
 
     /// Puts `fields` at `key` of the spec, which stands for `pointer` of `object`.
-    fn disagreement(
-        &self,
-        key: &[&str],
-        fields: &Value,
-        object: &Value,
-        pointer: &str,
-    ) -> Option<String> {
+    fn disagreement(&self, key: &[&str], fields: &Value, object: &Value, pointer: &str) -> Option<String> {
         let mut spec = self.spec.clone();
         *key.iter().fold(&mut spec, |table, key| &mut table[key]) = fields.clone();
         let label = format!("{}: {} = {fields}", self.target, key.join("."));
@@ -141,23 +124,10 @@ fn name_disagreements(cluster: &Cluster, target: &str) -> Vec<String> {
             Some(("z".repeat(length), compile(&spec, target)?))
         });
         let (name, objects) = longest.unwrap_or_else(|| panic!("{label} never builds"));
-        failures.extend(
-            cluster
-                .admit(&objects)
-                .err()
-                .map(|it| format!("{label}\n  too lenient: {it}")),
-        );
-        let longer = json!(objects)
-            .to_string()
-            .replace(&name, &format!("{name}z"));
-        if cluster
-            .admit(&serde_json::from_str::<Vec<Value>>(&longer).unwrap())
-            .is_ok()
-        {
-            failures.push(format!(
-                "{label}\n  too strict: {} characters would do",
-                name.len() + 1
-            ));
+        failures.extend(cluster.admit(&objects).err().map(|it| format!("{label}\n  too lenient: {it}")));
+        let longer = json!(objects).to_string().replace(&name, &format!("{name}z"));
+        if cluster.admit(&serde_json::from_str::<Vec<Value>>(&longer).unwrap()).is_ok() {
+            failures.push(format!("{label}\n  too strict: {} characters would do", name.len() + 1));
         }
     }
     failures

@@ -79,20 +79,14 @@ impl Draw<'_> {
     }
 
     fn text(&mut self) -> &'static str {
-        let texts = if self.odds(95) {
-            AWKWARD
-        } else {
-            BROKEN_BY_KUSTOMIZE
-        };
+        let texts = if self.odds(95) { AWKWARD } else { BROKEN_BY_KUSTOMIZE };
         self.one(texts)
     }
 
     /// Often within a few characters of `limit`, or a word that YAML misreads.
     fn name(&mut self, limit: usize) -> String {
         match self.0.u8(0..10) {
-            0 => self
-                .one(&["on", "y", "null", "no", "e1", "a-0", "1a"])
-                .into(),
+            0 => self.one(&["on", "y", "null", "no", "e1", "a-0", "1a"]).into(),
             1..=3 => "n".repeat(self.0.usize(limit.saturating_sub(15).max(1)..=limit + 1)),
             _ => format!("job-{}", self.0.u16(..)),
         }
@@ -128,11 +122,7 @@ impl Draw<'_> {
                 json!([{}, {"accelerator": "n2-standard-32"}, {"accelerator": "c3-highmem-88"}])
             }
         });
-        let count = if kind == Hardware::Tpu {
-            "slices"
-        } else {
-            "nodes"
-        };
+        let count = if kind == Hardware::Tpu { "slices" } else { "nodes" };
         self.some(&mut keys, 70, json!({count: [1, 2, 2, 3, 10, 11, 101]}));
         let reservations = ["res", "projects/p/reservations/r", "r/reservationBlocks/b"];
         match self.0.u8(0..8) {
@@ -146,12 +136,12 @@ impl Draw<'_> {
     /// Returns whether the mode has a user program.
     fn pathways(&mut self, spec: &mut Value) -> bool {
         let mode = self.one(&["job", "job", "job", "job", "headless", "shared", "client"]);
-        let mut table =
-            json!({"mode": mode, "scratch": "gs://bucket/tmp", "version": "jax-0.10.0"});
+        let mut table = json!({"mode": mode, "scratch": "gs://bucket/tmp", "version": "jax-0.10.0"});
         if mode == "client" {
             table["service"] = "team".into();
         } else {
-            let component = json!([{"args": ["--v=1", self.text()], "env": {"A": self.text()}}, {"resources": {"cpu": 2}}]);
+            let component =
+                json!([{"args": ["--v=1", self.text()], "env": {"A": self.text()}}, {"resources": {"cpu": 2}}]);
             self.some(&mut table, 20, json!({
                 "xla_flags": [{"xla_a": 1, "megascale_b": "10m", "xla_c": true}],
                 "libtpu": ["/mnt/bucket/libtpu.so"],
@@ -159,11 +149,15 @@ impl Draw<'_> {
                 "rm": component,
                 "worker": component,
             }));
-            self.some(spec, 25, json!({
-                "elastic_slices": [1],
-                "max_slice_restarts": [0, 5, 1_000_000_000],
-                "head": [{"exclusive": false}, {"node_selector": {"pool": "on"}, "grace_period": 5}],
-            }));
+            self.some(
+                spec,
+                25,
+                json!({
+                    "elastic_slices": [1],
+                    "max_slice_restarts": [0, 5, 1_000_000_000],
+                    "head": [{"exclusive": false}, {"node_selector": {"pool": "on"}, "grace_period": 5}],
+                }),
+            );
         }
         spec["pathways"] = table;
         matches!(mode, "job" | "client")
@@ -246,11 +240,15 @@ impl Draw<'_> {
             spec[key] = value.clone();
         }
         self.probes(spec);
-        self.some(spec, 12, json!({
-            "container_name": ["jax-tpu", "0", "c".repeat(61), "c".repeat(63)],
-            "debug": [{"logs": true}, {"stack_traces": true}, {"xla_dump": "gs://bucket/hlo", "logs": true}],
-            "tensorboard": [{"project": "p", "region": "us-east5", "name": "tb", "experiment": "e"}],
-        }));
+        self.some(
+            spec,
+            12,
+            json!({
+                "container_name": ["jax-tpu", "0", "c".repeat(61), "c".repeat(63)],
+                "debug": [{"logs": true}, {"stack_traces": true}, {"xla_dump": "gs://bucket/hlo", "logs": true}],
+                "tensorboard": [{"project": "p", "region": "us-east5", "name": "tb", "experiment": "e"}],
+            }),
+        );
     }
 
     fn pod(&mut self, spec: &mut Value, has_program: bool) {
@@ -267,11 +265,7 @@ impl Draw<'_> {
             "shm": ["1Gi", false],
         });
         self.some(spec, 15, options);
-        for (table, port, percent) in [
-            ("sidecars", 7002, 30),
-            ("sidecars", 7003, 10),
-            ("init", 7004, 20),
-        ] {
+        for (table, port, percent) in [("sidecars", 7002, 30), ("sidecars", 7003, 10), ("init", 7004, 20)] {
             if self.odds(percent) {
                 let mut container = self.container(port);
                 self.some(&mut container, 30, json!({"on": ["all"]}));
@@ -298,11 +292,7 @@ impl Draw<'_> {
         for index in 0..self.one(&[0, 0, 1, 1, 3]) {
             let mut mount = self.any(sources.clone());
             mount["path"] = format!("/mnt/{index}").into();
-            self.some(
-                &mut mount,
-                if has_program { 30 } else { 100 },
-                json!({"on": ["all"]}),
-            );
+            self.some(&mut mount, if has_program { 30 } else { 100 }, json!({"on": ["all"]}));
             spec["mounts"][self.name(63)] = mount;
         }
     }
@@ -352,8 +342,7 @@ impl Draw<'_> {
             );
         }
         if !pathways && spec.get("groups").is_none() {
-            let leader =
-                json!({"leader": [{"command": ["lead", self.text()]}, {"accelerator": "cpu"}]});
+            let leader = json!({"leader": [{"command": ["lead", self.text()]}, {"accelerator": "cpu"}]});
             self.some(spec, 50, leader);
         }
     }
@@ -362,25 +351,12 @@ impl Draw<'_> {
         let queue = self.one(&["main".to_owned(), "on".into(), "a.b".into(), "q".repeat(63)]);
         spec["queue"] = queue.as_str().into();
         let block = "cloud.google.com/gce-topology-block";
-        let count = if pool.get("slices").is_some() {
-            "slices"
-        } else {
-            "nodes"
-        };
+        let count = if pool.get("slices").is_some() { "slices" } else { "nodes" };
         if pool.get(count).is_none() || spec.get("groups").is_some() || self.odds(30) {
             return;
         }
-        let pool_keys = [
-            "accelerator",
-            "topology",
-            "chips_per_host",
-            "capacity",
-            "reservation",
-            "slicing",
-        ];
-        pool.as_object_mut()
-            .unwrap()
-            .retain(|key, _| pool_keys.contains(&key.as_str()));
+        let pool_keys = ["accelerator", "topology", "chips_per_host", "capacity", "reservation", "slicing"];
+        pool.as_object_mut().unwrap().retain(|key, _| pool_keys.contains(&key.as_str()));
         pool[count] = 4000.into();
         match pool["slicing"].as_str() {
             Some("sub") => pool["accelerator"] = "v6e-16x16".into(),
@@ -391,31 +367,17 @@ impl Draw<'_> {
             }
             None => {}
         }
-        self.some(
-            &mut pool,
-            30,
-            json!({"taints": [[{"key": "team", "value": "on", "effect": "NoSchedule"}]]}),
-        );
+        self.some(&mut pool, 30, json!({"taints": [[{"key": "team", "value": "on", "effect": "NoSchedule"}]]}));
         let name = self.name(63);
         let mut declared = json!({"namespaces": [spec["namespace"].as_str().unwrap_or("default")]});
-        self.some(
-            &mut declared,
-            30,
-            json!({"preempt": ["never", "lower-priority"]}),
-        );
+        self.some(&mut declared, 30, json!({"preempt": ["never", "lower-priority"]}));
         if self.odds(40) {
             declared["cohort"] = "lab".into();
             declared["reclaim"] = self.one(&["any", "lower-priority", "never"]).into();
-            declared["quota"] =
-                json!({&name: {count: 3000, "borrow": 10, "lend": 5}, "heads": {"nodes": 50}});
+            declared["quota"] = json!({&name: {count: 3000, "borrow": 10, "lend": 5}, "heads": {"nodes": 50}});
         }
         let heads = json!({"accelerator": "n2-standard-64", "nodes": 100});
-        spec["cluster"] =
-            json!({"pools": {name: pool, "heads": heads}, "queues": {queue: declared}});
-        self.some(
-            &mut spec["cluster"],
-            20,
-            json!({"priorities": [{"urgent": 1_000_000_000, "off": 0}]}),
-        );
+        spec["cluster"] = json!({"pools": {name: pool, "heads": heads}, "queues": {queue: declared}});
+        self.some(&mut spec["cluster"], 20, json!({"priorities": [{"urgent": 1_000_000_000, "off": 0}]}));
     }
 }

@@ -28,10 +28,7 @@ fn any_spec_is_built_or_refused_cleanly() {
         collect_words(&sample.spec, &mut seen);
     }
     // A generator whose specs with some feature are all refused would prove nothing about it.
-    let missing: Vec<_> = generate::FEATURES
-        .split_whitespace()
-        .filter(|it| !seen.contains(*it))
-        .collect();
+    let missing: Vec<_> = generate::FEATURES.split_whitespace().filter(|it| !seen.contains(*it)).collect();
     assert!(missing.is_empty(), "no accepted spec has {missing:?}");
 }
 
@@ -41,14 +38,8 @@ fn what_pwc_accepts_the_server_accepts_and_applies_twice_unchanged() {
     let cluster = Cluster::start(NEW_CRDS);
     let mut failures = Vec::new();
     for Sample { spec, objects, .. } in accepted_samples(0) {
-        let verdict = cluster
-            .admit(&objects)
-            .and_then(|()| apply_twice(&cluster, &objects));
-        failures.extend(
-            verdict
-                .err()
-                .map(|reason| format!("{reason}\n{}", to_toml(&spec))),
-        );
+        let verdict = cluster.admit(&objects).and_then(|()| apply_twice(&cluster, &objects));
+        failures.extend(verdict.err().map(|reason| format!("{reason}\n{}", to_toml(&spec))));
     }
     assert_none(&failures);
 }
@@ -97,27 +88,15 @@ fn accepted_samples(stream: u64) -> Vec<Sample> {
     let mut samples = Vec::new();
     for tries in 1..=SAMPLES * 5 {
         let spec = generate::spec(&mut rng);
-        let kueue = if spec.get("queue").is_some() {
-            "kueue,"
-        } else {
-            ""
-        };
+        let kueue = if spec.get("queue").is_some() { "kueue," } else { "" };
         let targets = format!("{kueue}{}", text(&spec["target"]));
-        samples.extend(compile(&spec, &targets).map(|objects| Sample {
-            spec,
-            targets,
-            objects,
-        }));
+        samples.extend(compile(&spec, &targets).map(|objects| Sample { spec, targets, objects }));
         if samples.len() == SAMPLES {
             println!("pwc accepted {SAMPLES} of {tries} specs");
             return samples;
         }
     }
-    panic!(
-        "pwc accepted only {} of {} specs",
-        samples.len(),
-        SAMPLES * 5
-    );
+    panic!("pwc accepted only {} of {} specs", samples.len(), SAMPLES * 5);
 }
 
 /// The objects, or nothing if pwc refused the spec in the way that it promises to.
@@ -154,23 +133,12 @@ fn assert_text_arrives_as_typed(Sample { spec, objects, .. }: &Sample) {
     };
     let main = spec["container_name"].as_str().unwrap_or("main");
     let mut seen = Vec::new();
-    for pod in objects
-        .iter()
-        .flat_map(children)
-        .filter(|child| child["kind"] == "Pod")
-    {
-        for container in containers(&pod)
-            .into_iter()
-            .filter(|it| text(&it["name"]).starts_with(main))
-        {
+    for pod in objects.iter().flat_map(children).filter(|child| child["kind"] == "Pod") {
+        for container in containers(&pod).into_iter().filter(|it| text(&it["name"]).starts_with(main)) {
             seen.push(json!(environment(&pod, container).get("TEXT")));
         }
     }
-    assert!(
-        !seen.is_empty() && seen.iter().all(|it| it == typed),
-        "{seen:?}\n{}",
-        to_toml(spec)
-    );
+    assert!(!seen.is_empty() && seen.iter().all(|it| it == typed), "{seen:?}\n{}", to_toml(spec));
 }
 
 /// Every key and string in a spec.

@@ -35,10 +35,7 @@ fn fill(sites: Vec<(&'static str, Rules)>) -> Vec<Patch> {
         for (template, values) in rules {
             for value in values.as_array().unwrap() {
                 let fields = template.to_string().replace("\"?\"", &value.to_string());
-                patches.push(Patch {
-                    site,
-                    fields: serde_json::from_str(&fields).unwrap(),
-                });
+                patches.push(Patch { site, fields: serde_json::from_str(&fields).unwrap() });
             }
         }
     }
@@ -47,14 +44,7 @@ fn fill(sites: Vec<(&'static str, Rules)>) -> Vec<Patch> {
 
 /// As pwc merges these patches, none of which names a list item that exists.
 pub fn merge(base: &mut Value, patch: &Value) {
-    const KEYED: [&str; 6] = [
-        "containers",
-        "env",
-        "initContainers",
-        "ports",
-        "volumeMounts",
-        "volumes",
-    ];
+    const KEYED: [&str; 6] = ["containers", "env", "initContainers", "ports", "volumeMounts", "volumes"];
     let Value::Object(fields) = patch else {
         *base = patch.clone();
         return;
@@ -80,34 +70,11 @@ fn long(length: usize) -> String {
 }
 
 fn labels() -> Value {
-    json!([
-        "a",
-        "0",
-        "a-b",
-        "-a",
-        "a-",
-        "A",
-        "a_b",
-        "a.b",
-        "",
-        long(63),
-        long(64)
-    ])
+    json!(["a", "0", "a-b", "-a", "a-", "A", "a_b", "a.b", "", long(63), long(64)])
 }
 
 fn label_keys() -> Value {
-    json!([
-        "A_b.c",
-        "a.b/c",
-        "A.b/c",
-        "a/b/c",
-        "/a",
-        "a/",
-        "a b",
-        "_a",
-        long(63),
-        long(64)
-    ])
+    json!(["A_b.c", "a.b/c", "A.b/c", "a/b/c", "/a", "a/", "a b", "_a", long(63), long(64)])
 }
 
 fn label_values() -> Value {

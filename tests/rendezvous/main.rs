@@ -61,21 +61,9 @@ fn meet(target: &str, accelerator: &str, command: &str) {
     script += "wait -n; wait -n";
 
     let mut unshare = Command::new("unshare");
-    unshare.args([
-        "--map-root-user",
-        "--net",
-        "--uts",
-        "--pid",
-        "--fork",
-        "--mount-proc",
-    ]);
-    unshare
-        .args(["bash", "-c", &script])
-        .current_dir(repo("tests/rendezvous"));
-    unshare
-        .env_clear()
-        .env("PATH", std::env::var_os("PATH").unwrap())
-        .env("JAX_PLATFORMS", "cpu");
+    unshare.args(["--map-root-user", "--net", "--uts", "--pid", "--fork", "--mount-proc"]);
+    unshare.args(["bash", "-c", &script]).current_dir(repo("tests/rendezvous"));
+    unshare.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("JAX_PLATFORMS", "cpu");
     let outcome = run(&mut unshare, b"");
     for rank in 0..2 {
         let line = format!("rank {rank} of 2 met [0, 1]");

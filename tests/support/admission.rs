@@ -10,9 +10,8 @@ impl Cluster {
     /// Submits each object, and each child that its controller would make, and stores none.
     pub fn admit(&self, objects: &[Value]) -> Result<(), String> {
         for object in objects {
-            let blame = |culprit: &Value, reason: String| {
-                format!("{} {}: {reason}", text(&culprit["kind"]), name_of(culprit))
-            };
+            let blame =
+                |culprit: &Value, reason: String| format!("{} {}: {reason}", text(&culprit["kind"]), name_of(culprit));
             self.provide_for(object);
             // The server validates before it looks for a namesake, such as a stand-in class.
             let stored = match self.dry_run(object) {
@@ -23,8 +22,7 @@ impl Cluster {
                 return Err(blame(object, reason));
             }
             for child in children(&stored) {
-                self.dry_run_child(&child)
-                    .map_err(|reason| blame(&child, reason))?;
+                self.dry_run_child(&child).map_err(|reason| blame(&child, reason))?;
             }
         }
         Ok(())
@@ -34,12 +32,9 @@ impl Cluster {
     /// object that holds it is refused in turn, so failures here need no report.
     pub fn provide_for(&self, object: &Value) {
         let namespace = namespace_of(object);
-        let mut needs =
-            vec![json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}})];
+        let mut needs = vec![json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}})];
         for (_, pod) in pod_templates(object) {
-            let account = pod["spec"]["serviceAccountName"]
-                .as_str()
-                .filter(|it| !it.is_empty());
+            let account = pod["spec"]["serviceAccountName"].as_str().filter(|it| !it.is_empty());
             needs.push(json!({
                 "apiVersion": "v1",
                 "kind": "ServiceAccount",
@@ -80,17 +75,11 @@ pub fn reapply_fault(object: &Value) -> Option<String> {
         match value {
             Value::Null => Some(format!("{path} is null")),
             Value::Array(list) if list.is_empty() => Some(format!("{path} is an empty list")),
-            Value::Array(list) => list
-                .iter()
-                .find_map(|item| blank(item, format!("{path}[]"))),
-            Value::Object(map) => map
-                .iter()
-                .find_map(|(key, it)| blank(it, format!("{path}.{key}"))),
+            Value::Array(list) => list.iter().find_map(|item| blank(item, format!("{path}[]"))),
+            Value::Object(map) => map.iter().find_map(|(key, it)| blank(it, format!("{path}.{key}"))),
             _ => None,
         }
     }
-    let suspend = object["spec"]
-        .get("suspend")
-        .map(|_| "spec.suspend is set".to_owned());
+    let suspend = object["spec"].get("suspend").map(|_| "spec.suspend is set".to_owned());
     suspend.or_else(|| blank(object, name_of(object).to_owned()))
 }

@@ -27,9 +27,7 @@ pub const BROKEN_BY_KUSTOMIZE: &[&str] = &["a\u{7f}b", "a\u{85}b"];
 /// A JSON object as a TOML document, with one top-level key a line.
 pub fn to_toml(table: &Value) -> String {
     let entries = table.as_object().unwrap().iter();
-    entries
-        .map(|(key, value)| format!("{}\n", entry(key, value)))
-        .collect()
+    entries.map(|(key, value)| format!("{}\n", entry(key, value))).collect()
 }
 
 fn entry(key: &str, value: &Value) -> String {
@@ -38,10 +36,7 @@ fn entry(key: &str, value: &Value) -> String {
 
 fn inline(value: &Value) -> String {
     match value {
-        Value::Array(list) => format!(
-            "[{}]",
-            list.iter().map(inline).collect::<Vec<_>>().join(", ")
-        ),
+        Value::Array(list) => format!("[{}]", list.iter().map(inline).collect::<Vec<_>>().join(", ")),
         Value::Object(map) => {
             let entries: Vec<_> = map.iter().map(|(key, value)| entry(key, value)).collect();
             format!("{{ {} }}", entries.join(", "))

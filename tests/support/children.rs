@@ -24,10 +24,7 @@ pub fn children(object: &Value) -> Vec<Value> {
 
 /// One pod of a JobSet, with the labels, names and variables that its controllers add.
 pub fn jobset_pod(jobset: &Value, job_name: &str, job_index: i64, pod_index: i64) -> Value {
-    job_pod(
-        &job(jobset, super::replicated_job(jobset, job_name), job_index),
-        pod_index,
-    )
+    job_pod(&job(jobset, super::replicated_job(jobset, job_name), job_index), pod_index)
 }
 
 /// One pod of an LWS, with what its controllers and webhook add. Worker 0 is the leader.
@@ -40,11 +37,8 @@ pub fn lws_pod(lws: &Value, group: i64, worker: i64) -> Value {
         _ => stateful_pod(&worker_set(lws, group), worker),
     };
     let size = count(&template["size"]);
-    let mut labels = vec![
-        ("group-index", group.to_string()),
-        ("group-key", SHA1.to_owned()),
-        ("worker-index", worker.to_string()),
-    ];
+    let mut labels =
+        vec![("group-index", group.to_string()), ("group-key", SHA1.to_owned()), ("worker-index", worker.to_string())];
     let policy = &template["subGroupPolicy"];
     if let Some(hosts) = policy["subGroupSize"].as_i64().filter(|hosts| *hosts > 0)
         && (worker > 0 || policy["subGroupPolicyType"] != "LeaderExcluded")
@@ -52,10 +46,7 @@ pub fn lws_pod(lws: &Value, group: i64, worker: i64) -> Value {
         // With subgroups of one, the controller counts the leader even when it is excluded.
         let skips_leader = hosts > 1 && (size - 1) % hosts == 0;
         let index = (worker - i64::from(skips_leader)) / hosts;
-        labels.extend([
-            ("subgroup-index", index.to_string()),
-            ("subgroup-key", SHA1.to_owned()),
-        ]);
+        labels.extend([("subgroup-index", index.to_string()), ("subgroup-key", SHA1.to_owned())]);
     }
     for (key, value) in labels {
         pod["metadata"]["labels"][format!("{LWS}/{key}")] = value.into();
@@ -99,42 +90,24 @@ fn job(jobset: &Value, replicated: &Value, index: i64) -> Value {
     let mut identity = vec![
         ("jobset-name", set.to_owned()),
         ("replicatedjob-name", name.to_owned()),
-        (
-            "replicatedjob-replicas",
-            count(&replicated["replicas"]).to_string(),
-        ),
+        ("replicatedjob-replicas", count(&replicated["replicas"]).to_string()),
         ("job-index", index.to_string()),
         ("job-key", SHA1.to_owned()),
         ("restart-attempt", "0".to_owned()),
         ("global-replicas", replicas(all.iter()).to_string()),
         ("job-global-index", (replicas(before()) + index).to_string()),
         ("group-name", group.to_owned()),
-        (
-            "group-replicas",
-            replicas(all.iter().filter(in_group)).to_string(),
-        ),
-        (
-            "job-group-index",
-            (replicas(before().filter(in_group)) + index).to_string(),
-        ),
+        ("group-replicas", replicas(all.iter().filter(in_group)).to_string()),
+        ("job-group-index", (replicas(before().filter(in_group)) + index).to_string()),
     ];
     let coordinator = &jobset["spec"]["coordinator"];
     if let Some(job) = coordinator["replicatedJob"].as_str() {
         let [i, p] = ["jobIndex", "podIndex"].map(|key| coordinator[key].as_i64().unwrap_or(0));
-        identity.push((
-            "coordinator",
-            format!("{set}-{job}-{i}-{p}.{}", subdomain(jobset)),
-        ));
+        identity.push(("coordinator", format!("{set}-{job}-{i}-{p}.{}", subdomain(jobset))));
     }
 
     let mut job = replicated["template"].clone();
-    identify(
-        &mut job,
-        jobset,
-        "batch/v1",
-        "Job",
-        &format!("{set}-{name}-{index}"),
-    );
+    identify(&mut job, jobset, "batch/v1", "Job", &format!("{set}-{name}-{index}"));
     for (key, value) in identity {
         for field in ["labels", "annotations"] {
             let key = format!("{JOBSET}/{key}");
@@ -160,10 +133,7 @@ fn job_pod(job: &Value, index: i64) -> Value {
     metadata["annotations"][COMPLETION_INDEX] = index.to_string().into();
     let field = json!({"fieldPath": format!("metadata.labels['{COMPLETION_INDEX}']")});
     edit_env(&mut pod, |env| {
-        if env
-            .iter()
-            .all(|entry| entry["name"] != "JOB_COMPLETION_INDEX")
-        {
+        if env.iter().all(|entry| entry["name"] != "JOB_COMPLETION_INDEX") {
             env.push(json!({"name": "JOB_COMPLETION_INDEX", "valueFrom": {"fieldRef": field}}));
         }
     });
@@ -174,17 +144,11 @@ fn lws_children(lws: &Value) -> Vec<Value> {
     let spec = &lws["spec"];
     let replicas = count(&spec["replicas"]);
     let surge = match &spec["rolloutStrategy"]["rollingUpdateConfiguration"]["maxSurge"] {
-        Value::String(percent) => {
-            (replicas * percent.trim_end_matches('%').parse().unwrap_or(0) + 99) / 100
-        }
+        Value::String(percent) => (replicas * percent.trim_end_matches('%').parse().unwrap_or(0) + 99) / 100,
         number => number.as_i64().unwrap_or(0),
     };
     let group = (replicas + surge.min(replicas) - 1).max(0);
-    let mut children = vec![
-        headless_service(lws, name_of(lws)),
-        leader_set(lws),
-        lws_pod(lws, group, 0),
-    ];
+    let mut children = vec![headless_service(lws, name_of(lws)), leader_set(lws), lws_pod(lws, group, 0)];
     let worker = last(&spec["leaderWorkerTemplate"]["size"]);
     if worker > 0 {
         children.extend([worker_set(lws, group), lws_pod(lws, group, worker)]);
@@ -194,9 +158,7 @@ fn lws_children(lws: &Value) -> Vec<Value> {
 
 fn leader_set(lws: &Value) -> Value {
     let group = &lws["spec"]["leaderWorkerTemplate"];
-    let template = group
-        .get("leaderTemplate")
-        .unwrap_or(&group["workerTemplate"]);
+    let template = group.get("leaderTemplate").unwrap_or(&group["workerTemplate"]);
     stateful_set(lws, name_of(lws), template, count(&lws["spec"]["replicas"]))
 }
 
@@ -260,9 +222,7 @@ fn edit_env(pod: &mut Value, edit: impl Fn(&mut Vec<Value>)) {
 }
 
 fn subdomain(jobset: &Value) -> &str {
-    jobset["spec"]["network"]["subdomain"]
-        .as_str()
-        .unwrap_or(name_of(jobset))
+    jobset["spec"]["network"]["subdomain"].as_str().unwrap_or(name_of(jobset))
 }
 
 fn group_name(replicated: &Value) -> &str {

@@ -27,10 +27,7 @@ pub type Verdict = Result<Value, String>;
 
 impl Cluster {
     pub fn start(crd_sets: &[&str]) -> Self {
-        let mut cluster = Self {
-            folder: Scratch::new(),
-            proxy: None,
-        };
+        let mut cluster = Self { folder: Scratch::new(), proxy: None };
         cluster.script("start").ok();
         cluster.start_proxy();
         for set in crd_sets {
@@ -61,25 +58,14 @@ impl Cluster {
     }
 
     pub fn create(&self, object: &Value) -> Verdict {
-        self.request(
-            "POST",
-            &collection(object),
-            "application/json",
-            &object.to_string(),
-        )
+        self.request("POST", &collection(object), "application/json", &object.to_string())
     }
 
     /// Server-side apply, with strict validation.
     pub fn apply(&self, object: &Value) -> Verdict {
-        let path = format!(
-            "{}?fieldManager=tests&fieldValidation=Strict",
-            address(object)
-        );
+        let path = format!("{}?fieldManager=tests&fieldValidation=Strict", address(object));
         // The server reads this JSON as YAML, which takes these two only as escapes.
-        let body = object
-            .to_string()
-            .replace('\u{7f}', "\\u007f")
-            .replace('\u{85}', "\\u0085");
+        let body = object.to_string().replace('\u{7f}', "\\u007f").replace('\u{85}', "\\u0085");
         self.request("PATCH", &path, "application/apply-patch+yaml", &body)
     }
 
@@ -88,16 +74,12 @@ impl Cluster {
     }
 
     pub fn create_namespace(&self, name: &str) {
-        self.apply(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}))
-            .unwrap();
+        self.apply(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})).unwrap();
     }
 
     fn script(&self, action: &str) -> Outcome {
         let mut command = Command::new("bash");
-        command
-            .arg(repo(".ci/apiserver.sh"))
-            .arg(action)
-            .arg(self.folder.path());
+        command.arg(repo(".ci/apiserver.sh")).arg(action).arg(self.folder.path());
         run(&mut command, b"")
     }
 
@@ -113,29 +95,19 @@ impl Cluster {
         command.args(["proxy", "--address=127.0.0.1", "--port=0"]);
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut line = String::new();
-        BufReader::new(child.stdout.as_mut().unwrap())
-            .read_line(&mut line)
-            .unwrap();
-        let address = line
-            .trim()
-            .strip_prefix("Starting to serve on ")
-            .map(str::to_owned);
+        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let address = line.trim().strip_prefix("Starting to serve on ").map(str::to_owned);
         self.proxy = Some((child, address.expect("kubectl proxy did not start")));
     }
 
     fn install_crd(&self, yaml: &str) {
         let crds = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
-        let crd = self
-            .request("POST", crds, "application/yaml", yaml)
-            .unwrap();
+        let crd = self.request("POST", crds, "application/yaml", yaml).unwrap();
         let path = format!("{crds}/{}", name_of(&crd));
         for _ in 0..600 {
             let crd = self.request("GET", &path, "application/json", "").unwrap();
             let conditions = items(&crd["status"]["conditions"]);
-            if conditions
-                .iter()
-                .any(|it| it["type"] == "Established" && it["status"] == "True")
-            {
+            if conditions.iter().any(|it| it["type"] == "Established" && it["status"] == "True") {
                 return;
             }
             std::thread::sleep(Duration::from_millis(100));
@@ -156,8 +128,7 @@ impl Cluster {
         let mut response = String::new();
         stream.read_to_string(&mut response).unwrap();
         let (head, body) = response.split_once("\r\n\r\n").unwrap();
-        let reply: Value =
-            serde_json::from_str(body).unwrap_or_else(|_| panic!("{method} {path}: {response}"));
+        let reply: Value = serde_json::from_str(body).unwrap_or_else(|_| panic!("{method} {path}: {response}"));
         match head.split(' ').nth(1) {
             Some("200" | "201" | "202") => Ok(reply),
             _ => Err(text(&reply["message"]).to_owned()),
@@ -176,9 +147,7 @@ impl Drop for Cluster {
 }
 
 pub fn namespace_of(object: &Value) -> &str {
-    object["metadata"]["namespace"]
-        .as_str()
-        .unwrap_or("default")
+    object["metadata"]["namespace"].as_str().unwrap_or("default")
 }
 
 fn address(object: &Value) -> String {
@@ -208,9 +177,6 @@ fn collection(object: &Value) -> String {
     if CLUSTER_SCOPED.contains(&kind) {
         format!("/{root}/{version}/{plural}")
     } else {
-        format!(
-            "/{root}/{version}/namespaces/{}/{plural}",
-            namespace_of(object)
-        )
+        format!("/{root}/{version}/namespaces/{}/{plural}", namespace_of(object))
     }
 }

@@ -8,32 +8,22 @@ pub fn refused(spec: &str, args: &[&str]) -> Vec<Diagnostic> {
     let outcome = try_build(spec, args);
     assert_eq!(outcome.code, 1, "not refused:\n{spec}\n{}", outcome.stderr);
     assert_eq!(outcome.stdout, "");
-    diagnostics(spec, args)
-        .into_iter()
-        .filter(Diagnostic::is_error)
-        .collect()
+    diagnostics(spec, args).into_iter().filter(Diagnostic::is_error).collect()
 }
 
 /// The spec must be refused, with an error on a line that holds `culprit`.
 #[track_caller]
 pub fn refused_at(spec: &str, culprit: &str) -> Diagnostic {
     let errors = refused(spec, &[]);
-    let found = errors
-        .iter()
-        .find(|error| error.line_of(spec).contains(culprit));
-    found
-        .unwrap_or_else(|| panic!("no error at `{culprit}`:\n{spec}\n{errors:#?}"))
-        .clone()
+    let found = errors.iter().find(|error| error.line_of(spec).contains(culprit));
+    found.unwrap_or_else(|| panic!("no error at `{culprit}`:\n{spec}\n{errors:#?}")).clone()
 }
 
 /// The spec must be accepted. Returns its warnings.
 #[track_caller]
 pub fn warnings(spec: &str) -> Vec<Diagnostic> {
     let found = diagnostics(spec, &[]);
-    assert!(
-        !found.iter().any(Diagnostic::is_error),
-        "{spec}\n{found:#?}"
-    );
+    assert!(!found.iter().any(Diagnostic::is_error), "{spec}\n{found:#?}");
     found
 }
 
@@ -41,8 +31,5 @@ pub fn warnings(spec: &str) -> Vec<Diagnostic> {
 #[track_caller]
 pub fn assert_mentions(found: &[Diagnostic], words: &[&str]) {
     let matches = |diagnostic: &Diagnostic| words.iter().all(|word| diagnostic.mentions(word));
-    assert!(
-        found.iter().any(matches),
-        "none mentions {words:?}: {found:#?}"
-    );
+    assert!(found.iter().any(matches), "none mentions {words:?}: {found:#?}");
 }

@@ -35,8 +35,7 @@ pub fn repo(path: &str) -> PathBuf {
 pub fn shared(path: &str) -> PathBuf {
     let root = std::env::var_os("PWC_SHARED").map_or_else(|| repo("../shared"), PathBuf::from);
     let path = root.join(path);
-    path.canonicalize()
-        .unwrap_or_else(|_| panic!("{} is missing; see docs/testing.md", path.display()))
+    path.canonicalize().unwrap_or_else(|_| panic!("{} is missing; see docs/testing.md", path.display()))
 }
 
 pub fn read(path: impl AsRef<Path>) -> String {
@@ -63,10 +62,5 @@ pub fn file_name(path: &Path) -> &str {
 /// Fails with all of a table-driven test's failures at once.
 #[track_caller]
 pub fn assert_none(failures: &[String]) {
-    assert!(
-        failures.is_empty(),
-        "{} failures:\n\n{}",
-        failures.len(),
-        failures.join("\n\n")
-    );
+    assert!(failures.is_empty(), "{} failures:\n\n{}", failures.len(), failures.join("\n\n"));
 }

@@ -44,10 +44,7 @@ pub fn name_of(object: &Value) -> &str {
 }
 
 pub fn all_of_kind<'a>(objects: &'a [Value], kind: &str) -> Vec<&'a Value> {
-    objects
-        .iter()
-        .filter(|object| object["kind"] == kind)
-        .collect()
+    objects.iter().filter(|object| object["kind"] == kind).collect()
 }
 
 /// The only object of its kind.
@@ -77,13 +74,8 @@ pub fn pod_templates(object: &Value) -> Vec<(&str, &Value)> {
     let jobs = (items(&object["spec"]["replicatedJobs"]).iter())
         .map(|job| (text(&job["name"]), &job["template"]["spec"]["template"]));
     let group = &object["spec"]["leaderWorkerTemplate"];
-    let roles = [
-        ("leader", &group["leaderTemplate"]),
-        ("worker", &group["workerTemplate"]),
-    ];
-    jobs.chain(roles)
-        .filter(|(_, pod)| !pod.is_null())
-        .collect()
+    let roles = [("leader", &group["leaderTemplate"]), ("worker", &group["workerTemplate"])];
+    jobs.chain(roles).filter(|(_, pod)| !pod.is_null()).collect()
 }
 
 /// The first pod template of that name among the objects.
@@ -97,10 +89,7 @@ pub fn pod<'a>(objects: &'a [Value], name: &str) -> &'a Value {
 /// Init containers, then ordinary ones.
 pub fn containers(pod: &Value) -> Vec<&Value> {
     let spec = &pod["spec"];
-    (items(&spec["initContainers"])
-        .iter()
-        .chain(items(&spec["containers"])))
-    .collect()
+    (items(&spec["initContainers"]).iter().chain(items(&spec["containers"]))).collect()
 }
 
 #[track_caller]
@@ -112,9 +101,7 @@ pub fn container<'a>(pod: &'a Value, name: &str) -> &'a Value {
 
 /// A variable's literal `value`, as the manifest has it.
 pub fn env<'a>(container: &'a Value, name: &str) -> Option<&'a str> {
-    let entry = items(&container["env"])
-        .iter()
-        .find(|entry| entry["name"] == name)?;
+    let entry = items(&container["env"]).iter().find(|entry| entry["name"] == name)?;
     entry["value"].as_str()
 }
 
@@ -148,10 +135,7 @@ fn pod_field<'a>(pod: &'a Value, path: &str) -> &'a str {
         Some((fields, key)) => (fields, Some(key.trim_end_matches("']"))),
         None => (path, None),
     };
-    let value = fields
-        .split('.')
-        .chain(key)
-        .fold(pod, |value, field| &value[field]);
+    let value = fields.split('.').chain(key).fold(pod, |value, field| &value[field]);
     value.as_str().unwrap_or("")
 }
 
@@ -161,9 +145,7 @@ pub fn expand(input: &str, variables: &Variables) -> String {
     let mut rest = input;
     while let Some((before, after)) = rest.split_once('$') {
         output.push_str(before);
-        let reference = after
-            .strip_prefix('(')
-            .and_then(|inner| inner.split_once(')'));
+        let reference = after.strip_prefix('(').and_then(|inner| inner.split_once(')'));
         if let Some((name, tail)) = reference {
             output.push_str(variables.get(name).unwrap_or(&format!("$({name})")));
             rest = tail;

@@ -76,8 +76,7 @@ pub fn run(command: &mut Command, stdin: &[u8]) -> Outcome {
     });
     let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
     Outcome {
-        code: (output.status.code())
-            .unwrap_or_else(|| panic!("{command:?}: {}\n{stderr}", output.status)),
+        code: (output.status.code()).unwrap_or_else(|| panic!("{command:?}: {}\n{stderr}", output.status)),
         stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
         stderr,
     }
@@ -109,9 +108,7 @@ impl Outcome {
     #[track_caller]
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         assert!(self.code <= 1, "exit {}: {}", self.code, self.stderr);
-        let found: Vec<Diagnostic> = (self.stdout.lines())
-            .map(|line| serde_json::from_str(line).unwrap())
-            .collect();
+        let found: Vec<Diagnostic> = (self.stdout.lines()).map(|line| serde_json::from_str(line).unwrap()).collect();
         assert!(self.code == 1 || !found.iter().any(Diagnostic::is_error));
         found
     }
@@ -179,9 +176,7 @@ impl Scratch {
         let path = self.write(name, "");
         fs::remove_file(&path).unwrap();
         let mut writer = Command::new("sh");
-        writer
-            .args(["-c", r#"cat >"$0" && chmod 755 "$0""#])
-            .arg(&path);
+        writer.args(["-c", r#"cat >"$0" && chmod 755 "$0""#]).arg(&path);
         run(&mut writer, script.as_bytes()).ok();
         path
     }

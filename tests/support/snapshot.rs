@@ -13,16 +13,8 @@ pub fn snapshot(path: &Path, actual: &str) -> Result<(), String> {
         fs::write(path, actual).unwrap();
         return Ok(());
     }
-    let same = (expected.lines().zip(actual.lines()))
-        .take_while(|(left, right)| left == right)
-        .count();
-    let excerpt = |text: &str| {
-        text.lines()
-            .skip(same)
-            .take(4)
-            .collect::<Vec<_>>()
-            .join("\n")
-    };
+    let same = (expected.lines().zip(actual.lines())).take_while(|(left, right)| left == right).count();
+    let excerpt = |text: &str| text.lines().skip(same).take(4).collect::<Vec<_>>().join("\n");
     Err(format!(
         "{}:{} differs; run with PWC_BLESS=1 and review the change\n--- expected\n{}\n--- actual\n{}",
         path.display(),

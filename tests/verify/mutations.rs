@@ -21,51 +21,32 @@ fn pwc_and_the_server_refuse_the_same_damage() {
     let mut failures = Vec::new();
     let mut refusals = 0;
     for site in items(&table["site"]) {
-        let base = format!(
-            "name = \"a\"\nimage = \"a:1\"\ncluster.kubernetes = \"1.34\"\n{}\n",
-            text(&site["spec"])
-        );
+        let base = format!("name = \"a\"\nimage = \"a:1\"\ncluster.kubernetes = \"1.34\"\n{}\n", text(&site["spec"]));
         let objects = build(&base, &[]);
         let target = only(&objects, text(&site["kind"]));
         let mut judge = |patch: &Value, path: &str| {
             let mut object = target.clone();
             merge(object.pointer_mut(text(&site["at"])).unwrap(), patch);
             let server = cluster.admit(&[object]);
-            let pwc = try_build(
-                &format!("{base}{} = {}\n", text(&site["key"]), inline(patch)),
-                &[],
-            );
+            let pwc = try_build(&format!("{base}{} = {}\n", text(&site["key"]), inline(patch)), &[]);
             let is_excused = STRICTER.iter().any(|(field, _)| path.ends_with(field));
-            let value = patch
-                .pointer(path)
-                .map_or("removed".into(), Value::to_string);
+            let value = patch.pointer(path).map_or("removed".into(), Value::to_string);
             match (&server, pwc.code) {
                 (Ok(()), 0) | (Err(_), 1) => {}
                 (Ok(()), 1) if is_excused => {}
-                (Ok(()), _) => {
-                    failures.push(format!("{path} {value}: only pwc refuses: {}", pwc.stderr))
-                }
-                (Err(reason), _) => {
-                    failures.push(format!("{path} {value}: only the server refuses: {reason}"))
-                }
+                (Ok(()), _) => failures.push(format!("{path} {value}: only pwc refuses: {}", pwc.stderr)),
+                (Err(reason), _) => failures.push(format!("{path} {value}: only the server refuses: {reason}")),
             }
             server
         };
         for patch in items(&site["patches"]) {
-            assert_eq!(
-                judge(patch, ""),
-                Ok(()),
-                "the undamaged patch must be valid"
-            );
+            assert_eq!(judge(patch, ""), Ok(()), "the undamaged patch must be valid");
             for (path, damaged) in damage(patch) {
                 refusals += usize::from(judge(&damaged, &path).is_err());
             }
         }
     }
-    assert!(
-        refusals > 500,
-        "only {refusals} of the damaged patches were invalid"
-    );
+    assert!(refusals > 500, "only {refusals} of the damaged patches were invalid");
     assert_none(&failures);
 }
 
@@ -79,11 +60,7 @@ fn damage(patch: &Value) -> Vec<(String, Value)> {
                 for name in fields.keys() {
                     let inner = format!("{path}/{}", name.replace('/', "~1"));
                     let mut copy = patch.clone();
-                    copy.pointer_mut(&path)
-                        .unwrap()
-                        .as_object_mut()
-                        .unwrap()
-                        .remove(name);
+                    copy.pointer_mut(&path).unwrap().as_object_mut().unwrap().remove(name);
                     damaged.push((inner.clone(), copy));
                     pending.push(inner);
                 }
@@ -120,9 +97,7 @@ fn merge(base: &mut Value, patch: &Value) {
                     continue;
                 }
                 match (base.entry(name).or_insert(Value::Null), value) {
-                    (Value::Array(list), Value::Array(more)) if name != "metrics" => {
-                        list.extend(more.iter().cloned())
-                    }
+                    (Value::Array(list), Value::Array(more)) if name != "metrics" => list.extend(more.iter().cloned()),
                     (field, _) => merge(field, value),
                 }
             }
@@ -134,16 +109,10 @@ fn merge(base: &mut Value, patch: &Value) {
 fn inline(value: &Value) -> String {
     match value {
         Value::Object(fields) => {
-            let fields: Vec<_> = fields
-                .iter()
-                .map(|(name, value)| format!("{name:?} = {}", inline(value)))
-                .collect();
+            let fields: Vec<_> = fields.iter().map(|(name, value)| format!("{name:?} = {}", inline(value))).collect();
             format!("{{ {} }}", fields.join(", "))
         }
-        Value::Array(list) => format!(
-            "[{}]",
-            list.iter().map(inline).collect::<Vec<_>>().join(", ")
-        ),
+        Value::Array(list) => format!("[{}]", list.iter().map(inline).collect::<Vec<_>>().join(", ")),
         _ => value.to_string(),
     }
 }

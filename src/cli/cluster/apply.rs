@@ -37,16 +37,10 @@ pub struct Apply {
 impl Apply {
     pub fn run(self) -> Result {
         let compilation = self.specs.build(&Disk::default())?;
-        let mut objects: Vec<_> = compilation
-            .objects()
-            .map(|object| object.value.clone())
-            .collect();
+        let mut objects: Vec<_> = compilation.objects().map(|object| object.value.clone()).collect();
         self.settle_namespaces(&mut objects)?;
         // Kueue's objects may span namespaces, which kubectl refuses beside `--namespace`.
-        let kubectl = Kubectl {
-            namespace: None,
-            ..self.kubectl.clone()
-        };
+        let kubectl = Kubectl { namespace: None, ..self.kubectl.clone() };
 
         let live = kubectl.get(&["--show-managed-fields"], &objects)?;
         let (mut kept, mut replaced) = (Vec::new(), Vec::new());
@@ -68,12 +62,7 @@ impl Apply {
                     && !change.is_handover
                 {
                     is_contested = true;
-                    left.extend(
-                        change
-                            .new
-                            .is_none()
-                            .then(|| format!("{line}, set by {owner}")),
-                    );
+                    left.extend(change.new.is_none().then(|| format!("{line}, set by {owner}")));
                 }
             }
             let starts_anew = Kind::of(object).is_some() || (is_contested && is_companion(object));
@@ -87,10 +76,7 @@ impl Apply {
             }
         }
         if !self.recreate && !replaced.is_empty() {
-            let message = format!(
-                "nothing was applied, as these fields cannot change in place:{}",
-                frozen.concat()
-            );
+            let message = format!("nothing was applied, as these fields cannot change in place:{}", frozen.concat());
             let help = "pass `--recreate` to delete it and start again, or give it a new `name`";
             return Err(Failure::input(message).help(help));
         }
@@ -107,26 +93,19 @@ impl Apply {
         let manager = format!("--field-manager={FIELD_MANAGER}");
         let apply = ["apply", "--server-side", &manager];
         if !kept.is_empty() {
-            kubectl
-                .run(&[&apply[..], &["--dry-run=server"]].concat(), &kept)
-                .map_err(refused)?;
+            kubectl.run(&[&apply[..], &["--dry-run=server"]].concat(), &kept).map_err(refused)?;
         }
         for object in &replaced {
             validate_anew(&kubectl, object).map_err(refused)?;
         }
         if !replaced.is_empty() {
             streams::print(&kubectl.run(&["delete", "--ignore-not-found", "--wait"], &replaced)?)?;
-            for old in live
-                .iter()
-                .filter(|old| replaced.iter().any(|object| is_same(old, object)))
-            {
+            for old in live.iter().filter(|old| replaced.iter().any(|object| is_same(old, object))) {
                 outlast_pods(&kubectl, old)?;
             }
         }
         streams::print(&kubectl.run(&apply, &objects)?)?;
-        let steps = objects
-            .iter()
-            .filter_map(|it| Some(connect::next_steps(Kind::of(it)?, it, &kubectl)));
+        let steps = objects.iter().filter_map(|it| Some(connect::next_steps(Kind::of(it)?, it, &kubectl)));
         streams::print(&steps.collect::<String>())
     }
 
@@ -139,16 +118,9 @@ impl Apply {
             if Kind::of(object).is_none() && !is_companion(object) {
                 continue;
             }
-            if let Some(own) = object["metadata"]["namespace"]
-                .as_str()
-                .filter(|own| own != flag)
-            {
-                let message = format!(
-                    "{} is in namespace `{own}`, but `--namespace` says `{flag}`",
-                    title(object)
-                );
-                return Err(Failure::usage(message)
-                    .help(format!("drop the flag, or pass `--set namespace={flag}`")));
+            if let Some(own) = object["metadata"]["namespace"].as_str().filter(|own| own != flag) {
+                let message = format!("{} is in namespace `{own}`, but `--namespace` says `{flag}`", title(object));
+                return Err(Failure::usage(message).help(format!("drop the flag, or pass `--set namespace={flag}`")));
             }
             object["metadata"]["namespace"] = flag.as_str().into();
         }
@@ -157,11 +129,7 @@ impl Apply {
 }
 
 fn title(object: &Value) -> String {
-    format!(
-        "{} {}",
-        text(&object["kind"]),
-        text(&object["metadata"]["name"])
-    )
+    format!("{} {}", text(&object["kind"]), text(&object["metadata"]["name"]))
 }
 
 /// Whether an object belongs to one workload, unlike Kueue's, which others share.
@@ -171,23 +139,16 @@ fn is_companion(object: &Value) -> bool {
 
 fn is_same(live: &Value, object: &Value) -> bool {
     let namespace = &object["metadata"]["namespace"];
-    title(live) == title(object)
-        && (namespace.is_null() || *namespace == live["metadata"]["namespace"])
+    title(live) == title(object) && (namespace.is_null() || *namespace == live["metadata"]["namespace"])
 }
 
 fn refused(trouble: Trouble) -> Failure {
     match &trouble {
-        Trouble::Refused(lines) => match lines
-            .iter()
-            .position(|line| line.starts_with("Please review the fields"))
-        {
+        Trouble::Refused(lines) => match lines.iter().position(|line| line.starts_with("Please review the fields")) {
             Some(end) => {
                 let conflicts: Vec<_> = lines.iter().take(end).map(String::as_str).collect();
-                Failure::input(format!(
-                    "nothing was applied, as others have set these fields: {}",
-                    conflicts.join(" ")
-                ))
-                .help("give the spec their values, or pass `--recreate`")
+                Failure::input(format!("nothing was applied, as others have set these fields: {}", conflicts.join(" ")))
+                    .help("give the spec their values, or pass `--recreate`")
             }
             None => Failure::input(format!("nothing was applied; {trouble}")),
         },
@@ -201,19 +162,9 @@ fn keep_admission(live: &Value, object: &mut Value) {
     if live["metadata"]["labels"][kueue::QUEUE].is_null() {
         return;
     }
-    let others = || {
-        items(&live["metadata"]["managedFields"])
-            .iter()
-            .filter(|it| it["manager"] != FIELD_MANAGER)
-    };
-    let jobs = object
-        .pointer_mut("/spec/replicatedJobs")
-        .and_then(Value::as_array_mut);
-    for (job, old) in jobs
-        .into_iter()
-        .flatten()
-        .zip(items(&live["spec"]["replicatedJobs"]))
-    {
+    let others = || items(&live["metadata"]["managedFields"]).iter().filter(|it| it["manager"] != FIELD_MANAGER);
+    let jobs = object.pointer_mut("/spec/replicatedJobs").and_then(Value::as_array_mut);
+    for (job, old) in jobs.into_iter().flatten().zip(items(&live["spec"]["replicatedJobs"])) {
         let item = format!("k:{}", json!({"name": old["name"]}));
         for field in ["nodeSelector", "tolerations"] {
             let is_taken = others().any(|manager| {
@@ -221,9 +172,7 @@ fn keep_admission(live: &Value, object: &mut Value) {
                 !job["f:template"]["f:spec"]["f:template"]["f:spec"][format!("f:{field}")].is_null()
             });
             let path = format!("/template/spec/template/spec/{field}");
-            if let (true, Some(ours), Some(theirs)) =
-                (is_taken, job.pointer_mut(&path), old.pointer(&path))
-            {
+            if let (true, Some(ours), Some(theirs)) = (is_taken, job.pointer_mut(&path), old.pointer(&path)) {
                 ours.clone_from(theirs);
             }
         }
@@ -236,8 +185,7 @@ fn keep_count(live: &Value, object: &mut Value, neighbours: &[Value]) {
         && !own_fields(live)["f:spec"]["f:replicas"].is_null()
         && let Some(spec) = object.get_mut("spec").and_then(Value::as_object_mut)
     {
-        spec.entry("replicas")
-            .or_insert_with(|| live["spec"]["replicas"].clone());
+        spec.entry("replicas").or_insert_with(|| live["spec"]["replicas"].clone());
     }
 }
 
@@ -258,42 +206,21 @@ fn outlast_pods(kubectl: &Kubectl, old: &Value) -> Result {
     let Some(kind) = Kind::of(old) else {
         return Ok(());
     };
-    let selector = format!(
-        "--selector={}={}",
-        kind.name_label(),
-        text(&old["metadata"]["name"])
-    );
-    let children = if kind == Kind::JobSet {
-        "jobs,pods"
-    } else {
-        "statefulsets,pods"
-    };
+    let selector = format!("--selector={}={}", kind.name_label(), text(&old["metadata"]["name"]));
+    let children = if kind == Kind::JobSet { "jobs,pods" } else { "statefulsets,pods" };
     let pods = pod_templates(old).into_iter();
-    let grace = pods
-        .filter_map(|pod| pod["spec"]["terminationGracePeriodSeconds"].as_u64())
-        .max();
-    let (start, limit) = (
-        Instant::now(),
-        LINGERING.saturating_add(Duration::from_secs(grace.unwrap_or(0))),
-    );
+    let grace = pods.filter_map(|pod| pod["spec"]["terminationGracePeriodSeconds"].as_u64()).max();
+    let (start, limit) = (Instant::now(), LINGERING.saturating_add(Duration::from_secs(grace.unwrap_or(0))));
     let mut has_said = false;
-    while !kubectl
-        .beside(old)
-        .run(&["get", children, &selector, "--output=name"], &[])?
-        .trim()
-        .is_empty()
-    {
+    while !kubectl.beside(old).run(&["get", children, &selector, "--output=name"], &[])?.trim().is_empty() {
         if start.elapsed() > limit {
             let message = format!("{} is deleted, but its pods will not go", title(old));
-            return Err(Failure::input(message).help(format!(
-                "see `kubectl get {children} {selector}`, then apply again"
-            )));
+            return Err(
+                Failure::input(message).help(format!("see `kubectl get {children} {selector}`, then apply again"))
+            );
         }
         if !std::mem::replace(&mut has_said, true) {
-            say(&format!(
-                "Waiting for the pods of {} to stop...",
-                title(old)
-            ));
+            say(&format!("Waiting for the pods of {} to stop...", title(old)));
         }
         thread::sleep(Duration::from_secs(1));
     }

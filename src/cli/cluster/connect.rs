@@ -12,39 +12,23 @@ const PROXY: &str = "pathways-proxy";
 /// Commands that follow the first pod's logs, and that reach a Pathways proxy with no program beside it.
 pub fn next_steps(kind: Kind, object: &Value, kubectl: &Kubectl) -> String {
     let name = text(&object["metadata"]["name"]);
-    let flags: String = kubectl
-        .beside(object)
-        .flags()
-        .map(|flag| format!(" {}", shell_word(&flag)))
-        .collect();
+    let flags: String = kubectl.beside(object).flags().map(|flag| format!(" {}", shell_word(&flag))).collect();
     let job = text(&object["spec"]["replicatedJobs"][0]["name"]);
     let first_pod = match kind {
-        Kind::JobSet => format!(
-            "{}={job},{}=0,{COMPLETION_INDEX}=0",
-            jobset::REPLICATED_JOB,
-            jobset::JOB_INDEX
-        ),
+        Kind::JobSet => format!("{}={job},{}=0,{COMPLETION_INDEX}=0", jobset::REPLICATED_JOB, jobset::JOB_INDEX),
         Kind::LeaderWorkerSet => format!("{}=0,{}=0", lws::GROUP_INDEX, lws::WORKER_INDEX),
     };
     let selector = format!("{}={name},{first_pod}", kind.name_label());
     let pods = pod_templates(object);
-    let containers = pods
-        .first()
-        .map_or(&[][..], |pod| items(&pod["spec"]["containers"]));
-    let program = containers
-        .iter()
-        .find(|it| !text(&it["name"]).starts_with("pathways-"));
-    let logged = program
-        .or(containers.first())
-        .map_or("", |container| text(&container["name"]));
+    let containers = pods.first().map_or(&[][..], |pod| items(&pod["spec"]["containers"]));
+    let program = containers.iter().find(|it| !text(&it["name"]).starts_with("pathways-"));
+    let logged = program.or(containers.first()).map_or("", |container| text(&container["name"]));
 
     let mut steps = format!(
         "\nFollow the logs of {name} once it starts:\n  kubectl{flags} logs -f --tail=-1 -c {logged} -l {selector}\n"
     );
     if program.is_none()
-        && let Some(proxy) = containers
-            .iter()
-            .find(|container| container["name"] == PROXY)
+        && let Some(proxy) = containers.iter().find(|container| container["name"] == PROXY)
     {
         let port = &proxy["ports"][0]["containerPort"];
         let inside = match kind {

@@ -37,15 +37,8 @@ impl Delete {
     pub fn run(self) -> Result {
         let survey = survey(&self.kubectl)?;
         let doomed: Vec<_> = if self.names.is_empty() {
-            survey
-                .gaps
-                .iter()
-                .for_each(|gap| say(&format!("warning: {gap}")));
-            survey
-                .workloads
-                .iter()
-                .filter(|it| self.filters.admit(it))
-                .collect()
+            survey.gaps.iter().for_each(|gap| say(&format!("warning: {gap}")));
+            survey.workloads.iter().filter(|it| self.filters.admit(it)).collect()
         } else {
             let found = self.names.iter().map(|name| survey.find(name));
             found.collect::<Result<_, _>>().map_err(Failure::input)?
@@ -57,23 +50,14 @@ impl Delete {
         let companions = companions(&self.kubectl, &doomed)?;
         if self.names.is_empty() {
             streams::eprint(&list::table(&doomed));
-            companions
-                .iter()
-                .for_each(|companion| say(&format!("and {companion}")));
-            let question = format!(
-                "Delete {} from namespace {}?",
-                counted(doomed.len(), "workload"),
-                first.namespace
-            );
+            companions.iter().for_each(|companion| say(&format!("and {companion}")));
+            let question = format!("Delete {} from namespace {}?", counted(doomed.len(), "workload"), first.namespace);
             if !self.yes && !is_confirmed(&question) {
-                return Err(Failure::input("nothing was deleted")
-                    .help("answer `y` or `yes`, or pass `--yes`"));
+                return Err(Failure::input("nothing was deleted").help("answer `y` or `yes`, or pass `--yes`"));
             }
         }
 
-        let workloads = doomed
-            .iter()
-            .map(|it| format!("{}/{}", it.kind.resource(), it.name));
+        let workloads = doomed.iter().map(|it| format!("{}/{}", it.kind.resource(), it.name));
         let targets: Vec<_> = workloads.chain(companions).collect();
         // In batches, as a command line has a limit.
         for batch in targets.chunks(200) {
@@ -87,14 +71,9 @@ impl Delete {
 
 /// The Services and autoscalers that pwc applied for these workloads, as kubectl names them.
 fn companions(kubectl: &Kubectl, workloads: &[&Summary]) -> Result<Vec<String>> {
-    let found = match kubectl.get(
-        &["services,horizontalpodautoscalers", "--show-managed-fields"],
-        &[],
-    ) {
+    let found = match kubectl.get(&["services,horizontalpodautoscalers", "--show-managed-fields"], &[]) {
         Err(Trouble::Refused(_)) => {
-            say(
-                "warning: Services and autoscalers cannot be listed here, so any that `[serve]` made will stay",
-            );
+            say("warning: Services and autoscalers cannot be listed here, so any that `[serve]` made will stay");
             Vec::new()
         }
         other => other?,
@@ -108,13 +87,8 @@ fn companions(kubectl: &Kubectl, workloads: &[&Summary]) -> Result<Vec<String>> 
         };
         managers.iter().any(|it| it["manager"] == FIELD_MANAGER) && workloads.iter().any(points_at)
     };
-    let name = |object: &Value| {
-        format!(
-            "{}/{}",
-            text(&object["kind"]).to_lowercase(),
-            text(&object["metadata"]["name"])
-        )
-    };
+    let name =
+        |object: &Value| format!("{}/{}", text(&object["kind"]).to_lowercase(), text(&object["metadata"]["name"]));
     Ok(found.iter().filter(is_companion).map(name).collect())
 }
 

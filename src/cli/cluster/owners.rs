@@ -47,9 +47,7 @@ fn names(key: &str, step: &Step) -> bool {
         (Step::Item(name), Some(("k", keys))) => {
             let keys: Value = serde_json::from_str(keys).unwrap_or_default();
             let mut values = keys.as_object().into_iter().flat_map(|keys| keys.values());
-            values.any(|value| {
-                value == name || value.as_u64().is_some_and(|it| name.parse() == Ok(it))
-            })
+            values.any(|value| value == name || value.as_u64().is_some_and(|it| name.parse() == Ok(it)))
         }
         _ => false,
     }

@@ -50,9 +50,7 @@ impl Kind {
     pub const ALL: [Self; 2] = [Self::JobSet, Self::LeaderWorkerSet];
 
     pub fn of(object: &Value) -> Option<Self> {
-        Self::ALL
-            .into_iter()
-            .find(|kind| object["kind"] == kind.to_string())
+        Self::ALL.into_iter().find(|kind| object["kind"] == kind.to_string())
     }
 
     pub fn resource(self) -> &'static str {
@@ -96,8 +94,7 @@ impl Summary {
     pub fn new(kind: Kind, object: &Value, admissions: &[Value]) -> Self {
         let (metadata, spec) = (&object["metadata"], &object["spec"]);
         let owned = |value: &Value| value.as_str().map(str::to_owned);
-        let class = (pod_templates(object).into_iter())
-            .find_map(|pod| owned(&pod["spec"]["priorityClassName"]));
+        let class = (pod_templates(object).into_iter()).find_map(|pod| owned(&pod["spec"]["priorityClassName"]));
         let mut summary = Self {
             name: text(&metadata["name"]).into(),
             namespace: text(&metadata["namespace"]).into(),
@@ -117,14 +114,8 @@ impl Summary {
             Kind::LeaderWorkerSet => summary.count_groups(object),
         }
 
-        let ended = |how| {
-            condition(object, how, "True")
-                .or((object["status"]["terminalState"] == how).then_some(""))
-        };
-        let waiting = admissions
-            .iter()
-            .filter(|it| belongs_to(it, object))
-            .find_map(why_waiting);
+        let ended = |how| condition(object, how, "True").or((object["status"]["terminalState"] == how).then_some(""));
+        let waiting = admissions.iter().filter(|it| belongs_to(it, object)).find_map(why_waiting);
         let suspended = spec["suspend"] == true || condition(object, "Suspended", "True").is_some();
         let (status, reason) = if ended("Completed").is_some() {
             (summary.hosts_running, summary.hosts_done) = (0, summary.hosts_needed);
@@ -155,38 +146,19 @@ impl Summary {
     fn count_jobs(&mut self, jobset: &Value) {
         for job in items(&jobset["spec"]["replicatedJobs"]) {
             let hosts = job["template"]["spec"]["parallelism"].as_u64().unwrap_or(1);
-            let counts = items(&jobset["status"]["replicatedJobsStatus"])
-                .iter()
-                .find(|it| it["name"] == job["name"]);
-            let jobs = |state| {
-                counts
-                    .and_then(|counts: &Value| counts[state].as_u64())
-                    .unwrap_or(0)
-            };
-            let add = |total: &mut u64, jobs: u64| {
-                *total = total.saturating_add(jobs.saturating_mul(hosts))
-            };
-            add(
-                &mut self.hosts_needed,
-                job["replicas"].as_u64().unwrap_or(1),
-            );
+            let counts = items(&jobset["status"]["replicatedJobsStatus"]).iter().find(|it| it["name"] == job["name"]);
+            let jobs = |state| counts.and_then(|counts: &Value| counts[state].as_u64()).unwrap_or(0);
+            let add = |total: &mut u64, jobs: u64| *total = total.saturating_add(jobs.saturating_mul(hosts));
+            add(&mut self.hosts_needed, job["replicas"].as_u64().unwrap_or(1));
             add(&mut self.hosts_running, jobs("ready"));
             add(&mut self.hosts_done, jobs("succeeded"));
         }
     }
 
     fn count_groups(&mut self, lws: &Value) {
-        let size = lws["spec"]["leaderWorkerTemplate"]["size"]
-            .as_u64()
-            .unwrap_or(1);
-        self.hosts_needed = lws["spec"]["replicas"]
-            .as_u64()
-            .unwrap_or(1)
-            .saturating_mul(size);
-        self.hosts_running = lws["status"]["readyReplicas"]
-            .as_u64()
-            .unwrap_or(0)
-            .saturating_mul(size);
+        let size = lws["spec"]["leaderWorkerTemplate"]["size"].as_u64().unwrap_or(1);
+        self.hosts_needed = lws["spec"]["replicas"].as_u64().unwrap_or(1).saturating_mul(size);
+        self.hosts_running = lws["status"]["readyReplicas"].as_u64().unwrap_or(0).saturating_mul(size);
         let stale = (lws["status"]["observedGeneration"].as_u64())
             .is_some_and(|seen| Some(seen) < lws["metadata"]["generation"].as_u64());
         let rolling = condition(lws, "UpdateInProgress", "True").is_some();
@@ -195,63 +167,35 @@ impl Summary {
 }
 
 fn belongs_to(admission: &Value, object: &Value) -> bool {
-    let is_owner = |owner: &Value| {
-        owner["kind"] == object["kind"] && owner["name"] == object["metadata"]["name"]
-    };
-    items(&admission["metadata"]["ownerReferences"])
-        .iter()
-        .any(is_owner)
+    let is_owner = |owner: &Value| owner["kind"] == object["kind"] && owner["name"] == object["metadata"]["name"];
+    items(&admission["metadata"]["ownerReferences"]).iter().any(is_owner)
 }
 
 /// Kueue's reason for holding a Workload back, if it does.
 fn why_waiting(admission: &Value) -> Option<String> {
-    if ["Admitted", "Finished"]
-        .iter()
-        .any(|state| condition(admission, state, "True").is_some())
-    {
+    if ["Admitted", "Finished"].iter().any(|state| condition(admission, state, "True").is_some()) {
         return None;
     }
-    let pending = items(&admission["status"]["admissionChecks"])
-        .iter()
-        .find(|check| check["state"] != "Ready");
+    let pending = items(&admission["status"]["admissionChecks"]).iter().find(|check| check["state"] != "Ready");
     let pending = pending.map(|check| {
-        let said = format!(
-            "admission check {}: {}",
-            text(&check["name"]),
-            text(&check["message"])
-        );
+        let said = format!("admission check {}: {}", text(&check["name"]), text(&check["message"]));
         said.trim_end_matches([':', ' ']).to_owned()
     });
-    let said = |kind, status| {
-        condition(admission, kind, status)
-            .filter(|it| !it.is_empty())
-            .map(str::to_owned)
-    };
-    let reason = said("QuotaReserved", "False")
-        .or_else(|| said("Evicted", "True"))
-        .or(pending);
-    Some(
-        reason
-            .or_else(|| said("Admitted", "False"))
-            .unwrap_or_default(),
-    )
+    let said = |kind, status| condition(admission, kind, status).filter(|it| !it.is_empty()).map(str::to_owned);
+    let reason = said("QuotaReserved", "False").or_else(|| said("Evicted", "True")).or(pending);
+    Some(reason.or_else(|| said("Admitted", "False")).unwrap_or_default())
 }
 
 /// The message of the condition that has this type and status.
 fn condition<'a>(object: &'a Value, kind: &str, status: &str) -> Option<&'a str> {
     let mut conditions = items(&object["status"]["conditions"]).iter();
-    conditions
-        .find(|it| it["type"] == kind && it["status"] == status)
-        .map(|it| text(&it["message"]))
+    conditions.find(|it| it["type"] == kind && it["status"] == status).map(|it| text(&it["message"]))
 }
 
 /// A JobSet's pod templates in order, or a LeaderWorkerSet's with the leader's first.
 pub fn pod_templates(object: &Value) -> Vec<&Value> {
-    let jobs = items(&object["spec"]["replicatedJobs"])
-        .iter()
-        .map(|job| &job["template"]["spec"]["template"]);
-    let group = ["leaderTemplate", "workerTemplate"]
-        .map(|role| &object["spec"]["leaderWorkerTemplate"][role]);
+    let jobs = items(&object["spec"]["replicatedJobs"]).iter().map(|job| &job["template"]["spec"]["template"]);
+    let group = ["leaderTemplate", "workerTemplate"].map(|role| &object["spec"]["leaderWorkerTemplate"][role]);
     jobs.chain(group).filter(|pod| !pod.is_null()).collect()
 }
 

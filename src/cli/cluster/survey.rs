@@ -37,17 +37,11 @@ impl Filters {
             StatusFilter::Everything => true,
             StatusFilter::Finished => matches!(workload.status, Status::Succeeded | Status::Failed),
             StatusFilter::Running => workload.status == Status::Running,
-            StatusFilter::Queued => matches!(
-                workload.status,
-                Status::Queued | Status::Suspended | Status::Starting
-            ),
+            StatusFilter::Queued => matches!(workload.status, Status::Queued | Status::Suspended | Status::Starting),
             StatusFilter::Failed => workload.status == Status::Failed,
             StatusFilter::Successful => workload.status == Status::Succeeded,
         };
-        by_status
-            && workload
-                .name
-                .starts_with(self.filter_by_job.as_deref().unwrap_or_default())
+        by_status && workload.name.starts_with(self.filter_by_job.as_deref().unwrap_or_default())
     }
 }
 
@@ -61,18 +55,12 @@ pub struct Survey {
 /// Any of JobSet, LeaderWorkerSet and Kueue may be absent, but one kind of workload must be there.
 pub fn survey(kubectl: &Kubectl) -> Result<Survey, Trouble> {
     let [jobsets, sets, admissions] = thread::scope(|scope| {
-        [
-            Kind::JobSet.resource(),
-            Kind::LeaderWorkerSet.resource(),
-            ADMISSIONS,
-        ]
-        .map(|resource| scope.spawn(move || kubectl.get(&[resource], &[])))
-        .map(|call| call.join().unwrap_or(Err(Trouble::Refused(Vec::new()))))
+        [Kind::JobSet.resource(), Kind::LeaderWorkerSet.resource(), ADMISSIONS]
+            .map(|resource| scope.spawn(move || kubectl.get(&[resource], &[])))
+            .map(|call| call.join().unwrap_or(Err(Trouble::Refused(Vec::new()))))
     });
     let (jobsets, sets) = match (jobsets, sets) {
-        (Err(Trouble::NoSuchKind(_)), Err(trouble))
-            if !matches!(trouble, Trouble::NoSuchKind(_)) =>
-        {
+        (Err(Trouble::NoSuchKind(_)), Err(trouble)) if !matches!(trouble, Trouble::NoSuchKind(_)) => {
             return Err(trouble);
         }
         (Err(trouble), Err(_)) => return Err(trouble),
@@ -82,28 +70,16 @@ pub fn survey(kubectl: &Kubectl) -> Result<Survey, Trouble> {
     let mut optional = |found, what: &str| match found {
         Err(Trouble::NoSuchKind(_)) => Ok(Vec::new()),
         Err(Trouble::Refused(lines)) if lines.iter().any(|line| line.contains("(Forbidden)")) => {
-            gaps.push(format!(
-                "you may not list {what} here, so they are left out"
-            ));
+            gaps.push(format!("you may not list {what} here, so they are left out"));
             Ok(Vec::new())
         }
         other => other,
     };
-    let objects = [
-        optional(jobsets, "JobSets")?,
-        optional(sets, "LeaderWorkerSets")?,
-    ];
-    let admissions = optional(
-        admissions,
-        "Kueue's Workloads, with their reasons for waiting,",
-    )?;
+    let objects = [optional(jobsets, "JobSets")?, optional(sets, "LeaderWorkerSets")?];
+    let admissions = optional(admissions, "Kueue's Workloads, with their reasons for waiting,")?;
     let mut workloads = Vec::new();
     for (kind, objects) in Kind::ALL.into_iter().zip(&objects) {
-        workloads.extend(
-            objects
-                .iter()
-                .map(|object| Summary::new(kind, object, &admissions)),
-        );
+        workloads.extend(objects.iter().map(|object| Summary::new(kind, object, &admissions)));
     }
     workloads.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(Survey { workloads, gaps })
@@ -119,28 +95,17 @@ impl Survey {
     }
 
     pub fn find(&self, name: &str) -> Result<&Summary, String> {
-        let mut found = self
-            .workloads
-            .iter()
-            .filter(|workload| workload.is_called(name));
+        let mut found = self.workloads.iter().filter(|workload| workload.is_called(name));
         match (found.next(), found.next()) {
             (Some(only), None) => Ok(only),
-            (Some(_), Some(_)) => Err(format!(
-                "`{name}` is both a JobSet and a LeaderWorkerSet; write `jobset/{name}` or `lws/{name}`"
-            )),
+            (Some(_), Some(_)) => {
+                Err(format!("`{name}` is both a JobSet and a LeaderWorkerSet; write `jobset/{name}` or `lws/{name}`"))
+            }
             (None, _) => {
-                let near = nearest(
-                    name,
-                    self.workloads.iter().map(|workload| workload.name.as_str()),
-                );
-                let hint = near
-                    .map(|near| format!("did you mean `{near}`?"))
-                    .or(self.gaps.first().cloned());
+                let near = nearest(name, self.workloads.iter().map(|workload| workload.name.as_str()));
+                let hint = near.map(|near| format!("did you mean `{near}`?")).or(self.gaps.first().cloned());
                 let hint = hint.unwrap_or_else(|| "see `pwc list`, or pass `--namespace`".into());
-                Err(format!(
-                    "this namespace has no workload called {}; {hint}",
-                    quoted(name)
-                ))
+                Err(format!("this namespace has no workload called {}; {hint}", quoted(name)))
             }
         }
     }
@@ -148,10 +113,7 @@ impl Survey {
 
 /// One workload as it is now, or `None` if it is gone.
 pub fn refresh(kubectl: &Kubectl, workload: &Summary) -> Result<Option<Summary>, Trouble> {
-    let Some(object) = kubectl
-        .get(&[workload.kind.resource(), &workload.name], &[])?
-        .pop()
-    else {
+    let Some(object) = kubectl.get(&[workload.kind.resource(), &workload.name], &[])?.pop() else {
         return Ok(None);
     };
     let now = Summary::new(workload.kind, &object, &[]);

@@ -43,10 +43,7 @@ pub struct Wait {
 
 impl Wait {
     pub fn run(mut self) -> Result {
-        let (start, timeout) = (
-            Instant::now(),
-            Duration::from_secs(self.timeout.seconds().into()),
-        );
+        let (start, timeout) = (Instant::now(), Duration::from_secs(self.timeout.seconds().into()));
         let left = || timeout.saturating_sub(start.elapsed());
         let other = |message| Failure::with_status(OTHER, message);
 
@@ -62,10 +59,7 @@ impl Wait {
                     return streams::print(&format!("{name} is available\n"));
                 }
                 Status::Failed => {
-                    return Err(Failure::with_status(
-                        FAILED,
-                        format!("`{name}` failed{}", reason(&workload)),
-                    ));
+                    return Err(Failure::with_status(FAILED, format!("`{name}` failed{}", reason(&workload))));
                 }
                 _ => {}
             }
@@ -74,18 +68,12 @@ impl Wait {
                 None => progress(&workload),
             };
             if left().is_zero() {
-                let message = format!(
-                    "timed out after {} waiting for `{name}`: {state}",
-                    self.timeout
-                );
+                let message = format!("timed out after {} waiting for `{name}`: {state}", self.timeout);
                 return Err(Failure::with_status(TIMED_OUT, message));
             }
             if state != shown && io::stderr().is_terminal() {
                 let elapsed = u32::try_from(start.elapsed().as_secs()).unwrap_or(u32::MAX);
-                say(&format!(
-                    "[{}] {name}: {state}",
-                    units::Duration::from_seconds(elapsed)
-                ));
+                say(&format!("[{}] {name}: {state}", units::Duration::from_seconds(elapsed)));
                 shown = state;
             }
 
@@ -96,9 +84,7 @@ impl Wait {
                 Ok(None) => {
                     let gone = other(format!("`{name}` was deleted before pwc saw it end"));
                     return Err(match workload.kind {
-                        Kind::JobSet => {
-                            gone.help("if its `ttl` did that, raise it to a minute or more")
-                        }
+                        Kind::JobSet => gone.help("if its `ttl` did that, raise it to a minute or more"),
                         Kind::LeaderWorkerSet => gone,
                     });
                 }
@@ -113,20 +99,10 @@ impl Wait {
 }
 
 fn progress(workload: &Summary) -> String {
-    let Summary {
-        status,
-        hosts_needed,
-        hosts_running,
-        hosts_done,
-        ..
-    } = workload;
-    format!(
-        "{status}, {hosts_running} of {hosts_needed} hosts running, {hosts_done} done{}",
-        reason(workload)
-    )
+    let Summary { status, hosts_needed, hosts_running, hosts_done, .. } = workload;
+    format!("{status}, {hosts_running} of {hosts_needed} hosts running, {hosts_done} done{}", reason(workload))
 }
 
 fn reason(workload: &Summary) -> String {
-    (workload.reason.as_ref())
-        .map_or_else(String::new, |reason| format!(" ({})", printable(reason)))
+    (workload.reason.as_ref()).map_or_else(String::new, |reason| format!(" ({})", printable(reason)))
 }

@@ -13,51 +13,29 @@ use crate::k8s::labels::gke;
 pub fn align(draft: &mut Draft, built: &Built) {
     let (mut leaders_only, mut gains_launcher) = (Vec::new(), false);
     for (set, _, twins) in built.pair(draft) {
-        leaders_only.extend(
-            set.companions
-                .iter()
-                .map(|it| serving::picks_only_leaders(set, it)),
-        );
+        leaders_only.extend(set.companions.iter().map(|it| serving::picks_only_leaders(set, it)));
         for (role, twin) in set.roles.iter_mut().zip(twins) {
-            let gains = |it: &Value| {
-                !program::has_launcher(it) && program::has_launcher(twin.container(name(it)))
-            };
+            let gains = |it: &Value| !program::has_launcher(it) && program::has_launcher(twin.container(name(it)));
             gains_launcher |= role.wanted.containers().any(gains);
             pod(&mut role.wanted, twin);
         }
     }
-    let note = "scripts now run under pwc's launcher, which passes SIGTERM on and then exits 143"
-        .to_owned();
-    draft
-        .notes
-        .extend((gains_launcher && !draft.notes.contains(&note)).then_some(note));
+    let note = "scripts now run under pwc's launcher, which passes SIGTERM on and then exits 143".to_owned();
+    draft.notes.extend((gains_launcher && !draft.notes.contains(&note)).then_some(note));
     for ((companion, twin), is_same) in built.companions(draft).into_iter().zip(leaders_only) {
         if is_same {
-            put(
-                &mut companion.object,
-                &["spec", "selector"],
-                twin["spec"]["selector"].clone(),
-            );
+            put(&mut companion.object, &["spec", "selector"], twin["spec"]["selector"].clone());
         }
     }
 }
 
 fn pod(wanted: &mut Template, built: &Template) {
     // Whether a Pathways server is a sidecar follows from the mode.
-    for (from, to) in [
-        ("containers", "initContainers"),
-        ("initContainers", "containers"),
-    ] {
-        let has_moved = |it: &Value| {
-            pathways::is_component(name(it)) && named(&built.spec[to], name(it)).is_some()
-        };
+    for (from, to) in [("containers", "initContainers"), ("initContainers", "containers")] {
+        let has_moved = |it: &Value| pathways::is_component(name(it)) && named(&built.spec[to], name(it)).is_some();
         for mut server in take_items(&mut wanted.spec, &[from], has_moved) {
             take(&mut server, &["restartPolicy"]);
-            put(
-                &mut server,
-                &["restartPolicy"],
-                (to == "initContainers").then_some("Always"),
-            );
+            put(&mut server, &["restartPolicy"], (to == "initContainers").then_some("Always"));
             push(&mut wanted.spec, &[to], server);
         }
     }
@@ -75,25 +53,15 @@ fn pod(wanted: &mut Template, built: &Template) {
                 && wider["tolerationSeconds"] == toleration["tolerationSeconds"]
         };
         let is_hardware = ["google.com/tpu", "nvidia.com/gpu"].contains(&text(&toleration["key"]));
-        if let Some(wider) = items(&built.spec["tolerations"])
-            .iter()
-            .find(covers)
-            .filter(|_| is_hardware)
-        {
+        if let Some(wider) = items(&built.spec["tolerations"]).iter().find(covers).filter(|_| is_hardware) {
             *toleration = wider.clone();
         }
     }
-    let annotations = wanted
-        .metadata
-        .get_mut("annotations")
-        .and_then(Value::as_object_mut);
+    let annotations = wanted.metadata.get_mut("annotations").and_then(Value::as_object_mut);
     for (key, value) in annotations.into_iter().flatten() {
         let twin = &built.metadata["annotations"][key];
         let is_structured = key == gke::INTERFACES || key.starts_with(gke::DEVICES_PREFIX);
-        if is_structured
-            && crate::yaml::read(text(value))
-                .is_ok_and(|ours| Ok(ours) == crate::yaml::read(text(twin)))
-        {
+        if is_structured && crate::yaml::read(text(value)).is_ok_and(|ours| Ok(ours) == crate::yaml::read(text(twin))) {
             *value = twin.clone();
         }
     }
@@ -107,18 +75,11 @@ fn container(wanted: &mut Value, built: &Value) {
         }
     }
     let meaning = |container: &Value, wanted: &str| {
-        let names: Vec<_> = items(&container["env"])
-            .iter()
-            .map(name)
-            .skip_while(|name| *name != wanted)
-            .collect();
+        let names: Vec<_> = items(&container["env"]).iter().map(name).skip_while(|name| *name != wanted).collect();
         let value = container::value(named(&container["env"], wanted)?, &names)?;
         // These controllers set each of their keys as both a label and an annotation.
         Some(match value["field"].as_str() {
-            Some(field)
-                if field.contains("['jobset.sigs.k8s.io/")
-                    || field.contains("['batch.kubernetes.io/") =>
-            {
+            Some(field) if field.contains("['jobset.sigs.k8s.io/") || field.contains("['batch.kubernetes.io/") => {
                 vec![field.replace("metadata.annotations", "metadata.labels")].into()
             }
             _ => value,
@@ -127,37 +88,26 @@ fn container(wanted: &mut Value, built: &Value) {
     let before = wanted.clone();
     for variable in items_mut(wanted, "env") {
         if let Some(twin) = named(&built["env"], name(variable))
-            && meaning(&before, name(twin))
-                .is_some_and(|ours| Some(ours) == meaning(built, name(twin)))
+            && meaning(&before, name(twin)).is_some_and(|ours| Some(ours) == meaning(built, name(twin)))
         {
             *variable = twin.clone();
         }
     }
     // A name for a port that had none changes nothing.
     for port in items_mut(wanted, "ports").filter(|port| port["name"].is_null()) {
-        let twin = items(&built["ports"])
-            .iter()
-            .find(|twin| twin["containerPort"] == port["containerPort"]);
+        let twin = items(&built["ports"]).iter().find(|twin| twin["containerPort"] == port["containerPort"]);
         put(port, &["name"], twin.map(|twin| twin["name"].clone()));
     }
 }
 
 /// The role's pod with pwc's choices in place of those that are pwc's to make. The report still shows them.
-pub fn conceded(
-    role: &Role,
-    built: &Template,
-    is_pathways: bool,
-    has_restart_keys: bool,
-) -> Template {
+pub fn conceded(role: &Role, built: &Template, is_pathways: bool, has_restart_keys: bool) -> Template {
     let mut wanted = role.wanted.clone();
     if has_restart_keys {
         take(&mut wanted.job, &["podFailurePolicy"]);
     }
     // Without retries, a container that fails ends the Job under either policy.
-    if wanted.job["backoffLimit"] == 0
-        && built.job["backoffLimit"] == 0
-        && wanted.spec["restartPolicy"] != "Always"
-    {
+    if wanted.job["backoffLimit"] == 0 && built.job["backoffLimit"] == 0 && wanted.spec["restartPolicy"] != "Always" {
         take(&mut wanted.spec, &["restartPolicy"]);
     }
     // An LWS keeps its pods in StatefulSets, which allow no other policy.
@@ -165,28 +115,18 @@ pub fn conceded(
         take(&mut wanted.spec, &["restartPolicy"]);
     }
     // One-host slices would each wait for a whole pool, and pwc keeps heads apart by affinity.
-    let is_lone_host =
-        wanted.job["parallelism"] == 1 && wanted.amount(crate::hardware::TPU_RESOURCE) > 0;
+    let is_lone_host = wanted.job["parallelism"] == 1 && wanted.amount(crate::hardware::TPU_RESOURCE) > 0;
     if (is_lone_host && get(&wanted.replicated, &EXCLUSIVE) == gke::NODE_POOL)
         || (is_pathways && !wanted.has_accelerators())
     {
         take(&mut wanted.replicated, &EXCLUSIVE);
     }
-    let mounted: Vec<_> = role
-        .wanted
-        .containers()
-        .flat_map(|it| items(&it["volumeMounts"]))
-        .map(name)
-        .collect();
+    let mounted: Vec<_> = role.wanted.containers().flat_map(|it| items(&it["volumeMounts"])).map(name).collect();
     take_items(&mut wanted.spec, &["volumes"], |it| {
-        (!it["emptyDir"].is_null() || it["hostPath"]["path"] == "/tmp")
-            && !mounted.contains(&name(it))
+        (!it["emptyDir"].is_null() || it["hostPath"]["path"] == "/tmp") && !mounted.contains(&name(it))
     });
     // GKE reads this on pods only.
-    take(
-        &mut wanted.replicated,
-        &["template", "metadata", "annotations", "gke-gcsfuse/volumes"],
-    );
+    take(&mut wanted.replicated, &["template", "metadata", "annotations", "gke-gcsfuse/volumes"]);
     if !is_pathways {
         return wanted;
     }

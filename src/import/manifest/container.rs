@@ -8,11 +8,7 @@ use crate::import::tree::{entries, has_only, items, name, named, put, text};
 use crate::ir::text::references;
 
 pub fn absorb(wanted: &Value, built: &Value, keys: &mut Value) {
-    for (field, key) in [
-        ("image", "image"),
-        ("imagePullPolicy", "pull_policy"),
-        ("workingDir", "workdir"),
-    ] {
+    for (field, key) in [("image", "image"), ("imagePullPolicy", "pull_policy"), ("workingDir", "workdir")] {
         if wanted[field] != built[field] {
             put(keys, &[key], wanted[field].clone());
         }
@@ -25,11 +21,7 @@ pub fn absorb(wanted: &Value, built: &Value, keys: &mut Value) {
     resources(wanted, built, keys);
 
     let sources: Option<Vec<_>> = items(&wanted["envFrom"]).iter().map(bulk_source).collect();
-    put(
-        keys,
-        &["env_from"],
-        sources.filter(|sources| !sources.is_empty()),
-    );
+    put(keys, &["env_from"], sources.filter(|sources| !sources.is_empty()));
     ports(wanted, built, keys);
     for kind in ["startup", "readiness", "liveness"] {
         let field = format!("{kind}Probe");
@@ -43,15 +35,8 @@ pub fn absorb(wanted: &Value, built: &Value, keys: &mut Value) {
         put(keys, &["privileged"], security["privileged"] == true);
     }
     let added = items(&security["capabilities"]["add"]).iter();
-    let added: Vec<_> = added
-        .filter(|it| !items(&given["capabilities"]["add"]).contains(it))
-        .cloned()
-        .collect();
-    put(
-        keys,
-        &["capabilities"],
-        (!added.is_empty()).then_some(added),
-    );
+    let added: Vec<_> = added.filter(|it| !items(&given["capabilities"]["add"]).contains(it)).cloned().collect();
+    put(keys, &["capabilities"], (!added.is_empty()).then_some(added));
 }
 
 pub fn env(wanted: &Value, built: &Value, keys: &mut Value) {
@@ -63,8 +48,7 @@ pub fn env(wanted: &Value, built: &Value, keys: &mut Value) {
         if named(&built["env"], name(variable)) == Some(variable) {
             continue;
         }
-        let follows_patch =
-            references(text(&variable["value"])).any(|other| patched.contains(&other));
+        let follows_patch = references(text(&variable["value"])).any(|other| patched.contains(&other));
         match value(variable, names.get(index..).unwrap_or_default()).filter(|_| !follows_patch) {
             Some(value) => put(keys, &["env", name(variable)], value),
             None => patched.push(name(variable)),
@@ -94,8 +78,7 @@ fn bulk_source(source: &Value) -> Option<Value> {
         "configMapRef" => "config_map",
         _ => return None,
     };
-    (has_only(source, &[kind]) && has_only(reference, &["name"]))
-        .then(|| json!({key: reference["name"]}))
+    (has_only(source, &[kind]) && has_only(reference, &["name"])).then(|| json!({key: reference["name"]}))
 }
 
 pub fn resources(wanted: &Value, built: &Value, keys: &mut Value) {
@@ -120,13 +103,8 @@ pub fn resources(wanted: &Value, built: &Value, keys: &mut Value) {
 pub fn ports(wanted: &Value, built: &Value, keys: &mut Value) {
     for port in items(&wanted["ports"]) {
         let number = &port["containerPort"];
-        if !items(&built["ports"])
-            .iter()
-            .any(|it| it["containerPort"] == *number)
-        {
-            let name = port["name"]
-                .as_str()
-                .map_or_else(|| format!("port-{number}"), str::to_owned);
+        if !items(&built["ports"]).iter().any(|it| it["containerPort"] == *number) {
+            let name = port["name"].as_str().map_or_else(|| format!("port-{number}"), str::to_owned);
             put(keys, &["ports", &name], number.clone());
         }
     }
@@ -142,11 +120,7 @@ fn probe(probe: &Value) -> Option<Value> {
     } else {
         json!({"exec": probe.get("exec")?["command"]})
     };
-    for (field, key) in [
-        ("initialDelaySeconds", "delay"),
-        ("periodSeconds", "period"),
-        ("timeoutSeconds", "timeout"),
-    ] {
+    for (field, key) in [("initialDelaySeconds", "delay"), ("periodSeconds", "period"), ("timeoutSeconds", "timeout")] {
         put(&mut keys, &[key], seconds(&probe[field]));
     }
     put(&mut keys, &["failures"], probe["failureThreshold"].clone());

@@ -6,25 +6,16 @@ use crate::import::tree::{Table, entries};
 use crate::k8s::list_key;
 
 /// Lists without keys whose order means nothing, and to which pwc adds items of its own.
-const SETS: &[&str] = &[
-    "tolerations",
-    "add",
-    "requiredDuringSchedulingIgnoredDuringExecution",
-];
+const SETS: &[&str] = &["tolerations", "add", "requiredDuringSchedulingIgnoredDuringExecution"];
 
 /// The patch that makes `built` hold all that `wanted` does. Null if it does already.
 pub fn missing(wanted: &Value, built: &Value, field: &str) -> Value {
     match (wanted, built) {
         _ if wanted == built => Value::Null,
         (Value::Object(_), Value::Object(_)) => {
-            let fields =
-                entries(wanted).map(|(key, value)| (key.clone(), missing(value, &built[key], key)));
+            let fields = entries(wanted).map(|(key, value)| (key.clone(), missing(value, &built[key], key)));
             let fields: Table = fields.filter(|(_, patch)| !patch.is_null()).collect();
-            if fields.is_empty() {
-                Value::Null
-            } else {
-                fields.into()
-            }
+            if fields.is_empty() { Value::Null } else { fields.into() }
         }
         (Value::Array(list), Value::Array(have)) if is_keyed(field, list) => {
             let patch = |item: &Value| {
@@ -37,35 +28,19 @@ pub fn missing(wanted: &Value, built: &Value, field: &str) -> Value {
                 let Value::Object(fields) = missing(item, twin, "") else {
                     return None;
                 };
-                Some(
-                    Table::from_iter(
-                        [(key.to_owned(), item[key].clone())]
-                            .into_iter()
-                            .chain(fields),
-                    )
-                    .into(),
-                )
+                Some(Table::from_iter([(key.to_owned(), item[key].clone())].into_iter().chain(fields)).into())
             };
             let patches: Vec<Value> = list.iter().filter_map(patch).collect();
-            if patches.is_empty() {
-                Value::Null
-            } else {
-                patches.into()
-            }
+            if patches.is_empty() { Value::Null } else { patches.into() }
         }
         (Value::Array(list), Value::Array(have)) if SETS.contains(&field) => {
             let lacking: Vec<_> = list.iter().filter(|item| !have.contains(item)).collect();
-            if lacking.is_empty() {
-                Value::Null
-            } else {
-                have.iter().chain(lacking).cloned().collect()
-            }
+            if lacking.is_empty() { Value::Null } else { have.iter().chain(lacking).cloned().collect() }
         }
         _ => wanted.clone(),
     }
 }
 
 fn is_keyed(field: &str, list: &[Value]) -> bool {
-    list.iter()
-        .all(|item| list_key(field, item).is_some_and(|key| !item[key].is_null()))
+    list.iter().all(|item| list_key(field, item).is_some_and(|key| !item[key].is_null()))
 }

@@ -32,10 +32,7 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(workloads: &[Value], others: &[Value], reading: Reading) -> Result<Self, Invalid> {
-        let sets = workloads
-            .iter()
-            .map(Set::new)
-            .collect::<Result<Vec<_>, _>>()?;
+        let sets = workloads.iter().map(Set::new).collect::<Result<Vec<_>, _>>()?;
         let mut draft = Self {
             top: json!({}),
             sets,
@@ -44,30 +41,11 @@ impl Draft {
             is_sketch: true,
             refused: Vec::new(),
         };
-        let metadata = workloads
-            .first()
-            .map_or(&Value::Null, |first| &first["metadata"]);
-        let stem = name(metadata)
-            .rsplit_once('-')
-            .filter(|_| workloads.len() > 1);
-        put(
-            &mut draft.top,
-            &["name"],
-            stem.map_or(name(metadata), |(stem, _)| stem),
-        );
-        put(
-            &mut draft.top,
-            &["namespace"],
-            metadata["namespace"].clone(),
-        );
-        put(
-            &mut draft.top,
-            &["target"],
-            workloads
-                .iter()
-                .any(|it| it["kind"] == LWS)
-                .then_some("lws"),
-        );
+        let metadata = workloads.first().map_or(&Value::Null, |first| &first["metadata"]);
+        let stem = name(metadata).rsplit_once('-').filter(|_| workloads.len() > 1);
+        put(&mut draft.top, &["name"], stem.map_or(name(metadata), |(stem, _)| stem));
+        put(&mut draft.top, &["namespace"], metadata["namespace"].clone());
+        put(&mut draft.top, &["target"], workloads.iter().any(|it| it["kind"] == LWS).then_some("lws"));
 
         let skipped = serving::adopt(&mut draft, others);
         draft.notes.extend(remarks::skipped(&skipped));
@@ -100,8 +78,7 @@ impl Draft {
                 return (written.text, compilation);
             }
             let errors = compilation.diagnostics.iter().filter(|it| it.is_error());
-            let blamed = errors
-                .filter_map(|error| dispensable(written.key_at(error.primary.span.range().start)?));
+            let blamed = errors.filter_map(|error| dispensable(written.key_at(error.primary.span.range().start)?));
             let blamed: Vec<_> = blamed.collect();
             first.get_or_insert((written.text, compilation));
             if blamed.is_empty() {
@@ -121,44 +98,24 @@ impl Draft {
             let mut beside = set.keys.clone();
             for (index, role) in set.roles.iter().enumerate() {
                 let mut keys = role.keys.clone();
-                for companion in set
-                    .companions
-                    .iter()
-                    .filter(|it| it.role == index && !(self.is_sketch && it.table == "autoscale"))
+                for companion in
+                    set.companions.iter().filter(|it| it.role == index && !(self.is_sketch && it.table == "autoscale"))
                 {
-                    let table = if is_lws || self.is_pathways() {
-                        &mut beside
-                    } else {
-                        &mut keys
-                    };
+                    let table = if is_lws || self.is_pathways() { &mut beside } else { &mut keys };
                     put(table, &[companion.table], companion.keys.clone());
                 }
                 if self.is_pathways() && index == 0 {
                     head = Some(role);
                 } else if is_lws && role.wanted.name == LEADER {
-                    let workers = set
-                        .roles
-                        .last()
-                        .map(|workers| layout::program_and_pod(&workers.keys));
-                    put(
-                        &mut beside,
-                        &["leader"],
-                        layout::overrides(&workers.unwrap_or_default(), &keys),
-                    );
+                    let workers = set.roles.last().map(|workers| layout::program_and_pod(&workers.keys));
+                    put(&mut beside, &["leader"], layout::overrides(&workers.unwrap_or_default(), &keys));
                 } else if is_lws && !self.is_pathways() {
                     layout::merge(&mut keys, &std::mem::take(&mut beside));
-                    let suffix = name(&set.object["metadata"])
-                        .rsplit('-')
-                        .next()
-                        .filter(|_| self.sets.len() > 1);
+                    let suffix = name(&set.object["metadata"]).rsplit('-').next().filter(|_| self.sets.len() > 1);
                     names.push(suffix.unwrap_or(WORKER));
                     groups.push(keys);
                 } else {
-                    names.push(if self.is_pathways() {
-                        pathways::group_name(set, index)
-                    } else {
-                        &role.wanted.name
-                    });
+                    names.push(if self.is_pathways() { pathways::group_name(set, index) } else { &role.wanted.name });
                     groups.push(keys);
                 }
             }
@@ -174,17 +131,12 @@ impl Draft {
             },
         );
         if names != [WORKER] {
-            names
-                .iter()
-                .zip(groups)
-                .for_each(|(name, keys)| put(&mut spec, &["groups", name], keys));
+            names.iter().zip(groups).for_each(|(name, keys)| put(&mut spec, &["groups", name], keys));
         }
         for path in &self.refused {
             if let Some((key, table)) = path.split_last() {
                 let table: Vec<_> = table.iter().map(String::as_str).collect();
-                entry(&mut spec, &table)
-                    .as_object_mut()
-                    .map(|table| table.shift_remove(key));
+                entry(&mut spec, &table).as_object_mut().map(|table| table.shift_remove(key));
             }
         }
         tidy(&mut spec);
@@ -227,17 +179,8 @@ fn dispensable(path: &[String]) -> Option<Vec<String>> {
         "service",
         "elastic_slices",
     ];
-    const HOLDERS: &[&str] = &[
-        "leader",
-        "head",
-        "pathways",
-        "rm",
-        "proxy",
-        "worker",
-        "colocated_python",
-        "debug",
-        "lws",
-    ];
+    const HOLDERS: &[&str] =
+        &["leader", "head", "pathways", "rm", "proxy", "worker", "colocated_python", "debug", "lws"];
     const NAMED: &[&str] = &["groups", "sidecars", "init"];
     let mut length = 0;
     loop {

@@ -20,47 +20,22 @@ pub fn recognise(set: &mut Set, is_pathways: bool, reading: Reading) {
         };
         let leader = leader.iter_mut().find(|role| role.wanted.name == LEADER);
         let is_extra = group["subGroupPolicy"]["subGroupPolicyType"] == "LeaderExcluded"
-            || (workers.wanted.has_accelerators()
-                && leader
-                    .as_ref()
-                    .is_some_and(|it| !it.wanted.has_accelerators()));
+            || (workers.wanted.has_accelerators() && leader.as_ref().is_some_and(|it| !it.wanted.has_accelerators()));
         if let Some(leader) = leader.filter(|_| is_extra && !is_pathways) {
             put(&mut leader.keys, &["accelerator"], "cpu");
         }
         let hosts = count(&group["size"]).saturating_sub(is_extra.into()).max(1);
         let per_slice = hardware(&workers.wanted, reading).hosts_per_slice().max(1);
-        describe(
-            workers,
-            (hosts / u64::from(per_slice)).max(1),
-            hosts,
-            reading,
-        );
-        put(
-            &mut set.keys,
-            &["replicas"],
-            spec["replicas"].as_u64().filter(|replicas| *replicas != 1),
-        );
+        describe(workers, (hosts / u64::from(per_slice)).max(1), hosts, reading);
+        put(&mut set.keys, &["replicas"], spec["replicas"].as_u64().filter(|replicas| *replicas != 1));
         return;
     }
-    let heads = set
-        .roles
-        .first()
-        .filter(|_| is_pathways)
-        .map_or(1, |head| count(&head.wanted.replicated["replicas"]));
+    let heads = set.roles.first().filter(|_| is_pathways).map_or(1, |head| count(&head.wanted.replicated["replicas"]));
     put(&mut set.keys, &["replicas"], (heads != 1).then_some(heads));
     for role in set.roles.iter_mut().skip(is_pathways.into()) {
-        let jobs = role
-            .copies
-            .iter()
-            .chain([&role.wanted])
-            .map(|job| count(&job.replicated["replicas"]));
+        let jobs = role.copies.iter().chain([&role.wanted]).map(|job| count(&job.replicated["replicas"]));
         let slices = jobs.fold(0, u64::saturating_add) / heads.max(1);
-        describe(
-            role,
-            slices,
-            count(&role.wanted.job["parallelism"]),
-            reading,
-        );
+        describe(role, slices, count(&role.wanted.job["parallelism"]), reading);
     }
 }
 
@@ -82,7 +57,9 @@ pub fn check(set: &mut Set, notes: &mut Vec<String>) {
         }
         if text(&pod.spec["nodeSelector"][gke::RESERVATION_NAME]).contains('/') {
             take(&mut pod.spec, &["nodeSelector", gke::RESERVATION_NAME]);
-            notes.push(format!("{title} has a reservation's path in one selector, which Kubernetes refuses; `reservation` splits it"));
+            notes.push(format!(
+                "{title} has a reservation's path in one selector, which Kubernetes refuses; `reservation` splits it"
+            ));
         }
     }
 }
@@ -104,10 +81,7 @@ pub fn hardware(pod: &Template, reading: Reading) -> Hardware {
         }
         _ => None,
     };
-    implied
-        .map(|it| it.hardware)
-        .or(found)
-        .unwrap_or(Hardware::AnyCpu)
+    implied.map(|it| it.hardware).or(found).unwrap_or(Hardware::AnyCpu)
 }
 
 /// The shape of a sub-slice or super-slice.
@@ -117,67 +91,37 @@ fn sliced(pod: &Template) -> Option<&str> {
 }
 
 fn stack(pod: &Template) -> Option<GpuNetwork> {
-    [GpuNetwork::Tcpx, GpuNetwork::Tcpxo, GpuNetwork::Rdma]
-        .into_iter()
-        .find(|network| match &network.stack().sidecar {
-            Some(daemon) => items(&pod.spec["initContainers"])
-                .iter()
-                .any(|it| it["name"] == daemon.name),
-            None => network.stack().volumes.iter().all(|needed| {
-                items(&pod.spec["volumes"])
-                    .iter()
-                    .any(|volume| volume["hostPath"]["path"].as_str() == needed.host_path)
-            }),
-        })
+    [GpuNetwork::Tcpx, GpuNetwork::Tcpxo, GpuNetwork::Rdma].into_iter().find(|network| match &network.stack().sidecar {
+        Some(daemon) => items(&pod.spec["initContainers"]).iter().any(|it| it["name"] == daemon.name),
+        None => network.stack().volumes.iter().all(|needed| {
+            items(&pod.spec["volumes"]).iter().any(|volume| volume["hostPath"]["path"].as_str() == needed.host_path)
+        }),
+    })
 }
 
 fn describe(role: &mut Role, slices: u64, nodes: u64, reading: Reading) {
     let (pod, keys) = (&role.wanted, &mut role.keys);
     let hardware = hardware(pod, reading);
     let spelling = hardware.spelling();
-    put(
-        keys,
-        &["accelerator"],
-        (hardware != Hardware::AnyCpu).then_some(spelling.accelerator),
-    );
-    put(
-        keys,
-        &["topology"],
-        spelling.topology.map(|topology| topology.to_string()),
-    );
+    put(keys, &["accelerator"], (hardware != Hardware::AnyCpu).then_some(spelling.accelerator));
+    put(keys, &["topology"], spelling.topology.map(|topology| topology.to_string()));
     put(keys, &["chips_per_host"], spelling.chips_per_host);
     if let Some(slice) = hardware.slice() {
         put(keys, &["slices"], (slices != 1).then_some(slices));
-        put(
-            keys,
-            &["slicing"],
-            sliced(pod).map(|_| {
-                if slice.topology.axes().len() == 2 {
-                    "sub"
-                } else {
-                    "super"
-                }
-            }),
-        );
+        put(keys, &["slicing"], sliced(pod).map(|_| if slice.topology.axes().len() == 2 { "sub" } else { "super" }));
     } else {
         put(keys, &["nodes"], (nodes != 1).then_some(nodes));
     }
     if let Hardware::Gpu(machine) = hardware {
-        let seen = stack(pod)
-            .filter(|seen| reading == Reading::Idiomatic && machine.network == Some(*seen));
+        let seen = stack(pod).filter(|seen| reading == Reading::Idiomatic && machine.network == Some(*seen));
         if seen != machine.network.filter(|_| nodes > 1) {
-            put(
-                keys,
-                &["gpu_network"],
-                seen.map_or("none".to_owned(), |network| network.to_string()),
-            );
+            put(keys, &["gpu_network"], seen.map_or("none".to_owned(), |network| network.to_string()));
         }
         put(keys, &["networks"], seen.map(|_| networks(pod)));
     }
 
     let selector = |key: &str| pod.spec["nodeSelector"][key].as_str();
-    let terms =
-        &pod.spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
+    let terms = &pod.spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
     let shuns_spot = items(&terms["nodeSelectorTerms"][0]["matchExpressions"])
         .iter()
         .any(|it| it["key"] == gke::SPOT && it["operator"] == "DoesNotExist");
@@ -193,29 +137,18 @@ fn describe(role: &mut Role, slices: u64, nodes: u64, reading: Reading) {
         &["reservation"],
         selector(gke::RESERVATION_NAME).map(|name| {
             let part = |key, before: &str, after: &str| {
-                selector(key)
-                    .map(|it| format!("{before}{it}{after}"))
-                    .unwrap_or_default()
+                selector(key).map(|it| format!("{before}{it}{after}")).unwrap_or_default()
             };
             let project = part(gke::RESERVATION_PROJECT, "projects/", "/reservations/");
             let block = part(gke::RESERVATION_BLOCK, "/reservationBlocks/", "");
-            format!(
-                "{project}{name}{block}{}",
-                part(gke::RESERVATION_SUB_BLOCK, "/reservationSubBlocks/", "")
-            )
+            format!("{project}{name}{block}{}", part(gke::RESERVATION_SUB_BLOCK, "/reservationSubBlocks/", ""))
         }),
     );
 }
 
 fn networks(pod: &Template) -> Vec<String> {
     let interfaces: Value =
-        serde_json::from_str(text(&pod.metadata["annotations"][gke::INTERFACES]))
-            .unwrap_or_default();
-    let names = items(&interfaces)
-        .iter()
-        .map(|interface| text(&interface["network"]));
-    names
-        .filter(|name| *name != "default")
-        .map(str::to_owned)
-        .collect()
+        serde_json::from_str(text(&pod.metadata["annotations"][gke::INTERFACES])).unwrap_or_default();
+    let names = items(&interfaces).iter().map(|interface| text(&interface["network"]));
+    names.filter(|name| *name != "default").map(str::to_owned).collect()
 }

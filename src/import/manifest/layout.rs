@@ -12,16 +12,10 @@ const PLACED: [&str; 3] = ["sidecars", "init", "mounts"];
 
 /// The units in which keys are inherited: a plain key, or one entry of a table.
 fn units(keys: &Value) -> Vec<Vec<&str>> {
-    let units =
-        entries(keys).flat_map(
-            |(key, value)| match value.as_object().filter(|_| key != "place") {
-                Some(table) => table
-                    .keys()
-                    .map(|entry| vec![key.as_str(), entry])
-                    .collect(),
-                None => vec![vec![key.as_str()]],
-            },
-        );
+    let units = entries(keys).flat_map(|(key, value)| match value.as_object().filter(|_| key != "place") {
+        Some(table) => table.keys().map(|entry| vec![key.as_str(), entry]).collect(),
+        None => vec![vec![key.as_str()]],
+    });
     units.collect()
 }
 
@@ -42,24 +36,15 @@ pub fn hoist(groups: &mut [Value]) -> Value {
     let Some((first, others)) = groups.split_first() else {
         return shared;
     };
-    let is_common = |path: &[&str]| {
-        others
-            .iter()
-            .all(|other| get(other, path) == get(first, path))
-    };
-    let same_hardware = keys_of::<HardwareKeys>()
-        .iter()
-        .all(|key| is_common(&[key]));
+    let is_common = |path: &[&str]| others.iter().all(|other| get(other, path) == get(first, path));
+    let same_hardware = keys_of::<HardwareKeys>().iter().all(|key| is_common(&[key]));
     let can_move = |path: &[&str]| match path {
         ["depends_on", ..] => false,
         ["leader", ..] => is_common(&["leader"]) && others.is_empty(),
         ["args"] => is_common(&["command"]),
         _ => same_hardware || !is_one_of(path, keys_of::<HardwareKeys>()),
     };
-    for path in units(first)
-        .into_iter()
-        .filter(|path| is_common(path) && can_move(path))
-    {
+    for path in units(first).into_iter().filter(|path| is_common(path) && can_move(path)) {
         put(&mut shared, &path, get(first, &path).clone());
     }
     for path in units(&shared) {
@@ -72,13 +57,9 @@ pub fn hoist(groups: &mut [Value]) -> Value {
 pub fn overrides(parent: &Value, own: &Value) -> Value {
     let mut table = json!({});
     let has_command = !own["command"].is_null() && own["command"] != parent["command"];
-    for path in units(parent)
-        .into_iter()
-        .filter(|path| !(has_command && *path == ["args"]))
-    {
+    for path in units(parent).into_iter().filter(|path| !(has_command && *path == ["args"])) {
         let (old, new) = (get(parent, &path), get(own, &path));
-        let would_merge =
-            old != new && old.is_object() && new.is_object() && !is_one_of(&path, &["env"]);
+        let would_merge = old != new && old.is_object() && new.is_object() && !is_one_of(&path, &["env"]);
         if new.is_null() || would_merge {
             let dotted: Vec<_> = path.iter().map(|step| key_text(step)).collect();
             push(&mut table, &["unset"], dotted.join("."));
@@ -95,18 +76,11 @@ pub fn overrides(parent: &Value, own: &Value) -> Value {
 /// The part of a role's keys that describes its program and its pod, as opposed to its hosts.
 pub fn program_and_pod(keys: &Value) -> Value {
     let is_inherited = |key: &str| {
-        [
-            keys_of::<ContainerKeys>(),
-            keys_of::<PodKeys>(),
-            &["container_name", "patch"],
-        ]
-        .iter()
-        .any(|it| it.contains(&key))
+        [keys_of::<ContainerKeys>(), keys_of::<PodKeys>(), &["container_name", "patch"]]
+            .iter()
+            .any(|it| it.contains(&key))
     };
-    entries(keys)
-        .filter(|(key, _)| is_inherited(key))
-        .map(|(key, value)| (key.clone(), value.clone()))
-        .collect()
+    entries(keys).filter(|(key, _)| is_inherited(key)).map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
 /// Under Pathways the top level holds the head's container and the workers' pod, and `[head]` the rest.
@@ -115,24 +89,14 @@ pub fn head_and_workers(head: &Value, workers: &Value, main: &[String]) -> Value
     for key in keys_of::<ContainerKeys>().iter().chain(&["container_name"]) {
         put(&mut spec, &[key], take(&mut head, &[key]));
     }
-    put(
-        &mut spec,
-        &["patch", "container"],
-        take(&mut head, &["patch", "container"]),
-    );
+    put(&mut spec, &["patch", "container"], take(&mut head, &["patch", "container"]));
 
     for kind in ["sidecars", "init"] {
         for (name, helper) in entries(&workers[kind]) {
             let is_shared = head[kind][name] == *helper;
-            put(
-                &mut spec,
-                &[kind, name, "on"],
-                if is_shared { "all" } else { "worker" },
-            );
+            put(&mut spec, &[kind, name, "on"], if is_shared { "all" } else { "worker" });
         }
-        for (name, helper) in
-            entries(&take(&mut head, &[kind])).filter(|(name, _)| workers[kind][name].is_null())
-        {
+        for (name, helper) in entries(&take(&mut head, &[kind])).filter(|(name, _)| workers[kind][name].is_null()) {
             put(&mut spec, &[kind, name], helper.clone());
         }
     }
@@ -142,40 +106,21 @@ pub fn head_and_workers(head: &Value, workers: &Value, main: &[String]) -> Value
         if theirs.is_null() {
             put(&mut spec, &["mounts", name], mount.clone());
         } else if ours == theirs {
-            let mut on = if on_head.is_null() {
-                main.to_vec()
-            } else {
-                Vec::new()
-            };
+            let mut on = if on_head.is_null() { main.to_vec() } else { Vec::new() };
             for container in items(&on_head).iter().chain(items(&on_workers)).map(text) {
                 on.extend((!on.iter().any(|it| it == container)).then(|| container.to_owned()));
             }
-            put(
-                &mut spec,
-                &["mounts", name, "on"],
-                if on == ["head", "worker"] {
-                    json!("all")
-                } else {
-                    json!(on)
-                },
-            );
+            put(&mut spec, &["mounts", name, "on"], if on == ["head", "worker"] { json!("all") } else { json!(on) });
         }
     }
 
     let mut inherited = program_and_pod(workers);
-    for key in PLACED
-        .iter()
-        .chain(&["node_selector", "tolerations", "place", "patch"])
-    {
+    for key in PLACED.iter().chain(&["node_selector", "tolerations", "place", "patch"]) {
         take(&mut inherited, &[key]);
     }
     if inherited["shm"] == false && head["shm"].is_null() {
         take(&mut inherited, &["shm"]);
     }
-    put(
-        &mut spec,
-        &["head"],
-        Some(overrides(&inherited, &head)).filter(|table| !is_empty(table)),
-    );
+    put(&mut spec, &["head"], Some(overrides(&inherited, &head)).filter(|table| !is_empty(table)));
     spec
 }

@@ -19,46 +19,18 @@ pub fn recognise(draft: &mut Draft) {
     for set in &mut draft.sets {
         let annotation = take(&mut set.object, &["metadata", "annotations", kueue::QUEUE]);
         if !annotation.is_null() && set.object["metadata"]["labels"][kueue::QUEUE].is_null() {
-            put(
-                &mut set.object,
-                &["metadata", "labels", kueue::QUEUE],
-                annotation,
-            );
-            draft
-                .notes
-                .push("the queue was an annotation, and becomes the label that Kueue reads".into());
+            put(&mut set.object, &["metadata", "labels", kueue::QUEUE], annotation);
+            draft.notes.push("the queue was an annotation, and becomes the label that Kueue reads".into());
         }
         if set.is_lws() {
             rollout(set);
         }
     }
     let top = &mut draft.top;
-    put(
-        top,
-        &["queue"],
-        common(
-            draft
-                .sets
-                .iter()
-                .map(|set| &set.object["metadata"]["labels"][kueue::QUEUE]),
-        )
-        .cloned(),
-    );
-    let classes = draft
-        .sets
-        .iter()
-        .flat_map(|set| &set.roles)
-        .map(|role| &role.wanted.spec["priorityClassName"]);
+    put(top, &["queue"], common(draft.sets.iter().map(|set| &set.object["metadata"]["labels"][kueue::QUEUE])).cloned());
+    let classes = draft.sets.iter().flat_map(|set| &set.roles).map(|role| &role.wanted.spec["priorityClassName"]);
     if let Some(class) = common(classes.filter(|class| !is_pathways || !class.is_null())) {
-        put(
-            top,
-            &[if PRIORITIES.contains(&text(class)) {
-                "priority"
-            } else {
-                "priority_class"
-            }],
-            class.clone(),
-        );
+        put(top, &[if PRIORITIES.contains(&text(class)) { "priority" } else { "priority_class" }], class.clone());
     }
 
     let Some(set) = draft.sets.first_mut().filter(|set| !set.is_lws()) else {
@@ -66,39 +38,22 @@ pub fn recognise(draft: &mut Draft) {
     };
     let spec = &set.object["spec"];
     put(top, &["ttl"], seconds(&spec["ttlSecondsAfterFinished"]));
-    put(
-        top,
-        &["max_restarts"],
-        spec["failurePolicy"]["maxRestarts"].clone(),
-    );
-    let governed = set
-        .roles
-        .get(..1)
-        .filter(|_| is_pathways)
-        .unwrap_or(&set.roles);
+    put(top, &["max_restarts"], spec["failurePolicy"]["maxRestarts"].clone());
+    let governed = set.roles.get(..1).filter(|_| is_pathways).unwrap_or(&set.roles);
     if let Some(keys) = restart_keys(&spec["failurePolicy"], governed) {
-        if top["max_restarts"].is_null()
-            && !spec["failurePolicy"]["rules"].is_null()
-            && is_empty(&keys)
-        {
-            draft.notes.push("with no restarts allowed, the rules on exit codes change nothing, and are left out".into());
+        if top["max_restarts"].is_null() && !spec["failurePolicy"]["rules"].is_null() && is_empty(&keys) {
+            draft
+                .notes
+                .push("with no restarts allowed, the rules on exit codes change nothing, and are left out".into());
         }
         layout::merge(top, &keys);
         draft.has_restart_keys = true;
     }
     if !is_pathways {
-        put(
-            top,
-            &["done_when"],
-            spec["successPolicy"]["targetReplicatedJobs"].clone(),
-        );
+        put(top, &["done_when"], spec["successPolicy"]["targetReplicatedJobs"].clone());
         for role in &mut set.roles {
             for dependency in items(&role.wanted.replicated["dependsOn"]) {
-                put(
-                    &mut role.keys,
-                    &["depends_on", name(dependency)],
-                    text(&dependency["status"]).to_lowercase(),
-                );
+                put(&mut role.keys, &["depends_on", name(dependency)], text(&dependency["status"]).to_lowercase());
             }
         }
     }
@@ -106,9 +61,7 @@ pub fn recognise(draft: &mut Draft) {
 
 /// The value that all have.
 pub fn common<'a>(mut values: impl Iterator<Item = &'a Value>) -> Option<&'a Value> {
-    values
-        .next()
-        .filter(|first| !first.is_null() && values.all(|other| other == *first))
+    values.next().filter(|first| !first.is_null() && values.all(|other| other == *first))
 }
 
 /// The keys that mean what the rules mean, if any do.
@@ -126,9 +79,8 @@ fn restart_keys(policy: &Value, roles: &[Role]) -> Option<Value> {
             ("FailJobSet", "DeadlineExceeded") if patterns.is_null() => fails_on_deadline = true,
             ("RestartJobSetAndIgnoreMaxRestarts", "PodFailurePolicy") if !fails_on_code => {
                 has_pattern = !patterns.is_null();
-                ignores_disruptions = (!has_pattern
-                    || *patterns == json!(["has condition DisruptionTarget"]))
-                .then_some(true)?;
+                ignores_disruptions =
+                    (!has_pattern || *patterns == json!(["has condition DisruptionTarget"])).then_some(true)?;
             }
             _ => return None,
         }
@@ -141,12 +93,9 @@ fn restart_keys(policy: &Value, roles: &[Role]) -> Option<Value> {
             let exit = &rule["onExitCodes"];
             let is_main = role.main.iter().any(|main| exit["containerName"] == *main);
             if rule["action"] == "FailJob" && exit["operator"] == "NotIn" && is_main {
-                let values = items(&exit["values"])
-                    .iter()
-                    .map(|code| u32::try_from(code.as_u64()?).ok());
+                let values = items(&exit["values"]).iter().map(|code| u32::try_from(code.as_u64()?).ok());
                 codes = Some(values.collect::<Option<BTreeSet<_>>>()?);
-            } else if matches!(items(&rule["onPodConditions"]), [only] if only["type"] == "DisruptionTarget")
-            {
+            } else if matches!(items(&rule["onPodConditions"]), [only] if only["type"] == "DisruptionTarget") {
                 disruption = Some(text(&rule["action"]));
             } else {
                 return None;
@@ -171,16 +120,8 @@ fn restart_keys(policy: &Value, roles: &[Role]) -> Option<Value> {
         }
         put(&mut keys, &["restart_on_exit_codes"], exit_codes(&codes));
     }
-    put(
-        &mut keys,
-        &["ignore_disruptions"],
-        ignores_disruptions.then_some(true),
-    );
-    let deadline = common(
-        roles
-            .iter()
-            .map(|role| &role.wanted.job["activeDeadlineSeconds"]),
-    );
+    put(&mut keys, &["ignore_disruptions"], ignores_disruptions.then_some(true));
+    let deadline = common(roles.iter().map(|role| &role.wanted.job["activeDeadlineSeconds"]));
     match deadline.and_then(seconds) {
         Some(timeout) if fails_on_deadline || !restarts => put(&mut keys, &["timeout"], timeout),
         _ if fails_on_deadline => return None,
@@ -197,28 +138,12 @@ fn rollout(set: &mut Set) {
         _ => None,
     };
     put(&mut set.keys, &["lws", "restart"], restart);
-    put(
-        &mut set.keys,
-        &["lws", "start"],
-        (spec["startupPolicy"] == "LeaderReady").then_some("leader-ready"),
-    );
+    put(&mut set.keys, &["lws", "start"], (spec["startupPolicy"] == "LeaderReady").then_some("leader-ready"));
     let rolling = &spec["rolloutStrategy"]["rollingUpdateConfiguration"];
-    put(
-        &mut set.keys,
-        &["lws", "max_surge"],
-        rolling["maxSurge"].clone(),
-    );
-    put(
-        &mut set.keys,
-        &["lws", "max_unavailable"],
-        rolling["maxUnavailable"].clone(),
-    );
+    put(&mut set.keys, &["lws", "max_surge"], rolling["maxSurge"].clone());
+    put(&mut set.keys, &["lws", "max_unavailable"], rolling["maxUnavailable"].clone());
     // LWS renamed this policy, and still takes the old name.
     if restart == Some("pod") {
-        put(
-            &mut set.object,
-            &["spec", "leaderWorkerTemplate", "restartPolicy"],
-            "None",
-        );
+        put(&mut set.object, &["spec", "leaderWorkerTemplate", "restartPolicy"], "None");
     }
 }

@@ -39,11 +39,7 @@ const DEFAULTS: &[(&str, &str, &str)] = &[
     ("successPolicy", "operator", "\"All\""),
     ("coordinator", "jobIndex", "0"),
     ("coordinator", "podIndex", "0"),
-    (
-        "leaderWorkerTemplate",
-        "restartPolicy",
-        "\"RecreateGroupOnPodRestart\"",
-    ),
+    ("leaderWorkerTemplate", "restartPolicy", "\"RecreateGroupOnPodRestart\""),
     ("rolloutStrategy", "type", "\"RollingUpdate\""),
     ("rollingUpdateConfiguration", "maxSurge", "0"),
     ("rollingUpdateConfiguration", "maxUnavailable", "1"),
@@ -86,10 +82,9 @@ pub fn normalise(object: &mut Value, faults: &mut Faults) {
 
 /// Respells an older autoscaler as `autoscaling/v2`, unless it keeps part of its spec in annotations.
 fn upgrade_autoscaler(object: &mut Value) {
-    let has_more = entries(&object["metadata"]["annotations"])
-        .any(|(key, _)| key.starts_with("autoscaling.alpha.kubernetes.io/"));
-    if has_more || !["autoscaling/v1", "autoscaling/v2beta2"].contains(&text(&object["apiVersion"]))
-    {
+    let has_more =
+        entries(&object["metadata"]["annotations"]).any(|(key, _)| key.starts_with("autoscaling.alpha.kubernetes.io/"));
+    if has_more || !["autoscaling/v1", "autoscaling/v2beta2"].contains(&text(&object["apiVersion"])) {
         return;
     }
     put(object, &["apiVersion"], "autoscaling/v2");
@@ -117,35 +112,25 @@ fn visit(value: &mut Value, field: &str, place: &str, faults: &mut Faults) {
         }
         Value::Object(table) => {
             // A path from the nearest named item is enough to find a field.
-            let near = place
-                .rsplit_once("].")
-                .filter(|_| field == "spec")
-                .map_or(place, |_| "");
+            let near = place.rsplit_once("].").filter(|_| field == "spec").map_or(place, |_| "");
             table.retain(|key, child| {
                 let place = format!("{near}.{key}").trim_start_matches('.').to_owned();
                 if child.is_null() && key != "creationTimestamp" {
                     faults.nulls.push(place.clone());
                 }
-                if TEXT_TABLES.contains(&field)
-                    || (key == "value" && matches!(field, "env" | "tolerations"))
-                {
+                if TEXT_TABLES.contains(&field) || (key == "value" && matches!(field, "env" | "tolerations")) {
                     quote(child, &place, faults);
                 }
                 visit(child, key, &place, faults);
-                let means_something =
-                    key == "emptyDir" || (key.ends_with("Selector") && key != "nodeSelector");
+                let means_something = key == "emptyDir" || (key.ends_with("Selector") && key != "nodeSelector");
                 let is_void = is_empty(child) && !(means_something && child.is_object());
                 !is_void && !is_default(field, key, child)
             });
             match field {
                 "containers" | "initContainers" => container(value, place, faults),
                 "spec" if value["containers"].is_array() => pod(value),
-                "env" if value["valueFrom"].is_null() && value["value"].is_null() => {
-                    put(value, &["value"], "")
-                }
-                "volumes" if value.as_object().is_some_and(|it| it.len() == 1) => {
-                    put(value, &["emptyDir"], json!({}))
-                }
+                "env" if value["valueFrom"].is_null() && value["value"].is_null() => put(value, &["value"], ""),
+                "volumes" if value.as_object().is_some_and(|it| it.len() == 1) => put(value, &["emptyDir"], json!({})),
                 "hostPath" if value["path"] == "/tmp" && value["type"] == "DirectoryOrCreate" => {
                     drop(take(value, &["type"]))
                 }
@@ -154,9 +139,7 @@ fn visit(value: &mut Value, field: &str, place: &str, faults: &mut Faults) {
                 "subGroupPolicy" if value["subGroupPolicyType"].is_null() => {
                     put(value, &["subGroupPolicyType"], "LeaderWorker");
                 }
-                "ports" if value["targetPort"].is_null() => {
-                    put(value, &["targetPort"], value["port"].clone())
-                }
+                "ports" if value["targetPort"].is_null() => put(value, &["targetPort"], value["port"].clone()),
                 _ => {}
             }
         }
@@ -165,14 +148,8 @@ fn visit(value: &mut Value, field: &str, place: &str, faults: &mut Faults) {
 }
 
 fn is_default(table: &str, field: &str, value: &Value) -> bool {
-    let table = if table.ends_with("Probe") {
-        "Probe"
-    } else {
-        table
-    };
-    let mut defaults = DEFAULTS
-        .iter()
-        .filter(|row| row.0 == table && row.1 == field);
+    let table = if table.ends_with("Probe") { "Probe" } else { table };
+    let mut defaults = DEFAULTS.iter().filter(|row| row.0 == table && row.1 == field);
     defaults.any(|row| serde_json::from_str::<Value>(row.2).is_ok_and(|default| default == *value))
 }
 
@@ -209,30 +186,18 @@ fn pod(spec: &mut Value) {
 }
 
 fn container(container: &mut Value, place: &str, faults: &mut Faults) {
-    let image = text(&container["image"])
-        .rsplit('/')
-        .next()
-        .unwrap_or_default();
+    let image = text(&container["image"]).rsplit('/').next().unwrap_or_default();
     let floats = image.ends_with(":latest") || !image.contains([':', '@']);
     if container["imagePullPolicy"] == if floats { "Always" } else { "IfNotPresent" } {
         take(container, &["imagePullPolicy"]);
     }
 
     for bound in ["limits", "requests"] {
-        let amounts = container
-            .pointer_mut(&format!("/resources/{bound}"))
-            .and_then(Value::as_object_mut);
-        amounts
-            .into_iter()
-            .flatten()
-            .for_each(|(_, amount)| quantity(Some(amount)));
+        let amounts = container.pointer_mut(&format!("/resources/{bound}")).and_then(Value::as_object_mut);
+        amounts.into_iter().flatten().for_each(|(_, amount)| quantity(Some(amount)));
     }
     // A limit alone is also the request.
-    for (resource, limit) in container["resources"]["limits"]
-        .as_object()
-        .cloned()
-        .unwrap_or_default()
-    {
+    for (resource, limit) in container["resources"]["limits"].as_object().cloned().unwrap_or_default() {
         let request = entry(container, &["resources", "requests", &resource]);
         if request.is_null() {
             *request = limit;
@@ -245,9 +210,7 @@ fn container(container: &mut Value, place: &str, faults: &mut Faults) {
         let name = name(&variable).to_owned();
         if let Some(earlier) = env.shift_remove(&name) {
             faults.repeated.push(format!("{place}.env[{name}]"));
-            if let (Some(earlier), Some(later)) =
-                (earlier["value"].as_str(), variable["value"].as_str())
-            {
+            if let (Some(earlier), Some(later)) = (earlier["value"].as_str(), variable["value"].as_str()) {
                 let joined = substitute(later, &name, earlier);
                 if joined.len() <= crate::limits::FILE_BYTES {
                     put(&mut variable, &["value"], joined);

@@ -37,26 +37,14 @@ pub fn split(object: &mut Value) -> Vec<Template> {
         or(object, &["spec", "replicas"], 1.into());
         or(object, &["spec", "leaderWorkerTemplate", "size"], 1.into());
         let template = |name: &str| {
-            let mut pod = take(
-                object,
-                &["spec", "leaderWorkerTemplate", &format!("{name}Template")],
-            );
+            let mut pod = take(object, &["spec", "leaderWorkerTemplate", &format!("{name}Template")]);
             let (metadata, spec) = (take(&mut pod, &["metadata"]), take(&mut pod, &["spec"]));
-            (!spec.is_null()).then(|| Template {
-                name: name.into(),
-                metadata,
-                spec,
-                ..Template::default()
-            })
+            (!spec.is_null()).then(|| Template { name: name.into(), metadata, spec, ..Template::default() })
         };
         return [LEADER, WORKER].into_iter().filter_map(template).collect();
     }
 
-    or(
-        object,
-        &["spec", "failurePolicy", "restartStrategy"],
-        "Recreate".into(),
-    );
+    or(object, &["spec", "failurePolicy", "restartStrategy"], "Recreate".into());
     let for_all = take(object, &["metadata", "annotations", EXCLUSIVE_TOPOLOGY]);
     if let Some(policy) = object.pointer_mut("/spec/failurePolicy") {
         // JobSet's webhook gives these names, and server-side apply needs them.
@@ -67,15 +55,9 @@ pub fn split(object: &mut Value) -> Vec<Template> {
     let template = |replicated: &Value| {
         let mut replicated = replicated.clone();
         let mut job = take(&mut replicated, &["template", "spec"]);
-        let (mut metadata, mut spec) = (
-            take(&mut job, &["template", "metadata"]),
-            take(&mut job, &["template", "spec"]),
-        );
-        or(
-            &mut replicated,
-            &EXCLUSIVE,
-            take(&mut metadata, &["annotations", EXCLUSIVE_TOPOLOGY]),
-        );
+        let (mut metadata, mut spec) =
+            (take(&mut job, &["template", "metadata"]), take(&mut job, &["template", "spec"]));
+        or(&mut replicated, &EXCLUSIVE, take(&mut metadata, &["annotations", EXCLUSIVE_TOPOLOGY]));
         or(&mut replicated, &EXCLUSIVE, for_all.clone());
         or(&mut replicated, &["replicas"], 1.into());
         or(&mut job, &["parallelism"], 1.into());
@@ -84,54 +66,31 @@ pub fn split(object: &mut Value) -> Vec<Template> {
         }
         or(&mut spec, &["restartPolicy"], json!("OnFailure"));
         let name = text(&take(&mut replicated, &["name"])).to_owned();
-        let metadata = if is_empty(&metadata) {
-            Value::Null
-        } else {
-            metadata
-        };
-        Template {
-            name,
-            replicated,
-            job,
-            metadata,
-            spec,
-        }
+        let metadata = if is_empty(&metadata) { Value::Null } else { metadata };
+        Template { name, replicated, job, metadata, spec }
     };
-    items(&take(object, &["spec", "replicatedJobs"]))
-        .iter()
-        .map(template)
-        .collect()
+    items(&take(object, &["spec", "replicatedJobs"])).iter().map(template).collect()
 }
 
 impl Template {
     pub fn containers(&self) -> impl Iterator<Item = &Value> {
-        items(&self.spec["containers"])
-            .iter()
-            .chain(items(&self.spec["initContainers"]))
+        items(&self.spec["containers"]).iter().chain(items(&self.spec["initContainers"]))
     }
 
     pub fn containers_mut(&mut self) -> impl Iterator<Item = &mut Value> {
-        let fields = entry(&mut self.spec, &[])
-            .as_object_mut()
-            .into_iter()
-            .flatten();
-        let lists =
-            fields.filter(|(field, _)| matches!(field.as_str(), "containers" | "initContainers"));
+        let fields = entry(&mut self.spec, &[]).as_object_mut().into_iter().flatten();
+        let lists = fields.filter(|(field, _)| matches!(field.as_str(), "containers" | "initContainers"));
         lists.filter_map(|(_, list)| list.as_array_mut()).flatten()
     }
 
     /// Null if there is none of that name.
     pub fn container(&self, wanted: &str) -> &Value {
-        self.containers()
-            .find(|container| name(container) == wanted)
-            .unwrap_or(&Value::Null)
+        self.containers().find(|container| name(container) == wanted).unwrap_or(&Value::Null)
     }
 
     /// How much of a resource its containers hold together.
     pub fn amount(&self, resource: &str) -> u32 {
-        let amounts = items(&self.spec["containers"])
-            .iter()
-            .map(|container| amount(container, resource));
+        let amounts = items(&self.spec["containers"]).iter().map(|container| amount(container, resource));
         amounts.fold(0, u32::saturating_add)
     }
 
@@ -145,9 +104,7 @@ pub fn has_accelerators(container: &Value) -> bool {
 }
 
 fn amount(container: &Value, resource: &str) -> u32 {
-    text(&container["resources"]["requests"][resource])
-        .parse()
-        .unwrap_or(0)
+    text(&container["resources"]["requests"][resource]).parse().unwrap_or(0)
 }
 
 /// The text of a container's variable.
@@ -157,11 +114,6 @@ pub fn variable<'a>(container: &'a Value, wanted: &str) -> Option<&'a str> {
 
 /// The value of `--FLAG=VALUE` among a container's arguments.
 pub fn flag<'a>(container: &'a Value, wanted: &str) -> Option<&'a str> {
-    let mut flags = items(&container["args"])
-        .iter()
-        .rev()
-        .filter_map(|argument| text(argument).split_once('='));
-    flags
-        .find(|(flag, _)| flag.strip_prefix("--") == Some(wanted))
-        .map(|(_, value)| value)
+    let mut flags = items(&container["args"]).iter().rev().filter_map(|argument| text(argument).split_once('='));
+    flags.find(|(flag, _)| flag.strip_prefix("--") == Some(wanted)).map(|(_, value)| value)
 }

@@ -7,9 +7,7 @@ use super::parts::{EXCLUSIVE, Template, WORKER, flag, has_accelerators, variable
 use super::set::{Role, Set};
 use super::{container, hosts, layout, program};
 use crate::hardware::{self, Hardware};
-use crate::import::tree::{
-    entries, entry, get, is_empty, items, name, named, push, put, take, text, texts,
-};
+use crate::import::tree::{entries, entry, get, is_empty, items, name, named, push, put, take, text, texts};
 use crate::units::quoted;
 
 const REPOSITORY: &str = "us-docker.pkg.dev/cloud-tpu-v2-images/cloud-pathways";
@@ -21,13 +19,7 @@ const ADDRESS: &str = "resource_manager_address";
 const SHM_FLAG: &str = "cloud_pathways_sidecar_shm_directory";
 
 /// Flags and variables by which the components find each other. pwc's own take their place.
-const WIRING_FLAGS: &[&str] = &[
-    ADDRESS,
-    "node_type",
-    "instance_count",
-    "expected_instances",
-    "virtual_slices",
-];
+const WIRING_FLAGS: &[&str] = &[ADDRESS, "node_type", "instance_count", "expected_instances", "virtual_slices"];
 pub const WIRING_VARIABLES: &[&str] = &[
     "PATHWAYS_HEAD",
     "PWC_REPLICA",
@@ -41,23 +33,13 @@ pub const WIRING_VARIABLES: &[&str] = &[
 ];
 
 pub fn is_present(workload: &Value) -> bool {
-    workload
-        .to_string()
-        .contains("--node_type=resource_manager")
+    workload.to_string().contains("--node_type=resource_manager")
 }
 
 /// The table under `[pathways]` that describes a container.
 pub fn table(container: &str) -> Option<&'static str> {
-    let tables = [
-        (RM, "rm"),
-        (PROXY, "proxy"),
-        (SERVER, "worker"),
-        (COLOCATED, "colocated_python"),
-    ];
-    tables
-        .into_iter()
-        .find(|(name, _)| *name == container)
-        .map(|(_, table)| table)
+    let tables = [(RM, "rm"), (PROXY, "proxy"), (SERVER, "worker"), (COLOCATED, "colocated_python")];
+    tables.into_iter().find(|(name, _)| *name == container).map(|(_, table)| table)
 }
 
 pub fn is_component(container: &str) -> bool {
@@ -67,11 +49,7 @@ pub fn is_component(container: &str) -> bool {
 pub fn group_name(set: &Set, index: usize) -> &str {
     match set.roles.get(index).filter(|_| set.roles.len() > 2) {
         Some(role) if role.copies.is_empty() => &role.wanted.name,
-        Some(role) => role
-            .wanted
-            .name
-            .strip_suffix("-0")
-            .unwrap_or(&role.wanted.name),
+        Some(role) => role.wanted.name.strip_suffix("-0").unwrap_or(&role.wanted.name),
         None => WORKER,
     }
 }
@@ -81,11 +59,7 @@ fn component(container: &Value, pod: &Template) -> Option<&'static str> {
     match flag(container, ADDRESS) {
         _ if flag(container, "node_type") == Some("resource_manager") => Some(RM),
         Some(_) if has_accelerators(container) => Some(SERVER),
-        Some(_)
-            if text(&container["image"]).contains("proxy") || name(container).contains("proxy") =>
-        {
-            Some(PROXY)
-        }
+        Some(_) if text(&container["image"]).contains("proxy") || name(container).contains("proxy") => Some(PROXY),
         _ => (pod.has_accelerators()
             && name(container).starts_with("colocated")
             && container["restartPolicy"] == "Always")
@@ -94,8 +68,7 @@ fn component(container: &Value, pod: &Template) -> Option<&'static str> {
 }
 
 fn find<'a>(pod: &'a Template, wanted: &str) -> Option<&'a Value> {
-    pod.containers()
-        .find(|container| component(container, pod) == Some(wanted))
+    pod.containers().find(|container| component(container, pod) == Some(wanted))
 }
 
 pub fn recognise(draft: &mut Draft) {
@@ -105,29 +78,14 @@ pub fn recognise(draft: &mut Draft) {
     let Some(keys) = keys(set) else { return };
     layout::merge(&mut draft.top, &keys);
     for pod in set.roles.iter_mut().map(|role| &mut role.wanted) {
-        let names: Vec<_> = pod
-            .containers()
-            .map(|it| (name(it).to_owned(), component(it, pod)))
-            .collect();
-        for (old, new) in names
-            .into_iter()
-            .filter_map(|(old, new)| Some((old, new?)))
-            .filter(|(old, new)| old != new)
-        {
+        let names: Vec<_> = pod.containers().map(|it| (name(it).to_owned(), component(it, pod))).collect();
+        for (old, new) in names.into_iter().filter_map(|(old, new)| Some((old, new?))).filter(|(old, new)| old != new) {
             let note = format!("container {} is now `{new}`", quoted(&old));
-            draft
-                .notes
-                .extend((!draft.notes.contains(&note)).then_some(note));
-            pod.containers_mut()
-                .filter(|it| name(it) == old)
-                .for_each(|it| put(it, &["name"], new));
+            draft.notes.extend((!draft.notes.contains(&note)).then_some(note));
+            pod.containers_mut().filter(|it| name(it) == old).for_each(|it| put(it, &["name"], new));
         }
     }
-    if set
-        .roles
-        .first()
-        .is_some_and(|head| head.wanted.replicated["replicas"].as_u64() > Some(1))
-    {
+    if set.roles.first().is_some_and(|head| head.wanted.replicated["replicas"].as_u64() > Some(1)) {
         fold_copies(set);
     }
 }
@@ -137,18 +95,13 @@ fn keys(set: &Set) -> Option<Value> {
     let (head, workers) = set.roles.split_first()?;
     let (rm, proxy) = (find(&head.wanted, RM), find(&head.wanted, PROXY));
     let is_worker = |role: &Role| {
-        find(&role.wanted, SERVER).is_some()
-            && hosts::hardware(&role.wanted, Reading::Idiomatic)
-                .slice()
-                .is_some()
+        find(&role.wanted, SERVER).is_some() && hosts::hardware(&role.wanted, Reading::Idiomatic).slice().is_some()
     };
     if !workers.iter().all(is_worker) || head.wanted.has_accelerators() {
         return None;
     }
     let server = workers.first().and_then(|role| find(&role.wanted, SERVER));
-    let has_program = items(&head.wanted.spec["containers"])
-        .iter()
-        .any(|it| component(it, &head.wanted).is_none());
+    let has_program = items(&head.wanted.spec["containers"]).iter().any(|it| component(it, &head.wanted).is_none());
     let mut spec = json!({});
     let mode = match (rm, server, proxy) {
         (Some(_), Some(_), Some(_)) => (!has_program).then_some("headless"),
@@ -160,38 +113,20 @@ fn keys(set: &Set) -> Option<Value> {
         _ => return None,
     };
     let components: Vec<_> = [rm, proxy, server].into_iter().flatten().collect();
-    let scratch = components
-        .iter()
-        .find_map(|it| flag(it, "gcs_scratch_location").filter(|url| url.starts_with("gs://")))?;
-    let mut set =
-        |path: &[&str], value: Value| put(&mut spec, &[&["pathways"], path].concat(), value);
+    let scratch =
+        components.iter().find_map(|it| flag(it, "gcs_scratch_location").filter(|url| url.starts_with("gs://")))?;
+    let mut set = |path: &[&str], value: Value| put(&mut spec, &[&["pathways"], path].concat(), value);
     set(&["scratch"], scratch.into());
     set(&["mode"], mode.into());
-    let images = [
-        ("server", "server_image", rm),
-        ("proxy_server", "proxy_image", proxy),
-    ];
-    let images: Vec<_> = images
-        .into_iter()
-        .filter_map(|(name, key, it)| Some((name, key, text(&it?["image"]))))
-        .collect();
-    let tags = images
-        .iter()
-        .map(|(name, _, image)| image.strip_prefix(&format!("{REPOSITORY}/{name}:")));
-    match tags
-        .reduce(|a, b| a.filter(|_| a == b))
-        .flatten()
-        .filter(|tag| !tag.contains('@'))
-    {
+    let images = [("server", "server_image", rm), ("proxy_server", "proxy_image", proxy)];
+    let images: Vec<_> =
+        images.into_iter().filter_map(|(name, key, it)| Some((name, key, text(&it?["image"])))).collect();
+    let tags = images.iter().map(|(name, _, image)| image.strip_prefix(&format!("{REPOSITORY}/{name}:")));
+    match tags.reduce(|a, b| a.filter(|_| a == b)).flatten().filter(|tag| !tag.contains('@')) {
         Some(tag) => set(&["version"], tag.into()),
-        None => images
-            .iter()
-            .for_each(|(_, key, image)| set(&[key], (*image).into())),
+        None => images.iter().for_each(|(_, key, image)| set(&[key], (*image).into())),
     }
-    let libtpu = components
-        .iter()
-        .map(|it| variable(it, "TPU_LIBRARY_PATH"))
-        .reduce(|a, b| a.filter(|_| a == b));
+    let libtpu = components.iter().map(|it| variable(it, "TPU_LIBRARY_PATH")).reduce(|a, b| a.filter(|_| a == b));
     set(&["libtpu"], libtpu.flatten().into());
 
     if let Some(pod) = workers.first().map(|role| &role.wanted)
@@ -199,89 +134,43 @@ fn keys(set: &Set) -> Option<Value> {
     {
         set(&["colocated_python", "image"], colocated["image"].clone());
         let path = server.and_then(|server| flag(server, SHM_FLAG));
-        let mount = items(&colocated["volumeMounts"])
-            .iter()
-            .find(|mount| mount["mountPath"].as_str() == path);
+        let mount = items(&colocated["volumeMounts"]).iter().find(|mount| mount["mountPath"].as_str() == path);
         let volume = mount.and_then(|mount| named(&pod.spec["volumes"], name(mount)));
-        set(
-            &["colocated_python", "shm_path"],
-            path.filter(|path| *path != "/tmp/shared-memory").into(),
-        );
-        set(
-            &["colocated_python", "shm_size"],
-            volume.map(|it| it["emptyDir"]["sizeLimit"].clone()).into(),
-        );
+        set(&["colocated_python", "shm_path"], path.filter(|path| *path != "/tmp/shared-memory").into());
+        set(&["colocated_python", "shm_size"], volume.map(|it| it["emptyDir"]["sizeLimit"].clone()).into());
     }
-    let elastic = proxy.and_then(|proxy| {
-        elastic_flag(proxy).and_then(|name| flag(proxy, name)?.parse::<u32>().ok())
-    });
-    put(
-        &mut spec,
-        &["elastic_slices"],
-        elastic.filter(|slices| *slices > 0),
-    );
+    let elastic = proxy.and_then(|proxy| elastic_flag(proxy).and_then(|name| flag(proxy, name)?.parse::<u32>().ok()));
+    put(&mut spec, &["elastic_slices"], elastic.filter(|slices| *slices > 0));
     Some(spec)
 }
 
 fn elastic_flag(proxy: &Value) -> Option<&'static str> {
-    ["num_elastic_slices", "num_elastic_instances"]
-        .into_iter()
-        .find(|name| flag(proxy, name).is_some())
+    ["num_elastic_slices", "num_elastic_instances"].into_iter().find(|name| flag(proxy, name).is_some())
 }
 
 /// A client's service and hardware keys.
 fn borrowed_slices(proxy: &Value, spec: &mut Value) -> Option<()> {
     let address = flag(proxy, ADDRESS)?;
-    let name = address
-        .split("-pathways-head-0-0.")
-        .next()
-        .unwrap_or_default();
-    let service = if address == format!("{name}-pathways-head-0-0.{name}:29001") {
-        name
-    } else {
-        address
-    };
+    let name = address.split("-pathways-head-0-0.").next().unwrap_or_default();
+    let service = if address == format!("{name}-pathways-head-0-0.{name}:29001") { name } else { address };
     let slices: Vec<_> = flag(proxy, "virtual_slices")?.split(',').collect();
-    let shape = slices
-        .first()
-        .filter(|first| slices.iter().all(|slice| slice == *first))?;
+    let shape = slices.first().filter(|first| slices.iter().all(|slice| slice == *first))?;
     let (kind, topology) = shape.split_once(':')?;
-    let borrowed @ Hardware::Tpu(_) = hardware::select(kind, topology.parse().ok(), None)
-        .ok()?
-        .hardware
-    else {
+    let borrowed @ Hardware::Tpu(_) = hardware::select(kind, topology.parse().ok(), None).ok()?.hardware else {
         return None;
     };
     put(spec, &["pathways", "service"], service);
     put(spec, &["accelerator"], borrowed.spelling().accelerator);
-    put(
-        spec,
-        &["chips_per_host"],
-        borrowed.spelling().chips_per_host,
-    );
-    put(
-        spec,
-        &["slices"],
-        (slices.len() > 1).then_some(slices.len()),
-    );
+    put(spec, &["chips_per_host"], borrowed.spelling().chips_per_host);
+    put(spec, &["slices"], (slices.len() > 1).then_some(slices.len()));
     Some(())
 }
 
 /// With several heads, the jobs of one shape are one group, whether there is one for each head or each slice.
 fn fold_copies(set: &mut Set) {
     for role in set.roles.split_off(1) {
-        let shape = |role: &Role| {
-            (
-                role.wanted.spec["nodeSelector"].clone(),
-                role.wanted.job["parallelism"].clone(),
-            )
-        };
-        match set
-            .roles
-            .iter_mut()
-            .skip(1)
-            .find(|group| shape(group) == shape(&role))
-        {
+        let shape = |role: &Role| (role.wanted.spec["nodeSelector"].clone(), role.wanted.job["parallelism"].clone());
+        match set.roles.iter_mut().skip(1).find(|group| shape(group) == shape(&role)) {
             Some(group) => group.copies.push(role.wanted),
             None => set.roles.push(role),
         }
@@ -299,37 +188,20 @@ pub fn absorb_pod(index: usize, role: &mut Role, built: &Template, top: &mut Val
     }
     let wanted = &role.wanted;
     let keeps_apart = |pod: &Template| !pod.spec["affinity"]["podAntiAffinity"].is_null();
-    if index == 0
-        && keeps_apart(built)
-        && !keeps_apart(wanted)
-        && get(&wanted.replicated, &EXCLUSIVE).is_null()
-    {
+    if index == 0 && keeps_apart(built) && !keeps_apart(wanted) && get(&wanted.replicated, &EXCLUSIVE).is_null() {
         put(&mut role.keys, &["exclusive"], false);
     }
     if index == 1 && wanted.job["backoffLimit"] != built.job["backoffLimit"] {
-        let [limit, hosts] =
-            ["backoffLimit", "parallelism"].map(|field| wanted.job[field].as_u64());
-        put(
-            top,
-            &["max_slice_restarts"],
-            limit
-                .zip(hosts)
-                .and_then(|(limit, hosts)| limit.checked_div(hosts)),
-        );
+        let [limit, hosts] = ["backoffLimit", "parallelism"].map(|field| wanted.job[field].as_u64());
+        put(top, &["max_slice_restarts"], limit.zip(hosts).and_then(|(limit, hosts)| limit.checked_div(hosts)));
     }
 }
 
 /// The keys of `[pathways]` for what a component has beyond pwc's own.
 pub fn absorb(wanted: &Value, built: &Value, table: &str, keys: &mut Value) {
     let given = texts(&built["args"]);
-    for argument in texts(&wanted["args"])
-        .into_iter()
-        .filter(|argument| !given.contains(argument))
-    {
-        let (name, value) = argument
-            .trim_start_matches('-')
-            .split_once('=')
-            .unwrap_or((argument, ""));
+    for argument in texts(&wanted["args"]).into_iter().filter(|argument| !given.contains(argument)) {
+        let (name, value) = argument.trim_start_matches('-').split_once('=').unwrap_or((argument, ""));
         if WIRING_FLAGS.contains(&name) {
             continue;
         } else if elastic_flag(wanted) == Some(name) && elastic_flag(built).is_some() {
@@ -337,32 +209,18 @@ pub fn absorb(wanted: &Value, built: &Value, table: &str, keys: &mut Value) {
         } else if name == "instance_type" && flag(built, name).is_some() {
             put(keys, &["pathways", "instance_type"], value);
         } else if table == "proxy" && name.starts_with("xla_") && argument.contains('=') {
-            let typed = serde_json::from_str::<Value>(value)
-                .ok()
-                .filter(|it| it.is_boolean() || it.is_i64());
+            let typed = serde_json::from_str::<Value>(value).ok().filter(|it| it.is_boolean() || it.is_i64());
             let typed = typed.filter(|typed| typed.to_string().len() == value.len());
-            put(
-                keys,
-                &["pathways", "xla_flags", name],
-                typed.unwrap_or_else(|| program::unescape(value, &[]).into()),
-            );
+            put(keys, &["pathways", "xla_flags", name], typed.unwrap_or_else(|| program::unescape(value, &[]).into()));
         } else {
-            push(
-                keys,
-                &["pathways", table, "args"],
-                program::unescape(argument, &[]),
-            );
+            push(keys, &["pathways", table, "args"], program::unescape(argument, &[]));
         }
     }
     let mut own = json!({});
     container::env(wanted, built, &mut own);
     container::resources(wanted, built, &mut own);
     container::ports(wanted, built, &mut own);
-    put(
-        &mut own,
-        &["privileged"],
-        wanted["securityContext"]["privileged"].clone(),
-    );
+    put(&mut own, &["privileged"], wanted["securityContext"]["privileged"].clone());
     if !is_empty(&own) {
         layout::merge(entry(keys, &["pathways", table]), &own);
     }

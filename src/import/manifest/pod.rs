@@ -53,38 +53,17 @@ fn containers(role: &mut Role, wanted: &Template, built: &Template, is_pathways:
 }
 
 fn settings(wanted: &Template, built: &Template, keys: &mut Value) {
-    let own =
-        |field: &str| Some(wanted.spec[field].clone()).filter(|value| *value != built.spec[field]);
+    let own = |field: &str| Some(wanted.spec[field].clone()).filter(|value| *value != built.spec[field]);
     put(keys, &["service_account"], own("serviceAccountName"));
     put(keys, &["scheduler"], own("schedulerName"));
     put(keys, &["host_network"], own("hostNetwork"));
-    put(
-        keys,
-        &["grace_period"],
-        own("terminationGracePeriodSeconds")
-            .as_ref()
-            .and_then(seconds),
-    );
+    put(keys, &["grace_period"], own("terminationGracePeriodSeconds").as_ref().and_then(seconds));
     for alias in items(&wanted.spec["hostAliases"]) {
-        put(
-            keys,
-            &["host_aliases", text(&alias["ip"])],
-            alias["hostnames"].clone(),
-        );
+        put(keys, &["host_aliases", text(&alias["ip"])], alias["hostnames"].clone());
     }
-    let secrets: Vec<_> = items(&wanted.spec["imagePullSecrets"])
-        .iter()
-        .map(name)
-        .collect();
-    put(
-        keys,
-        &["pull_secrets"],
-        (!secrets.is_empty()).then_some(secrets),
-    );
-    for (annotation, key) in [
-        (kueue::REQUIRED_TOPOLOGY, "required"),
-        (kueue::PREFERRED_TOPOLOGY, "preferred"),
-    ] {
+    let secrets: Vec<_> = items(&wanted.spec["imagePullSecrets"]).iter().map(name).collect();
+    put(keys, &["pull_secrets"], (!secrets.is_empty()).then_some(secrets));
+    for (annotation, key) in [(kueue::REQUIRED_TOPOLOGY, "required"), (kueue::PREFERRED_TOPOLOGY, "preferred")] {
         let level = &wanted.metadata["annotations"][annotation];
         if *level != built.metadata["annotations"][annotation] {
             put(keys, &["place", key], level.clone());
@@ -104,58 +83,28 @@ pub fn absorb_metadata(draft: &mut Draft, built: &Built) {
     for (set, object, twins) in built.pair(draft) {
         let mut keys = json!({});
         for table in ["labels", "annotations"] {
-            lacking(
-                &set.object["metadata"][table],
-                &object["metadata"][table],
-                table,
-                &mut keys,
-            );
+            lacking(&set.object["metadata"][table], &object["metadata"][table], table, &mut keys);
         }
         let mut domains = Vec::new();
         for (role, twin) in set.roles.iter_mut().zip(twins) {
             let wanted = conceded(role, twin, is_pathways, has_restart_keys);
             for (table, key) in [("labels", "pod_labels"), ("annotations", "pod_annotations")] {
-                lacking(
-                    &wanted.metadata[table],
-                    &twin.metadata[table],
-                    key,
-                    &mut role.keys,
-                );
+                lacking(&wanted.metadata[table], &twin.metadata[table], key, &mut role.keys);
             }
-            lacking(
-                &wanted.spec["nodeSelector"],
-                &twin.spec["nodeSelector"],
-                "node_selector",
-                &mut role.keys,
-            );
+            lacking(&wanted.spec["nodeSelector"], &twin.spec["nodeSelector"], "node_selector", &mut role.keys);
             let own = items(&wanted.spec["tolerations"]).iter();
-            let own: Vec<_> = own
-                .filter(|it| !items(&twin.spec["tolerations"]).contains(it))
-                .cloned()
-                .collect();
-            put(
-                &mut role.keys,
-                &["tolerations"],
-                (!own.is_empty()).then_some(own),
-            );
-            let [mut ours, theirs] = [&wanted, twin]
-                .map(|job| job.replicated["template"]["metadata"]["annotations"].clone());
+            let own: Vec<_> = own.filter(|it| !items(&twin.spec["tolerations"]).contains(it)).cloned().collect();
+            put(&mut role.keys, &["tolerations"], (!own.is_empty()).then_some(own));
+            let [mut ours, theirs] =
+                [&wanted, twin].map(|job| job.replicated["template"]["metadata"]["annotations"].clone());
             let is_new = get(&twin.replicated, &EXCLUSIVE).is_null();
             if is_new {
                 take(&mut ours, &[jobset::EXCLUSIVE_TOPOLOGY]);
             }
             lacking(&ours, &theirs, "job_annotations", &mut role.keys);
-            domains.push(if is_new {
-                get(&wanted.replicated, &EXCLUSIVE).clone()
-            } else {
-                Value::Null
-            });
+            domains.push(if is_new { get(&wanted.replicated, &EXCLUSIVE).clone() } else { Value::Null });
         }
-        put(
-            &mut keys,
-            &["annotations", jobset::EXCLUSIVE_TOPOLOGY],
-            common(domains.iter()).cloned(),
-        );
+        put(&mut keys, &["annotations", jobset::EXCLUSIVE_TOPOLOGY], common(domains.iter()).cloned());
         of_sets.push(keys);
     }
     layout::merge(&mut draft.top, &layout::hoist(&mut of_sets));

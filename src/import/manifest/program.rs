@@ -8,18 +8,9 @@ use crate::ir::text::references;
 
 /// The keys `command`, `args` and `shell`. Two containers with equal keys run the same program.
 pub fn keys(container: &Value) -> Value {
-    let words = |field: &str| -> Vec<_> {
-        texts(&container[field])
-            .into_iter()
-            .map(|it| unescape(it, &[]))
-            .collect()
-    };
+    let words = |field: &str| -> Vec<_> { texts(&container[field]).into_iter().map(|it| unescape(it, &[])).collect() };
     let (command, arguments) = (words("command"), words("args"));
-    let whole: Vec<_> = command
-        .iter()
-        .chain(&arguments)
-        .map(String::as_str)
-        .collect();
+    let whole: Vec<_> = command.iter().chain(&arguments).map(String::as_str).collect();
     let shell = match command.first().map(String::as_str) {
         Some("bash" | "/bin/bash" | "/usr/bin/bash") => Some("bash"),
         Some("sh" | "/bin/sh" | "/usr/bin/sh") => Some("sh"),
@@ -30,9 +21,7 @@ pub fn keys(container: &Value) -> Value {
             Some(((*script).to_owned(), arguments))
         }
         // A script that handles signals itself is best left as the first process.
-        (Some(shell), [_, "-c", script])
-            if !script.contains("trap ") && !script.trim().is_empty() =>
-        {
+        (Some(shell), [_, "-c", script]) if !script.contains("trap ") && !script.trim().is_empty() => {
             Some((keep_meaning(script, shell == "bash"), &[][..]))
         }
         _ => None,
@@ -40,29 +29,13 @@ pub fn keys(container: &Value) -> Value {
     let mut keys = json!({});
     match script {
         Some((script, arguments)) => {
-            put(
-                &mut keys,
-                &["shell"],
-                shell.filter(|shell| *shell != "bash"),
-            );
+            put(&mut keys, &["shell"], shell.filter(|shell| *shell != "bash"));
             put(&mut keys, &["command"], script);
-            put(
-                &mut keys,
-                &["args"],
-                (!arguments.is_empty()).then_some(arguments),
-            );
+            put(&mut keys, &["args"], (!arguments.is_empty()).then_some(arguments));
         }
         None => {
-            put(
-                &mut keys,
-                &["command"],
-                (!command.is_empty()).then_some(command),
-            );
-            put(
-                &mut keys,
-                &["args"],
-                (!arguments.is_empty()).then_some(arguments),
-            );
+            put(&mut keys, &["command"], (!command.is_empty()).then_some(command));
+            put(&mut keys, &["args"], (!arguments.is_empty()).then_some(arguments));
         }
     }
     keys
@@ -70,9 +43,7 @@ pub fn keys(container: &Value) -> Value {
 
 /// Whether the words are all text. Anything else is a fault, which a patch lets the compiler name.
 pub fn is_well_formed(container: &Value) -> bool {
-    let is_words = |words: &Value| {
-        words.is_null() || (words.is_array() && items(words).iter().all(Value::is_string))
-    };
+    let is_words = |words: &Value| words.is_null() || (words.is_array() && items(words).iter().all(Value::is_string));
     is_words(&container["command"]) && is_words(&container["args"])
 }
 
@@ -94,25 +65,15 @@ pub fn unescape(mut text: &str, unresolved: &[&str]) -> String {
             spelled += if name_at(rest).is_some() { "$$" } else { "$" };
             text = rest;
         } else if let Some(name) = name_at(after) {
-            spelled += if unresolved.contains(&name.as_str()) {
-                "$$"
-            } else {
-                "$"
-            };
+            spelled += if unresolved.contains(&name.as_str()) { "$$" } else { "$" };
             text = after;
-        } else if let Some((inside, rest)) = after
-            .strip_prefix('(')
-            .filter(|it| it.len() > after_last_bracket)
-            .and_then(|it| it.split_once(')'))
+        } else if let Some((inside, rest)) =
+            after.strip_prefix('(').filter(|it| it.len() > after_last_bracket).and_then(|it| it.split_once(')'))
         {
             // Kubernetes passes this through whole, so a `$(NAME)` that ends it is only text.
             let (head, tail) = inside.rsplit_once('$').unwrap_or((inside, ""));
             let is_text = name_at(&format!("{tail})")).is_some();
-            spelled += &if is_text {
-                format!("$({head}$${tail})")
-            } else {
-                format!("$({inside})")
-            };
+            spelled += &if is_text { format!("$({head}$${tail})") } else { format!("$({inside})") };
             text = rest;
         } else {
             spelled.push('$');
@@ -125,8 +86,7 @@ pub fn unescape(mut text: &str, unresolved: &[&str]) -> String {
 /// The NAME of text that starts with `(NAME)`.
 fn name_at(text: &str) -> Option<String> {
     let (brackets, rest) = text.split_at(text.find([')', '$'])?);
-    let reference =
-        (brackets.starts_with('(') && rest.starts_with(')')).then(|| format!("${brackets})"))?;
+    let reference = (brackets.starts_with('(') && rest.starts_with(')')).then(|| format!("${brackets})"))?;
     references(&reference).next().map(str::to_owned)
 }
 
@@ -137,19 +97,9 @@ mod tests {
 
     #[test]
     fn unescaping_undoes_escaping() {
-        for typed in [
-            "$HOME $1 $",
-            "pid $$",
-            "$$(NAME) $(NAME)",
-            "$(ps -p $$)",
-            "$(echo $(NAME))",
-            "$((1 + $(N)))",
-        ] {
+        for typed in ["$HOME $1 $", "pid $$", "$$(NAME) $(NAME)", "$(ps -p $$)", "$(echo $(NAME))", "$((1 + $(N)))"] {
             assert_eq!(unescape(&escape(typed), &[]), typed);
         }
-        assert_eq!(
-            unescape("$(echo $(NAME)) $(A) $(B)", &["B"]),
-            "$(echo $$(NAME)) $(A) $$(B)"
-        );
+        assert_eq!(unescape("$(echo $(NAME)) $(A) $(B)", &["B"]), "$(echo $$(NAME)) $(A) $$(B)");
     }
 }

@@ -14,26 +14,12 @@ use crate::units::quoted;
 
 pub fn faults(faults: &Faults) -> impl Iterator<Item = String> {
     let kinds = [
-        (
-            &faults.nulls,
-            "these fields are null, and are read as absent",
-        ),
-        (
-            &faults.unquoted,
-            "Kubernetes refuses a number or a boolean in these fields, so they are read as text",
-        ),
-        (
-            &faults.repeated,
-            "these variables are defined twice, and the last one counts",
-        ),
+        (&faults.nulls, "these fields are null, and are read as absent"),
+        (&faults.unquoted, "Kubernetes refuses a number or a boolean in these fields, so they are read as text"),
+        (&faults.repeated, "these variables are defined twice, and the last one counts"),
     ];
     let found = kinds.into_iter().filter(|(paths, _)| !paths.is_empty());
-    found.map(|(paths, what)| {
-        format!(
-            "{what}: {}",
-            fold(paths.iter().map(String::as_str)).join(", ")
-        )
-    })
+    found.map(|(paths, what)| format!("{what}: {}", fold(paths.iter().map(String::as_str)).join(", ")))
 }
 
 pub fn skipped(objects: &[&Value]) -> Vec<String> {
@@ -49,30 +35,16 @@ pub fn skipped(objects: &[&Value]) -> Vec<String> {
 }
 
 fn title(object: &Value) -> String {
-    format!(
-        "{} {}",
-        text(&object["kind"]).escape_debug(),
-        quoted(name(&object["metadata"]))
-    )
+    format!("{} {}", text(&object["kind"]).escape_debug(), quoted(name(&object["metadata"])))
 }
 
 pub fn compare(draft: &mut Draft, built: &Built) {
     let (mut notes, is_pathways) = (Vec::new(), draft.is_pathways());
     for (set, object, twins) in built.pair(draft) {
-        notes.extend(note(
-            &title(&set.object),
-            &diff::compare(&set.object, object),
-        ));
-        let what = if set.is_lws() {
-            "pod template"
-        } else {
-            "replicated job"
-        };
+        notes.extend(note(&title(&set.object), &diff::compare(&set.object, object)));
+        let what = if set.is_lws() { "pod template" } else { "replicated job" };
         for (role, twin) in set.roles.iter().zip(twins) {
-            let copies = role
-                .copies
-                .iter()
-                .map(|copy| (copy, built.job(&copy.name).unwrap_or(twin)));
+            let copies = role.copies.iter().map(|copy| (copy, built.job(&copy.name).unwrap_or(twin)));
             for (wanted, twin) in [(&role.wanted, twin)].into_iter().chain(copies) {
                 let changes = diff::compare(&flat(wanted, is_pathways), &flat(twin, is_pathways));
                 notes.extend(note(&format!("{what} {}", quoted(&wanted.name)), &changes));
@@ -80,10 +52,7 @@ pub fn compare(draft: &mut Draft, built: &Built) {
         }
     }
     for (companion, twin) in built.companions(draft) {
-        notes.extend(note(
-            &title(&companion.object),
-            &diff::compare(&companion.object, twin),
-        ));
+        notes.extend(note(&title(&companion.object), &diff::compare(&companion.object, twin)));
     }
     draft.notes.extend(notes);
 }
@@ -93,32 +62,20 @@ fn flat(template: &Template, is_pathways: bool) -> Value {
     let mut template = template.clone();
     for container in template.containers_mut() {
         if is_pathways && pathways::is_component(name(container)) {
-            let flags = texts(&container["args"])
-                .into_iter()
-                .map(|flag| flag.split_once('=').unwrap_or((flag, "")));
+            let flags = texts(&container["args"]).into_iter().map(|flag| flag.split_once('=').unwrap_or((flag, "")));
             let flags: Value = flags.collect();
             put(container, &["args"], flags);
         }
         // A variable is one value, whatever its source.
         for variable in items_mut(container, "env") {
             let source = take(variable, &["valueFrom"]);
-            let field = source["fieldRef"]["fieldPath"]
-                .as_str()
-                .map(|path| format!("<{path}>"));
-            put(
-                variable,
-                &["value"],
-                field.or((!source.is_null()).then(|| source.to_string())),
-            );
+            let field = source["fieldRef"]["fieldPath"].as_str().map(|path| format!("<{path}>"));
+            put(variable, &["value"], field.or((!source.is_null()).then(|| source.to_string())));
         }
     }
     let mut flat = json!({"name": template.name});
     put(&mut flat, &["metadata"], template.metadata.clone());
-    put(
-        &mut flat,
-        &["exclusive-topology"],
-        take(&mut template.replicated, &EXCLUSIVE),
-    );
+    put(&mut flat, &["exclusive-topology"], take(&mut template.replicated, &EXCLUSIVE));
     for part in [&template.replicated, &template.job, &template.spec] {
         entries(part).for_each(|(field, value)| put(&mut flat, &[field], value.clone()));
     }
@@ -126,53 +83,29 @@ fn flat(template: &Template, is_pathways: bool) -> Value {
 }
 
 fn note(subject: &str, changes: &[Change]) -> Option<String> {
-    let mut lines = vec![format!(
-        "the spec rebuilds {subject} with these differences:"
-    )];
+    let mut lines = vec![format!("the spec rebuilds {subject} with these differences:")];
     let mut added = IndexMap::<_, IndexSet<_>>::new();
-    for Change {
-        path,
-        old,
-        new,
-        is_order,
-        ..
-    } in changes
-    {
+    for Change { path, old, new, is_order, .. } in changes {
         let is_item = matches!(path.0.last(), Some(Step::Item(_)));
         match (old, new) {
             (Some(old), Some(new)) => {
                 let order = if *is_order { "the order of " } else { "" };
-                lines.push(format!(
-                    "  changed {order}{path}: {} -> {}",
-                    brief(old),
-                    brief(new)
-                ));
+                lines.push(format!("  changed {order}{path}: {} -> {}", brief(old), brief(new)));
             }
             (Some(_), None) if is_item => lines.push(format!("  dropped {path}")),
             (Some(old), None) => lines.push(format!("  dropped {path}: {}", brief(old))),
             (None, _) => {
                 // Two steps name an addition well enough, below the container if it is in one.
                 let within = matches!(path.0.first(), Some(Step::Field(list)) if list.ends_with("ontainers"));
-                let (owner, rest) = path
-                    .0
-                    .split_at(if within && path.0.len() > 2 { 2 } else { 0 });
-                let depth = if matches!(rest.first(), Some(Step::Field(it)) if it == "metadata" || it == "spec")
-                {
+                let (owner, rest) = path.0.split_at(if within && path.0.len() > 2 { 2 } else { 0 });
+                let depth = if matches!(rest.first(), Some(Step::Field(it)) if it == "metadata" || it == "spec") {
                     3
                 } else {
                     2
                 };
                 let is_in_item = matches!(rest.get(depth - 1), Some(Step::Item(_)));
-                let short = Path(
-                    rest.iter()
-                        .take(depth + usize::from(is_in_item))
-                        .cloned()
-                        .collect(),
-                );
-                added
-                    .entry(Path(owner.to_vec()).to_string())
-                    .or_default()
-                    .insert(short.to_string());
+                let short = Path(rest.iter().take(depth + usize::from(is_in_item)).cloned().collect());
+                added.entry(Path(owner.to_vec()).to_string()).or_default().insert(short.to_string());
             }
         }
     }
@@ -191,20 +124,15 @@ fn note(subject: &str, changes: &[Change]) -> Option<String> {
 fn fold<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut lists = IndexMap::<_, IndexSet<_>>::new();
     for path in paths {
-        match path
-            .strip_suffix(']')
-            .and_then(|path| path.rsplit_once('['))
-        {
+        match path.strip_suffix(']').and_then(|path| path.rsplit_once('[')) {
             Some((list, item)) => drop(lists.entry(list).or_default().insert(item)),
             None => drop(lists.entry(path).or_default()),
         }
     }
-    let joined = lists
-        .into_iter()
-        .map(|(list, items)| match items.is_empty() {
-            true => list.to_owned(),
-            false => format!("{list}[{}]", Vec::from_iter(items).join(", ")),
-        });
+    let joined = lists.into_iter().map(|(list, items)| match items.is_empty() {
+        true => list.to_owned(),
+        false => format!("{list}[{}]", Vec::from_iter(items).join(", ")),
+    });
     joined.collect()
 }
 

@@ -43,65 +43,34 @@ impl Set {
         let mut object = workload.clone();
         let (kind, templates) = (text(&workload["kind"]), parts::split(&mut object));
         if name(&workload["metadata"]).is_empty() {
-            return Err(Invalid::new(
-                format!("the {kind} has no `metadata.name`"),
-                "give it one, as text",
-            ));
+            return Err(Invalid::new(format!("the {kind} has no `metadata.name`"), "give it one, as text"));
         }
-        let needed = if kind == JOBSET {
-            "spec.replicatedJobs"
-        } else {
-            "spec.leaderWorkerTemplate.workerTemplate"
-        };
-        if templates
-            .last()
-            .is_none_or(|last| kind == LWS && last.name != WORKER)
-        {
+        let needed = if kind == JOBSET { "spec.replicatedJobs" } else { "spec.leaderWorkerTemplate.workerTemplate" };
+        if templates.last().is_none_or(|last| kind == LWS && last.name != WORKER) {
             return Err(Invalid::new(
                 format!("the {kind} has no pods in `{needed}`"),
                 "check that field's indentation",
             ));
         }
         if templates.len() > limits::GROUPS {
-            let message = format!(
-                "the JobSet has more than {} replicated jobs",
-                limits::GROUPS
-            );
-            return Err(Invalid::new(
-                message,
-                "write alike ones as `replicas` of one",
-            ));
+            let message = format!("the JobSet has more than {} replicated jobs", limits::GROUPS);
+            return Err(Invalid::new(message, "write alike ones as `replicas` of one"));
         }
         for (index, template) in templates.iter().enumerate() {
             let title = quoted(&template.name);
-            if template.name.is_empty()
-                || templates
-                    .iter()
-                    .take(index)
-                    .any(|other| other.name == template.name)
-            {
+            if template.name.is_empty() || templates.iter().take(index).any(|other| other.name == template.name) {
                 let message = format!("replicated job {} has no name of its own", index + 1);
                 return Err(Invalid::new(message, "give each one a different `name`"));
             }
             let names: Vec<_> = template.containers().map(name).collect();
             let distinct: HashSet<_> = names.iter().filter(|name| !name.is_empty()).collect();
             if items(&template.spec["containers"]).is_empty() || distinct.len() < names.len() {
-                let message =
-                    format!("the pod of {title} needs `containers`, each with a `name` of its own");
+                let message = format!("the pod of {title} needs `containers`, each with a `name` of its own");
                 return Err(Invalid::new(message, "check their names and indentation"));
             }
         }
-        let roles = templates.into_iter().map(|wanted| Role {
-            wanted,
-            keys: json!({}),
-            ..Role::default()
-        });
-        Ok(Self {
-            object,
-            roles: roles.collect(),
-            companions: Vec::new(),
-            keys: json!({}),
-        })
+        let roles = templates.into_iter().map(|wanted| Role { wanted, keys: json!({}), ..Role::default() });
+        Ok(Self { object, roles: roles.collect(), companions: Vec::new(), keys: json!({}) })
     }
 
     pub fn is_lws(&self) -> bool {
@@ -112,15 +81,10 @@ impl Set {
 impl Role {
     pub fn find_program(&mut self, is_lws: bool, is_pathways: bool, notes: &mut Vec<String>) {
         let containers = items(&self.wanted.spec["containers"]);
-        let own: Vec<_> = containers
-            .iter()
-            .filter(|it| !(is_pathways && pathways::is_component(name(it))))
-            .collect();
+        let own: Vec<_> = containers.iter().filter(|it| !(is_pathways && pathways::is_component(name(it)))).collect();
         let is_workers = is_pathways && self.wanted.has_accelerators();
         let main = own.iter().find(|it| has_accelerators(it));
-        let main = main
-            .or(own.iter().find(|it| !name(it).starts_with("pathways-")))
-            .or(own.first());
+        let main = main.or(own.iter().find(|it| !name(it).starts_with("pathways-"))).or(own.first());
         if let Some(&main) = main.filter(|_| !is_workers) {
             let mut called = name(main);
             self.main = vec![called.to_owned()];
@@ -133,27 +97,19 @@ impl Role {
                     called = stem;
                 }
             }
-            put(
-                &mut self.keys,
-                &["container_name"],
-                (called != "main").then_some(called),
-            );
+            put(&mut self.keys, &["container_name"], (called != "main").then_some(called));
             put(&mut self.keys, &["image"], main["image"].clone());
-            entries(&program::keys(main))
-                .for_each(|(key, value)| put(&mut self.keys, &[key], value.clone()));
+            entries(&program::keys(main)).for_each(|(key, value)| put(&mut self.keys, &[key], value.clone()));
         }
 
         // A Job waits for all its containers, so there a second one may be more than a helper. And a
         // sidecar's startup probe would hold back the main container.
-        let helpers: Vec<_> = (own
-            .iter()
-            .filter(|it| is_lws && !has_accelerators(it) && it["startupProbe"].is_null()))
-        .map(|it| name(it).to_owned())
-        .filter(|helper| !self.main.contains(helper))
-        .collect();
-        for mut helper in take_items(&mut self.wanted.spec, &["containers"], |it| {
-            helpers.iter().any(|h| h == name(it))
-        }) {
+        let helpers: Vec<_> = (own.iter().filter(|it| is_lws && !has_accelerators(it) && it["startupProbe"].is_null()))
+            .map(|it| name(it).to_owned())
+            .filter(|helper| !self.main.contains(helper))
+            .collect();
+        for mut helper in take_items(&mut self.wanted.spec, &["containers"], |it| helpers.iter().any(|h| h == name(it)))
+        {
             notes.push(format!(
                 "container {} becomes a sidecar, so it starts first and stops last",
                 quoted(name(&helper))
@@ -175,17 +131,8 @@ impl Role {
         let is_sidecar = |helper: &&Value| helper["restartPolicy"] == "Always";
         let helpers = items(&self.wanted.spec["initContainers"]).iter();
         let first = helpers.clone().take_while(|it| !is_sidecar(it));
-        let sidecars = helpers
-            .skip_while(|it| !is_sidecar(it))
-            .take_while(is_sidecar);
+        let sidecars = helpers.skip_while(|it| !is_sidecar(it)).take_while(is_sidecar);
         let helper = first.chain(sidecars).find(|it| name(it) == container)?;
-        Some(vec![
-            if is_sidecar(&helper) {
-                "sidecars"
-            } else {
-                "init"
-            },
-            container,
-        ])
+        Some(vec![if is_sidecar(&helper) { "sidecars" } else { "init" }, container])
     }
 }

@@ -20,9 +20,7 @@ pub fn read(
                 continue;
             }
             let line = line.strip_prefix("export ").unwrap_or(line);
-            let (name, value) = line
-                .split_once('=')
-                .map_or((line, None), |(name, value)| (name, Some(value)));
+            let (name, value) = line.split_once('=').map_or((line, None), |(name, value)| (name, Some(value)));
             let name = name.trim();
             let place = format!("line {} of {}", index + 1, quoted(&path));
             check_name(name, &place)?;
@@ -34,9 +32,7 @@ pub fn read(
                          write `{name} = {{ secret = \"NAME\", key = \"KEY\" }}` instead"
                     ));
                     outside.variable(name).ok_or_else(|| {
-                        let message = format!(
-                            "{place} copies `{name}` from the environment, where it is not set"
-                        );
+                        let message = format!("{place} copies `{name}` from the environment, where it is not set");
                         Invalid::new(message, format!("export it, or write `{name}=VALUE`"))
                     })?
                 }
@@ -46,10 +42,7 @@ pub fn read(
     }
     for pair in flags.all("--env") {
         let (name, value) = (pair.split_once('=')).ok_or_else(|| {
-            Invalid::new(
-                format!("`--env` {} has no value", quoted(&pair)),
-                "write `--env NAME=VALUE`",
-            )
+            Invalid::new(format!("`--env` {} has no value", quoted(&pair)), "write `--env NAME=VALUE`")
         })?;
         check_name(name, "`--env`")?;
         put(spec, &["env", name], value);

@@ -78,18 +78,13 @@ pub struct Flags {
 impl Flags {
     pub fn parse(arguments: &[String]) -> Result<Self, Invalid> {
         let words = match arguments {
-            [line] => shlex::split(line).ok_or_else(|| {
-                Invalid::new(
-                    "the xpk command line has a quote that is never closed",
-                    EXAMPLE,
-                )
-            })?,
+            [line] => shlex::split(line)
+                .ok_or_else(|| Invalid::new("the xpk command line has a quote that is never closed", EXAMPLE))?,
             words => words.to_vec(),
         };
         // Before the subcommand come `xpk`, `python3 xpk.py` or variables for xpk itself.
         let mut words = words.iter().map(String::as_str);
-        let found =
-            words.find(|word| matches!(*word, "workload" | "cluster") || word.starts_with("--"));
+        let found = words.find(|word| matches!(*word, "workload" | "cluster") || word.starts_with("--"));
         let pathways = match (found, words.next()) {
             (Some("workload"), Some("create")) => false,
             (Some("workload"), Some("create-pathways")) => true,
@@ -98,28 +93,19 @@ impl Flags {
                 return Err(Invalid::new(message, format!("`pwc {verb}` does its job")));
             }
             (Some("cluster"), _) => {
-                let help =
-                    "keep xpk or gcloud for that; a `[cluster]` table gives the Kueue objects";
+                let help = "keep xpk or gcloud for that; a `[cluster]` table gives the Kueue objects";
                 return Err(Invalid::new("pwc does not create or change clusters", help));
             }
             _ => {
-                return Err(Invalid::new(
-                    "expected `workload create` or `workload create-pathways`",
-                    EXAMPLE,
-                ));
+                return Err(Invalid::new("expected `workload create` or `workload create-pathways`", EXAMPLE));
             }
         };
 
         let mut given: Vec<(&'static str, String)> = Vec::new();
         while let Some(word) = words.next() {
-            let (spelling, attached) = word
-                .split_once('=')
-                .map_or((word, None), |(flag, value)| (flag, Some(value)));
-            let negated = (spelling.strip_prefix("--no-")).and_then(|rest| {
-                FLAGS
-                    .iter()
-                    .find(|(flag, takes)| *takes == Nothing && flag.get(2..) == Some(rest))
-            });
+            let (spelling, attached) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
+            let negated = (spelling.strip_prefix("--no-"))
+                .and_then(|rest| FLAGS.iter().find(|(flag, takes)| *takes == Nothing && flag.get(2..) == Some(rest)));
             if let Some((flag, _)) = negated {
                 given.retain(|(earlier, _)| earlier != flag);
                 continue;
@@ -128,23 +114,11 @@ impl Flags {
             let value = match (takes, attached) {
                 (Value, Some(value)) => value,
                 (Value, None) => (words.next())
-                    .filter(|value| {
-                        !FLAGS
-                            .iter()
-                            .any(|(flag, _)| value.split('=').next() == Some(flag))
-                    })
-                    .ok_or_else(|| {
-                        Invalid::new(
-                            format!("`{flag}` needs a value"),
-                            format!("write `{flag}=VALUE`"),
-                        )
-                    })?,
+                    .filter(|value| !FLAGS.iter().any(|(flag, _)| value.split('=').next() == Some(flag)))
+                    .ok_or_else(|| Invalid::new(format!("`{flag}` needs a value"), format!("write `{flag}=VALUE`")))?,
                 (Nothing, None) => "",
                 (Nothing, Some(_)) => {
-                    return Err(Invalid::new(
-                        format!("`{flag}` takes no value"),
-                        "write it alone, or leave it out",
-                    ));
+                    return Err(Invalid::new(format!("`{flag}` takes no value"), "write it alone, or leave it out"));
                 }
             };
             given.push((flag, value.to_owned()));
@@ -185,34 +159,21 @@ impl Flags {
     }
 
     pub fn unused(&self) -> impl Iterator<Item = &'static str> {
-        FLAGS
-            .iter()
-            .map(|(flag, _)| *flag)
-            .filter(|flag| self.peek(flag).is_some())
+        FLAGS.iter().map(|(flag, _)| *flag).filter(|flag| self.peek(flag).is_some())
     }
 }
 
 /// A flag by its name, or by any start of it that fits no other.
 fn look_up(spelling: &str) -> Result<(&'static str, Takes), Invalid> {
-    let spelling = if spelling == "-tgps" {
-        "--termination-grace-period-seconds"
-    } else {
-        spelling
-    };
+    let spelling = if spelling == "-tgps" { "--termination-grace-period-seconds" } else { spelling };
     if !spelling.starts_with("--") || spelling == "--" {
         let help = "flags start with two plain hyphens, and a value that holds spaces needs straight quotes";
-        return Err(Invalid::new(
-            format!("{} is not an xpk flag", quoted(spelling)),
-            help,
-        ));
+        return Err(Invalid::new(format!("{} is not an xpk flag", quoted(spelling)), help));
     }
     if let Some(exact) = FLAGS.iter().find(|(flag, _)| *flag == spelling) {
         return Ok(*exact);
     }
-    let fitting: Vec<_> = FLAGS
-        .iter()
-        .filter(|(flag, _)| flag.starts_with(spelling))
-        .collect();
+    let fitting: Vec<_> = FLAGS.iter().filter(|(flag, _)| flag.starts_with(spelling)).collect();
     match fitting.as_slice() {
         [only] => Ok(**only),
         [] => Err(Invalid::new(

@@ -6,28 +6,17 @@ use crate::units::Invalid;
 
 impl Draft {
     pub(super) fn hardware(&mut self) -> Result<Hardware, Invalid> {
-        let name = match (
-            self.flags.text("--tpu-type"),
-            self.flags.text("--device-type"),
-        ) {
+        let name = match (self.flags.text("--tpu-type"), self.flags.text("--device-type")) {
             (Some(name), None) | (None, Some(name)) => name,
             (None, None) => {
-                let help =
-                    "add one, such as `--tpu-type=v6e-16`; `pwc accelerators` lists the names";
-                return Err(Invalid::new(
-                    "`--tpu-type` or `--device-type` is missing",
-                    help,
-                ));
+                let help = "add one, such as `--tpu-type=v6e-16`; `pwc accelerators` lists the names";
+                return Err(Invalid::new("`--tpu-type` or `--device-type` is missing", help));
             }
             _ => {
-                return Err(Invalid::new(
-                    "`--tpu-type` and `--device-type` exclude each other",
-                    "keep one",
-                ));
+                return Err(Invalid::new("`--tpu-type` and `--device-type` exclude each other", "keep one"));
             }
         };
-        let selected =
-            hardware::select(&name, None, None).map_err(|it| Invalid::new(it.message, it.help))?;
+        let selected = hardware::select(&name, None, None).map_err(|it| Invalid::new(it.message, it.help))?;
         self.set("accelerator", name);
         match selected.hardware {
             Hardware::Tpu(slice) => {
@@ -35,28 +24,18 @@ impl Draft {
                 self.set("slices", slices.filter(|slices| *slices != 1));
                 if selected.hardware.needs_placement_policy() {
                     // xpk names the policy after the canonical name, which counts two cores a chip.
-                    let (family, cores) =
-                        (slice.family.name, slice.topology.chips().saturating_mul(2));
+                    let (family, cores) = (slice.family.name, slice.topology.chips().saturating_mul(2));
                     self.placement_policy(&format!("{family}-{cores}-{}", slice.topology));
                 }
-                if !self.flags.pathways
-                    && slice.can_split_host()
-                    && self.flags.switch("--use-parallel-containers")
-                {
+                if !self.flags.pathways && slice.can_split_host() && self.flags.switch("--use-parallel-containers") {
                     self.set("containers_per_host", 2);
                 }
             }
             Hardware::Gpu(machine) => {
-                let nodes = self
-                    .flags
-                    .number("--num-nodes")?
-                    .filter(|nodes| *nodes != 1);
+                let nodes = self.flags.number("--num-nodes")?.filter(|nodes| *nodes != 1);
                 self.set("nodes", nodes);
                 if selected.hardware.needs_placement_policy() {
-                    self.placement_policy(&format!(
-                        "{}-1x72",
-                        machine.alias.unwrap_or(machine.machine_type)
-                    ));
+                    self.placement_policy(&format!("{}-1x72", machine.alias.unwrap_or(machine.machine_type)));
                 }
                 if nodes.is_some() {
                     self.networks(machine)?;
@@ -67,10 +46,7 @@ impl Draft {
                 let nodes = selected.nodes.unwrap_or(1).saturating_mul(slices);
                 self.set("accelerator", machine.to_string());
                 self.set("nodes", (nodes != 1).then_some(nodes));
-                self.set(
-                    "resources.cpu",
-                    (machine.cpus().saturating_mul(95) / 100).max(1),
-                );
+                self.set("resources.cpu", (machine.cpus().saturating_mul(95) / 100).max(1));
             }
             Hardware::AnyCpu | Hardware::AnyGpu { .. } => {}
         }
@@ -91,36 +67,25 @@ impl Draft {
             Some(GpuNetwork::Tcpx) => (1..=machine.networks).map(|n| format!("vpc{n}")).collect(),
             Some(GpuNetwork::Tcpxo) => {
                 let cluster = self.required("--cluster")?;
-                (0..machine.networks)
-                    .map(|n| format!("{cluster}-gpunet-{n}-subnet"))
-                    .collect()
+                (0..machine.networks).map(|n| format!("{cluster}-gpunet-{n}-subnet")).collect()
             }
             Some(GpuNetwork::Rdma) => {
                 let cluster = self.required("--cluster")?;
                 let rdma = (1..machine.networks).map(|n| format!("{cluster}-rdma-sub-{}", n - 1));
-                [format!("{cluster}-sub-1")]
-                    .into_iter()
-                    .chain(rdma)
-                    .collect()
+                [format!("{cluster}-sub-1")].into_iter().chain(rdma).collect()
             }
         };
         self.set("networks", names);
-        let note =
-            "`networks` has the names that xpk gives them; compare with `kubectl get networks`";
+        let note = "`networks` has the names that xpk gives them; compare with `kubectl get networks`";
         self.notes.push(note.into());
         Ok(())
     }
 
     pub(super) fn capacity(&mut self) -> Result<(), Invalid> {
         let kinds = ["on-demand", "spot", "flex"].into_iter();
-        let kinds: Vec<_> = kinds
-            .filter(|kind| self.flags.switch(&format!("--{kind}")))
-            .collect();
+        let kinds: Vec<_> = kinds.filter(|kind| self.flags.switch(&format!("--{kind}"))).collect();
         if let [first, second, ..] = kinds.as_slice() {
-            return Err(Invalid::new(
-                format!("`--{first}` and `--{second}` exclude each other"),
-                "keep one",
-            ));
+            return Err(Invalid::new(format!("`--{first}` and `--{second}` exclude each other"), "keep one"));
         }
         self.set("capacity", kinds.first().copied());
         self.copy("--reservation", "reservation");

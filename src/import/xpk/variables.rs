@@ -22,8 +22,7 @@ impl Draft {
             true => "$(MASTER_ADDR)".to_owned(),
             false => format!("$(JOBSET_NAME)-{JOB}-0-0.$(JOBSET_NAME)"),
         };
-        let (mut always, mut if_mentioned) =
-            (vec![(ADDRESS, address)], vec![(JOB_NAME, JOB.to_owned())]);
+        let (mut always, mut if_mentioned) = (vec![(ADDRESS, address)], vec![(JOB_NAME, JOB.to_owned())]);
         match hardware {
             Hardware::Gpu(machine) => {
                 let network = match machine.network {
@@ -32,25 +31,20 @@ impl Draft {
                     Some(GpuNetwork::Tcpxo) => "tcpxo",
                     Some(GpuNetwork::Rdma) => "rdma",
                 };
-                if_mentioned.extend([
-                    ("USE_GPUDIRECT", network.to_owned()),
-                    ("COMMAND", as_text(command)),
-                ]);
+                if_mentioned.extend([("USE_GPUDIRECT", network.to_owned()), ("COMMAND", as_text(command))]);
             }
             // Programs work out their rank from these two. All the machines are in one Job here.
-            Hardware::Cpu(_) => always.extend([
-                ("JOB_INDEX", "0".to_owned()),
-                ("PROCESSES_IN_JOB", "$(NNODES)".to_owned()),
-            ]),
+            Hardware::Cpu(_) => {
+                always.extend([("JOB_INDEX", "0".to_owned()), ("PROCESSES_IN_JOB", "$(NNODES)".to_owned())])
+            }
             _ => (always, if_mentioned) = (Vec::new(), Vec::new()),
         }
 
         let is_free = |(name, _): &(&str, String)| self.spec["env"][*name].is_null();
         always.retain(is_free);
         if_mentioned.retain(is_free);
-        let (mentioned, left_out): (Vec<_>, Vec<_>) = if_mentioned
-            .into_iter()
-            .partition(|(name, _)| self.mentions(name));
+        let (mentioned, left_out): (Vec<_>, Vec<_>) =
+            if_mentioned.into_iter().partition(|(name, _)| self.mentions(name));
         for (name, value) in always.into_iter().chain(mentioned) {
             put(&mut self.spec, &["env", name], value);
         }
@@ -61,8 +55,7 @@ impl Draft {
             ));
         }
         // Peers are addressed through the replicated job's name.
-        if self.spec["env"][JOB_NAME] == JOB || self.spec.to_string().contains(&format!("-{JOB}-"))
-        {
+        if self.spec["env"][JOB_NAME] == JOB || self.spec.to_string().contains(&format!("-{JOB}-")) {
             put(&mut self.spec, &["groups", JOB], json!({}));
         }
     }
@@ -80,7 +73,5 @@ impl Draft {
 /// A script as a variable's value, with each `$(NAME)` left for the shell.
 fn as_text(script: &str) -> String {
     let names: std::collections::BTreeSet<_> = references(script).collect();
-    names.into_iter().fold(script.to_owned(), |text, name| {
-        substitute(&text, name, &format!("$$({name})"))
-    })
+    names.into_iter().fold(script.to_owned(), |text, name| substitute(&text, name, &format!("$$({name})")))
 }

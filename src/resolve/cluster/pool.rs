@@ -17,47 +17,23 @@ const FLEX_SINCE: Version = Version::new(0, 12);
 const TOPOLOGY_SINCE: Version = Version::new(0, 13);
 
 pub fn resolve_all(keys: &Named<PoolKeys>, kueue: At<Version>, sink: &mut Sink) -> Vec<Pool> {
-    let mut pools: Vec<Pool> = keys
-        .iter()
-        .filter_map(|(name, keys)| resolve(name, keys, kueue, sink))
-        .collect();
-    let others = pools
-        .iter()
-        .filter(|pool| pool.capacity() != Capacity::OnDemand);
+    let mut pools: Vec<Pool> = keys.iter().filter_map(|(name, keys)| resolve(name, keys, kueue, sink)).collect();
+    let others = pools.iter().filter(|pool| pool.capacity() != Capacity::OnDemand);
     let others: Vec<Hardware> = others.map(|pool| *pool.hosts.hardware).collect();
-    for pool in pools
-        .iter_mut()
-        .filter(|pool| pool.capacity() == Capacity::OnDemand)
-    {
+    for pool in pools.iter_mut().filter(|pool| pool.capacity() == Capacity::OnDemand) {
         // A CPU pod need not name a machine type, so any two CPU pools can be mistaken for each other.
         let is_cpu = pool.hosts.hardware.resource().is_none();
-        if others
-            .iter()
-            .any(|other| pool.may_hold(other) || (is_cpu && other.resource().is_none()))
-        {
-            pool.flavor
-                .taints
-                .push(pool.flavor.name.with(Taint::on_demand()));
+        if others.iter().any(|other| pool.may_hold(other) || (is_cpu && other.resource().is_none())) {
+            pool.flavor.taints.push(pool.flavor.name.with(Taint::on_demand()));
         }
     }
     pools
 }
 
-fn resolve(
-    name: &At<String>,
-    keys: &PoolKeys,
-    kueue: At<Version>,
-    sink: &mut Sink,
-) -> Option<Pool> {
-    let hosts = hosts::resolve(
-        &without_workload_keys(&keys.hardware, sink),
-        name.span,
-        sink,
-    )?;
+fn resolve(name: &At<String>, keys: &PoolKeys, kueue: At<Version>, sink: &mut Sink) -> Option<Pool> {
+    let hosts = hosts::resolve(&without_workload_keys(&keys.hardware, sink), name.span, sink)?;
     let check = match (hosts.slicing, hosts.capacity) {
-        (Some(slicing), _) if *slicing == Slicing::Super => {
-            Some(slicing.with(Admission::SuperSlice))
-        }
+        (Some(slicing), _) if *slicing == Slicing::Super => Some(slicing.with(Admission::SuperSlice)),
         (_, Some(capacity)) if *capacity == Capacity::Flex => Some(capacity.with(Admission::Flex)),
         _ => None,
     };
@@ -70,18 +46,9 @@ fn resolve(
         patch: super::patch(&keys.patch, sink),
     };
     flavor.set_levels(levels(&hosts, keys, sink));
-    let stated = keys
-        .resources
-        .iter()
-        .map(|(name, amount)| (name.value.clone(), *amount));
-    let pool = Pool {
-        flavor,
-        hosts,
-        stated: stated.collect(),
-    };
-    keys.resources
-        .keys()
-        .for_each(|name| check_resource_name(name, sink));
+    let stated = keys.resources.iter().map(|(name, amount)| (name.value.clone(), *amount));
+    let pool = Pool { flavor, hosts, stated: stated.collect() };
+    keys.resources.keys().for_each(|name| check_resource_name(name, sink));
     check_size(&pool, sink);
     check_flex(&pool, sink);
     check_release(&pool, keys, kueue, sink);
@@ -92,23 +59,13 @@ fn without_workload_keys(keys: &HardwareKeys, sink: &mut Sink) -> HardwareKeys {
     let mut keys = keys.clone();
     let unused = [
         ("replicas", keys.replicas.take().map(|it| it.key)),
-        (
-            "containers_per_host",
-            keys.containers_per_host.take().map(|it| it.key),
-        ),
+        ("containers_per_host", keys.containers_per_host.take().map(|it| it.key)),
         ("gpu_network", keys.gpu_network.take().map(|it| it.key)),
         ("networks", keys.networks.take().map(|it| it.key)),
     ];
-    for (key, span) in unused
-        .into_iter()
-        .filter_map(|(key, span)| Some((key, span?)))
-    {
-        sink.report(
-            codes::NO_EFFECT,
-            span,
-            format!("`{key}` means nothing in a pool"),
-        )
-        .help("set it in the workload; a pool's size is its `slices` or `nodes`");
+    for (key, span) in unused.into_iter().filter_map(|(key, span)| Some((key, span?))) {
+        sink.report(codes::NO_EFFECT, span, format!("`{key}` means nothing in a pool"))
+            .help("set it in the workload; a pool's size is its `slices` or `nodes`");
     }
     keys
 }
@@ -116,56 +73,31 @@ fn without_workload_keys(keys: &HardwareKeys, sink: &mut Sink) -> HardwareKeys {
 fn labels(hosts: &Hosts, keys: &PoolKeys, sink: &mut Sink) -> Entries {
     let mut labels = Entries::new();
     // Cubes that are joined into a larger slice take on its topology.
-    let is_super = hosts
-        .slicing
-        .is_some_and(|slicing| *slicing == Slicing::Super);
+    let is_super = hosts.slicing.is_some_and(|slicing| *slicing == Slicing::Super);
     for (key, value) in hosts.hardware.node_labels() {
         if !(is_super && key == TPU_TOPOLOGY_LABEL) {
             labels.insert(key.into(), hosts.hardware.with(value));
         }
     }
-    if let Some(capacity) = hosts
-        .capacity
-        .filter(|capacity| **capacity != Capacity::OnDemand)
-    {
-        let key = if *capacity == Capacity::Spot {
-            gke::SPOT
-        } else {
-            gke::QUEUED
-        };
+    if let Some(capacity) = hosts.capacity.filter(|capacity| **capacity != Capacity::OnDemand) {
+        let key = if *capacity == Capacity::Spot { gke::SPOT } else { gke::QUEUED };
         labels.insert(key.into(), capacity.with("true".into()));
     }
     if let Some(reservation) = &hosts.reservation {
-        labels.extend(
-            reservation
-                .node_labels()
-                .map(|(key, value)| (key.into(), reservation.with(value))),
-        );
+        labels.extend(reservation.node_labels().map(|(key, value)| (key.into(), reservation.with(value))));
     }
-    labels.extend(
-        hosts
-            .placement_policy
-            .clone()
-            .map(|policy| (gke::PLACEMENT_POLICY.into(), policy)),
-    );
+    labels.extend(hosts.placement_policy.clone().map(|policy| (gke::PLACEMENT_POLICY.into(), policy)));
     for (key, value) in keys.node_selector.iter() {
         let label = value.with(value.0.clone());
         match labels.insert(key.value.clone(), label.clone()) {
             Some(derived) if derived != label => {
-                let message = format!(
-                    "this pool's nodes have {} as {}",
-                    quoted(&derived),
-                    quoted(key)
-                );
+                let message = format!("this pool's nodes have {} as {}", quoted(&derived), quoted(key));
                 sink.report(codes::CONFLICTING_KEYS, label.span, message)
                     .also(derived.span, "because of this")
                     .help("remove the label: pwc derives it");
             }
             _ if **key == gke::NODE_POOL && hosts.owns_node_pools() && *hosts.units > 1 => {
-                let message = format!(
-                    "{} slices are {0} node pools, and this selects one",
-                    hosts.units
-                );
+                let message = format!("{} slices are {0} node pools, and this selects one", hosts.units);
                 sink.report(codes::CONFLICTING_KEYS, label.span, message)
                     .also(hosts.units.span, "the slices")
                     .help("select by a label that all of those node pools have");
@@ -177,16 +109,9 @@ fn labels(hosts: &Hosts, keys: &PoolKeys, sink: &mut Sink) -> Entries {
 }
 
 fn taints(hosts: &Hosts, keys: &PoolKeys, sink: &mut Sink) -> Vec<At<Taint>> {
-    let (hardware, flex) = (
-        hosts.hardware,
-        hosts
-            .capacity
-            .filter(|capacity| **capacity == Capacity::Flex),
-    );
+    let (hardware, flex) = (hosts.hardware, hosts.capacity.filter(|capacity| **capacity == Capacity::Flex));
     let implied = [
-        hardware
-            .resource()
-            .map(|resource| hardware.with(Taint::accelerator(resource))),
+        hardware.resource().map(|resource| hardware.with(Taint::accelerator(resource))),
         hardware.is_arm().then(|| hardware.with(Taint::arm())),
         flex.map(|flex| flex.with(Taint::flex())),
     ];
@@ -203,10 +128,8 @@ fn taints(hosts: &Hosts, keys: &PoolKeys, sink: &mut Sink) -> Vec<At<Taint>> {
             effect: taint.effect.unwrap_or(TaintEffect::NoSchedule),
             is_declared: true,
         };
-        taints.retain(|other| {
-            other.is_declared
-                || (&other.value.key, other.effect) != (&declared.key, declared.effect)
-        });
+        taints
+            .retain(|other| other.is_declared || (&other.value.key, other.effect) != (&declared.key, declared.effect));
         taints.push(taint.with(declared));
     }
     taints
@@ -214,45 +137,25 @@ fn taints(hosts: &Hosts, keys: &PoolKeys, sink: &mut Sink) -> Vec<At<Taint>> {
 
 fn levels(hosts: &Hosts, keys: &PoolKeys, sink: &mut Sink) -> Vec<At<String>> {
     let Some((slicing, slice)) = hosts.slicing.zip(hosts.hardware.slice()) else {
-        return keys
-            .topology_levels
-            .as_ref()
-            .map_or(Vec::new(), |levels| levels.to_vec());
+        return keys.topology_levels.as_ref().map_or(Vec::new(), |levels| levels.to_vec());
     };
     if let Some(levels) = &keys.topology_levels {
-        sink.report(
-            codes::CONFLICTING_KEYS,
-            levels.key,
-            "a sliced pool has topology levels of its own",
-        )
-        .also(slicing.span, "sliced here")
-        .help("remove `topology_levels`");
+        sink.report(codes::CONFLICTING_KEYS, levels.key, "a sliced pool has topology levels of its own")
+            .also(slicing.span, "sliced here")
+            .help("remove `topology_levels`");
     }
     if *slicing == Slicing::Super && slice.topology != CUBE {
-        let message = format!(
-            "a super-sliced pool is made of {CUBE} cubes, not of {} slices",
-            slice.topology
-        );
+        let message = format!("a super-sliced pool is made of {CUBE} cubes, not of {} slices", slice.topology);
         let cubes = (slice.topology.chips() / CUBE.chips()).saturating_mul((*hosts.units).into());
         sink.report(codes::INVALID_HARDWARE, hosts.hardware.span, message)
             .also(slicing.span, "super-sliced here")
-            .help(format!(
-                "write `accelerator = \"{}-{CUBE}\"` and `slices = {cubes}`",
-                slice.family.name
-            ));
+            .help(format!("write `accelerator = \"{}-{CUBE}\"` and `slices = {cubes}`", slice.family.name));
     }
     let levels = match *slicing {
-        Slicing::Sub => slice
-            .sub_slices()
-            .map(gke::sub_slice_id)
-            .chain([HOSTNAME.into()])
-            .collect(),
+        Slicing::Sub => slice.sub_slices().map(gke::sub_slice_id).chain([HOSTNAME.into()]).collect(),
         Slicing::Super => Flavor::super_slice_levels(),
     };
-    levels
-        .into_iter()
-        .map(|level| slicing.with(level))
-        .collect()
+    levels.into_iter().map(|level| slicing.with(level)).collect()
 }
 
 /// Kueue takes any name, but no pod could request the resource.
@@ -260,55 +163,33 @@ fn check_resource_name(name: &At<String>, sink: &mut Sink) {
     const STANDARD: [&str; 3] = [CPU, MEMORY, STORAGE];
     if let Err(invalid) = label_key(name) {
         sink.invalid(codes::INVALID_NAME, name.span, invalid);
-    } else if !STANDARD.contains(&name.as_str())
-        && !name.contains('/')
-        && !name.starts_with("hugepages-")
-    {
+    } else if !STANDARD.contains(&name.as_str()) && !name.contains('/') && !name.starts_with("hugepages-") {
         let help = match nearest(name, STANDARD) {
             Some(standard) => format!("did you mean `{standard}`?"),
-            None => format!(
-                "besides {}, resources have a domain, as in `example.com/{name}`",
-                list(STANDARD, "and")
-            ),
+            None => format!("besides {}, resources have a domain, as in `example.com/{name}`", list(STANDARD, "and")),
         };
-        sink.report(
-            codes::INVALID_RESOURCES,
-            name.span,
-            format!("there is no resource called {}", quoted(name)),
-        )
-        .help(help);
+        sink.report(codes::INVALID_RESOURCES, name.span, format!("there is no resource called {}", quoted(name)))
+            .help(help);
     }
 }
 
 fn check_size(pool: &Pool, sink: &mut Sink) {
     let hardware = pool.hosts.hardware;
-    for (resource, amount) in [TPU_RESOURCE, GPU_RESOURCE]
-        .into_iter()
-        .filter_map(|it| Some((it, pool.stated.get(it)?)))
+    for (resource, amount) in [TPU_RESOURCE, GPU_RESOURCE].into_iter().filter_map(|it| Some((it, pool.stated.get(it)?)))
     {
-        sink.report(
-            codes::CONFLICTING_KEYS,
-            amount.key,
-            format!("a pool's `{resource}` comes from its hardware"),
-        )
-        .also(hardware.span, "the hardware")
-        .help("remove it; `accelerator` and `chips_per_host` say what a host has");
+        sink.report(codes::CONFLICTING_KEYS, amount.key, format!("a pool's `{resource}` comes from its hardware"))
+            .also(hardware.span, "the hardware")
+            .help("remove it; `accelerator` and `chips_per_host` say what a host has");
     }
     if hardware.resource().is_none() && pool.per_host(CPU).or(pool.per_host(MEMORY)).is_none() {
-        let message = format!(
-            "pool {} has hosts of unknown size, so its quota limits nothing",
-            quoted(pool.name())
-        );
+        let message = format!("pool {} has hosts of unknown size, so its quota limits nothing", quoted(pool.name()));
         sink.report(codes::NO_EFFECT, pool.flavor.name.span, message)
             .help("name a machine type as `accelerator`, or set `resources = { cpu = 32, memory = \"128Gi\" }`");
     }
 }
 
 fn check_flex(pool: &Pool, sink: &mut Sink) {
-    let flex = pool
-        .hosts
-        .capacity
-        .filter(|capacity| **capacity == Capacity::Flex);
+    let flex = pool.hosts.capacity.filter(|capacity| **capacity == Capacity::Flex);
     if let Some(flex) = flex.filter(|_| pool.hosts.hardware.resource().is_none()) {
         sink.report(codes::NO_EFFECT, flex.span, "Kueue will not provision nodes for a CPU pool")
             .help("the `flex-start` check asks only for TPU and GPU nodes; use on-demand or spot capacity");
@@ -316,29 +197,15 @@ fn check_flex(pool: &Pool, sink: &mut Sink) {
 }
 
 fn check_release(pool: &Pool, keys: &PoolKeys, kueue: At<Version>, sink: &mut Sink) {
-    let flex = pool
-        .hosts
-        .capacity
-        .filter(|capacity| **capacity == Capacity::Flex);
+    let flex = pool.hosts.capacity.filter(|capacity| **capacity == Capacity::Flex);
     let features: [Option<(Span, (Version, &str))>; 3] = [
-        pool.hosts
-            .slicing
-            .map(|slicing| (slicing.span, slicing.kueue_needed())),
+        pool.hosts.slicing.map(|slicing| (slicing.span, slicing.kueue_needed())),
         flex.map(|flex| (flex.span, (FLEX_SINCE, "flex capacity"))),
-        (keys.topology_levels.as_ref())
-            .map(|levels| (levels.key, (TOPOLOGY_SINCE, "`topology_levels`"))),
+        (keys.topology_levels.as_ref()).map(|levels| (levels.key, (TOPOLOGY_SINCE, "`topology_levels`"))),
     ];
-    for (span, (needed, feature)) in features
-        .into_iter()
-        .flatten()
-        .filter(|(_, (needed, _))| *kueue < *needed)
-    {
-        sink.report(
-            codes::VERSION_TOO_OLD,
-            span,
-            format!("{feature} needs Kueue {needed} or later"),
-        )
-        .also(kueue.span, format!("the cluster has {kueue}"))
-        .help("upgrade Kueue, and `cluster.kueue` with it");
+    for (span, (needed, feature)) in features.into_iter().flatten().filter(|(_, (needed, _))| *kueue < *needed) {
+        sink.report(codes::VERSION_TOO_OLD, span, format!("{feature} needs Kueue {needed} or later"))
+            .also(kueue.span, format!("the cluster has {kueue}"))
+            .help("upgrade Kueue, and `cluster.kueue` with it");
     }
 }

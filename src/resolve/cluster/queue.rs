@@ -18,17 +18,11 @@ pub fn resolve_all(cluster: &ClusterKeys, pools: &[Pool], sink: &mut Sink) -> Ve
     let mut promises = Vec::new();
     let mut queues = Vec::new();
     for (name, keys) in cluster.queues.iter() {
-        let quotas = shares(name, keys, cluster, pools, sink)
-            .into_iter()
-            .map(|(pool, share)| {
-                let (units, quota) = quota(pool, &share, keys, sink);
-                promises.push(Promise {
-                    pool: pool.name(),
-                    queue: name,
-                    units,
-                });
-                quota
-            });
+        let quotas = shares(name, keys, cluster, pools, sink).into_iter().map(|(pool, share)| {
+            let (units, quota) = quota(pool, &share, keys, sink);
+            promises.push(Promise { pool: pool.name(), queue: name, units });
+            quota
+        });
         let quotas = quotas.collect();
         queues.push(queue(name, keys, quotas, sink));
     }
@@ -43,30 +37,16 @@ fn queue(name: &At<String>, keys: &QueueKeys, quotas: Vec<Quota>, sink: &mut Sin
     if let Some(namespaces) = &keys.namespaces {
         queue.namespaces = namespaces.with(namespaces.to_vec());
         if namespaces.is_empty() {
-            sink.report(
-                codes::INVALID_VALUE,
-                namespaces.span,
-                "a queue with no namespace admits nothing",
-            )
-            .help("name at least one, or leave `namespaces` out for `default`");
+            sink.report(codes::INVALID_VALUE, namespaces.span, "a queue with no namespace admits nothing")
+                .help("name at least one, or leave `namespaces` out for `default`");
         }
     }
-    if keys
-        .preempt
-        .is_some_and(|preempt| *preempt == Preempt::Never)
-    {
+    if keys.preempt.is_some_and(|preempt| *preempt == Preempt::Never) {
         queue.preempt = WithinQueue::Never;
     }
-    if let Some(reclaim) = keys
-        .reclaim
-        .filter(|reclaim| **reclaim != Reclaim::Never && keys.cohort.is_none())
-    {
-        sink.report(
-            codes::NO_EFFECT,
-            reclaim.key,
-            "without a `cohort`, a queue lends nothing to reclaim",
-        )
-        .help("give it and the queues that it shares with the same `cohort`");
+    if let Some(reclaim) = keys.reclaim.filter(|reclaim| **reclaim != Reclaim::Never && keys.cohort.is_none()) {
+        sink.report(codes::NO_EFFECT, reclaim.key, "without a `cohort`, a queue lends nothing to reclaim")
+            .help("give it and the queues that it shares with the same `cohort`");
     }
     queue.reclaim = keys.reclaim.map(|reclaim| {
         reclaim.with(match *reclaim {
@@ -90,63 +70,35 @@ fn shares<'a>(
 ) -> Vec<(&'a Pool, At<QuotaKeys>)> {
     let Some(listed) = &keys.quota else {
         if cluster.pools.is_empty() {
-            sink.report(codes::MISSING_KEY, name.span, format!("queue {} has no pool to draw on", quoted(name)))
-                .help("describe the nodes in `[cluster.pools.NAME]`, or remove `[cluster.queues]` to have quota derived");
+            sink.report(codes::MISSING_KEY, name.span, format!("queue {} has no pool to draw on", quoted(name))).help(
+                "describe the nodes in `[cluster.pools.NAME]`, or remove `[cluster.queues]` to have quota derived",
+            );
         }
-        return pools
-            .iter()
-            .map(|pool| (pool, name.with(QuotaKeys::default())))
-            .collect();
+        return pools.iter().map(|pool| (pool, name.with(QuotaKeys::default()))).collect();
     };
     if listed.is_empty() {
-        sink.report(
-            codes::INVALID_VALUE,
-            listed.span,
-            "a queue with no quota admits nothing",
-        )
-        .help("list at least one pool, or leave `quota` out for all of every pool");
+        sink.report(codes::INVALID_VALUE, listed.span, "a queue with no quota admits nothing")
+            .help("list at least one pool, or leave `quota` out for all of every pool");
     }
     let known = || cluster.pools.keys().map(|pool| pool.as_str());
-    for unknown in listed
-        .keys()
-        .filter(|pool| !cluster.pools.contains_key(*pool))
-    {
+    for unknown in listed.keys().filter(|pool| !cluster.pools.contains_key(*pool)) {
         let help = match nearest(unknown, known()) {
             Some(pool) => format!("did you mean `{pool}`?"),
             None if cluster.pools.is_empty() => "describe it in `[cluster.pools.NAME]`".into(),
             None => format!("the pools are {}", list(known(), "and")),
         };
-        sink.report(
-            codes::UNKNOWN_REFERENCE,
-            unknown.span,
-            format!("there is no pool called {}", quoted(unknown)),
-        )
-        .help(help);
+        sink.report(codes::UNKNOWN_REFERENCE, unknown.span, format!("there is no pool called {}", quoted(unknown)))
+            .help(help);
     }
     let find = |name: &str| pools.iter().find(|pool| pool.name() == name);
-    listed
-        .iter()
-        .filter_map(|(pool, share)| Some((find(pool)?, pool.with(share.clone()))))
-        .collect()
+    listed.iter().filter_map(|(pool, share)| Some((find(pool)?, pool.with(share.clone())))).collect()
 }
 
-fn quota(
-    pool: &Pool,
-    share: &At<QuotaKeys>,
-    queue: &QueueKeys,
-    sink: &mut Sink,
-) -> (At<u32>, Quota) {
+fn quota(pool: &Pool, share: &At<QuotaKeys>, queue: &QueueKeys, sink: &mut Sink) -> (At<u32>, Quota) {
     let (slices, nodes) = (("slices", share.slices), ("nodes", share.nodes));
-    let ((right, count), (wrong, miscounted)) = if pool.hosts.is_tpu() {
-        (slices, nodes)
-    } else {
-        (nodes, slices)
-    };
+    let ((right, count), (wrong, miscounted)) = if pool.hosts.is_tpu() { (slices, nodes) } else { (nodes, slices) };
     if let Some(miscounted) = miscounted {
-        let message = format!(
-            "pool {} is counted in `{right}`, not `{wrong}`",
-            quoted(pool.name())
-        );
+        let message = format!("pool {} is counted in `{right}`, not `{wrong}`", quoted(pool.name()));
         sink.report(codes::INVALID_QUOTA, miscounted.key, message)
             .also(pool.hosts.hardware.span, "its hardware")
             .help(format!("write `{right}`"));
@@ -154,22 +106,14 @@ fn quota(
     let units = count.map_or(share.with(*pool.hosts.units), |count| count.with(count.0));
     for (key, limit) in [("borrow", share.borrow), ("lend", share.lend)] {
         if let Some(limit) = limit.filter(|_| queue.cohort.is_none()) {
-            sink.report(
-                codes::INVALID_QUOTA,
-                limit.key,
-                format!("`{key}` needs a `cohort`"),
-            )
-            .help("give this queue and those that it shares with the same `cohort`");
+            sink.report(codes::INVALID_QUOTA, limit.key, format!("`{key}` needs a `cohort`"))
+                .help("give this queue and those that it shares with the same `cohort`");
         }
     }
     if let Some(lend) = share.lend.filter(|lend| lend.0 > *units) {
-        sink.report(
-            codes::INVALID_QUOTA,
-            lend.span,
-            format!("a queue cannot lend {} of its {units} {right}", lend.0),
-        )
-        .also(units.span, "its quota")
-        .help(format!("lend at most {units}"));
+        sink.report(codes::INVALID_QUOTA, lend.span, format!("a queue cannot lend {} of its {units} {right}", lend.0))
+            .also(units.span, "its quota")
+            .help(format!("lend at most {units}"));
     }
     let amounts = |count: At<Count<0>>| count.with(pool.amounts(count.0));
     let quota = Quota {
@@ -182,18 +126,9 @@ fn quota(
 }
 
 fn check_promises(pool: &Pool, promises: &[Promise], sink: &mut Sink) {
-    let promises: Vec<&Promise> = promises
-        .iter()
-        .filter(|it| it.pool == pool.name() && *it.units > 0)
-        .collect();
-    let total: u64 = promises
-        .iter()
-        .map(|promise| u64::from(*promise.units))
-        .sum();
-    let Some(last) = promises
-        .last()
-        .filter(|_| total > u64::from(*pool.hosts.units))
-    else {
+    let promises: Vec<&Promise> = promises.iter().filter(|it| it.pool == pool.name() && *it.units > 0).collect();
+    let total: u64 = promises.iter().map(|promise| u64::from(*promise.units)).sum();
+    let Some(last) = promises.last().filter(|_| total > u64::from(*pool.hosts.units)) else {
         return;
     };
     let message = format!(
@@ -205,10 +140,7 @@ fn check_promises(pool: &Pool, promises: &[Promise], sink: &mut Sink) {
     let diagnostic = sink.report(codes::OVERSUBSCRIBED, last.units.span, message);
     diagnostic.label(format!("{} for {}", last.units, quoted(last.queue)));
     for promise in &promises {
-        diagnostic.also(
-            promise.units.span,
-            format!("{} for {}", promise.units, quoted(promise.queue)),
-        );
+        diagnostic.also(promise.units.span, format!("{} for {}", promise.units, quoted(promise.queue)));
     }
     (diagnostic.also(pool.hosts.units.span, "the pool's size"))
         .help("split the pool with `quota`, and share what is idle through a `cohort`");

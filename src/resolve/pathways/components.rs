@@ -7,8 +7,8 @@ use super::servers::{LIBTPU_VARIABLE, Servers};
 use crate::choices::{Medium, PathwaysMode, PullPolicy, Target};
 use crate::diagnostic::codes;
 use crate::ir::{
-    Bounds, Check, Container, Hosts, IntOrString, Pod, Port, Probe, SliceIds, Stage, VariableValue,
-    Volume, VolumeSource,
+    Bounds, Check, Container, Hosts, IntOrString, Pod, Port, Probe, SliceIds, Stage, VariableValue, Volume,
+    VolumeSource,
 };
 use crate::k8s::labels::{jobset, lws};
 use crate::resolve::context::{Context, key_of};
@@ -23,74 +23,34 @@ const ON_GOOGLE_CLOUD: (&str, &str) = ("XCLOUD_ENVIRONMENT", "GCP");
 const COLOCATED_PORT: u32 = 50_051;
 
 pub fn resource_manager(servers: &Servers<'_>, stage: Stage, cx: &mut Context<'_>) -> Container {
-    let mut manager = server(
-        "pathways-rm",
-        &servers.server_image,
-        servers.manager_port,
-        &[29_002],
-        stage,
-        servers,
-    );
+    let mut manager = server("pathways-rm", &servers.server_image, servers.manager_port, &[29_002], stage, servers);
     let instances = servers.instances();
     let mut flags = vec!["--node_type=resource_manager".to_owned()];
     match instances.first() {
         Some(first) if instances.iter().all(|instance| instance == first) => {
-            flags.extend([
-                format!("--instance_count={}", instances.len()),
-                format!("--instance_type={first}"),
-            ]);
+            flags.extend([format!("--instance_count={}", instances.len()), format!("--instance_type={first}")]);
         }
         _ => flags.push(format!("--expected_instances={}", instances.join(","))),
     }
-    manager
-        .args
-        .extend(flags.into_iter().map(|flag| At::new(flag, servers.cause)));
+    manager.args.extend(flags.into_iter().map(|flag| At::new(flag, servers.cause)));
     define_job_name(&mut manager, servers);
-    define_needed(
-        &mut manager,
-        &[
-            ("HOST_ADDRESS", "$(PATHWAYS_HEAD)"),
-            ("TPU_SKIP_MDS_QUERY", "true"),
-        ],
-        servers,
-    );
+    define_needed(&mut manager, &[("HOST_ADDRESS", "$(PATHWAYS_HEAD)"), ("TPU_SKIP_MDS_QUERY", "true")], servers);
     size_for_head(&mut manager, 8, 32, servers.manager_port, servers);
     adjust(manager, &servers.keys.rm, cx)
 }
 
 pub fn proxy(servers: &Servers<'_>, stage: Stage, cx: &mut Context<'_>) -> Container {
     let keys = servers.keys;
-    let mut proxy = server(
-        "pathways-proxy",
-        &servers.proxy_image,
-        servers.proxy_port,
-        &[],
-        stage,
-        servers,
-    );
+    let mut proxy = server("pathways-proxy", &servers.proxy_image, servers.proxy_port, &[], stage, servers);
     proxy.args.push(manager_flag(servers));
     if servers.mode == PathwaysMode::Client {
-        proxy.args.push(At::new(
-            format!("--virtual_slices={}", servers.instances().join(",")),
-            servers.cause,
-        ));
+        proxy.args.push(At::new(format!("--virtual_slices={}", servers.instances().join(",")), servers.cause));
     }
-    match cx
-        .spec
-        .workload
-        .elastic_slices
-        .filter(|slices| slices.0 > 0)
-    {
+    match cx.spec.workload.elastic_slices.filter(|slices| slices.0 > 0) {
         Some(slices) => {
-            let name = keys
-                .elastic_flag
-                .as_ref()
-                .map_or("num_elastic_instances", |name| {
-                    name.trim().trim_start_matches('-')
-                });
-            proxy
-                .args
-                .push(slices.with(format!("--{name}={}", slices.0)));
+            let name =
+                keys.elastic_flag.as_ref().map_or("num_elastic_instances", |name| name.trim().trim_start_matches('-'));
+            proxy.args.push(slices.with(format!("--{name}={}", slices.0)));
         }
         None => idle(
             "elastic_flag",
@@ -100,11 +60,9 @@ pub fn proxy(servers: &Servers<'_>, stage: Stage, cx: &mut Context<'_>) -> Conta
             cx,
         ),
     }
-    proxy.args.extend(
-        keys.colocated_python
-            .iter()
-            .map(|table| At::new("--sidecar_name=external".to_owned(), table.key)),
-    );
+    proxy
+        .args
+        .extend(keys.colocated_python.iter().map(|table| At::new("--sidecar_name=external".to_owned(), table.key)));
     if let Some(url) = &cx.spec.debug.xla_dump {
         location::check_url(url, cx.sink);
         debug::dump_to(&mut proxy, url);
@@ -121,28 +79,13 @@ pub fn connect_client(main: &mut Container, servers: &Servers<'_>) {
         servers.define_head(main);
     }
     let proxy = format!("grpc://localhost:{}", servers.proxy_port);
-    define_needed(
-        main,
-        &[
-            ("JAX_PLATFORMS", "proxy"),
-            ("JAX_BACKEND_TARGET", &proxy),
-            INSECURE_GRPC,
-        ],
-        servers,
-    );
+    define_needed(main, &[("JAX_PLATFORMS", "proxy"), ("JAX_BACKEND_TARGET", &proxy), INSECURE_GRPC], servers);
     define(main, &[ON_GOOGLE_CLOUD], servers);
 }
 
 pub fn add_worker(pod: &mut Pod, servers: &Servers<'_>, hosts: &Hosts, cx: &mut Context<'_>) {
     let ports = [29_006, 8_471, 8_080];
-    let mut worker = server(
-        "pathways-worker",
-        &servers.server_image,
-        servers.worker_port,
-        &ports,
-        Stage::Run,
-        servers,
-    );
+    let mut worker = server("pathways-worker", &servers.server_image, servers.worker_port, &ports, Stage::Run, servers);
     worker.args.push(manager_flag(servers));
     define_job_name(&mut worker, servers);
     let settings = [
@@ -170,65 +113,35 @@ fn number_slices(worker: &mut Container, servers: &Servers<'_>, hosts: &Hosts) {
         // LWS numbers subgroups of one pod from 1. The resource manager hands out the slices in any case.
         (Target::Lws, _) if hosts.per_slice() == 1 => return,
         (Target::Lws, _) => (total, VariableValue::label(lws::SUBGROUP_INDEX)),
-        (_, SliceIds::Indexed) => (
-            VariableValue::label(jobset::REPLICAS),
-            VariableValue::label(jobset::JOB_INDEX),
-        ),
-        (_, SliceIds::Grouped) => (
-            VariableValue::label(jobset::GROUP_REPLICAS),
-            VariableValue::label(jobset::GROUP_INDEX),
-        ),
+        (_, SliceIds::Indexed) => (VariableValue::label(jobset::REPLICAS), VariableValue::label(jobset::JOB_INDEX)),
+        (_, SliceIds::Grouped) => {
+            (VariableValue::label(jobset::GROUP_REPLICAS), VariableValue::label(jobset::GROUP_INDEX))
+        }
         (_, SliceIds::JobPerSlice) => (total, VariableValue::SliceNumber),
     };
-    peers::define_megascale(
-        worker,
-        count,
-        id,
-        VariableValue::text("$(PATHWAYS_HEAD)"),
-        servers.cause,
-    );
+    peers::define_megascale(worker, count, id, VariableValue::text("$(PATHWAYS_HEAD)"), servers.cause);
 }
 
-fn add_colocated_python(
-    pod: &mut Pod,
-    worker: &mut Container,
-    keys: &At<ColocatedPythonKeys>,
-    cx: &mut Context<'_>,
-) {
+fn add_colocated_python(pod: &mut Pod, worker: &mut Container, keys: &At<ColocatedPythonKeys>, cx: &mut Context<'_>) {
     let cause = keys.key;
-    let path = keys
-        .shm_path
-        .clone()
-        .unwrap_or_else(|| At::new("/tmp/shared-memory".to_owned(), cause));
-    let source = VolumeSource::Empty {
-        medium: Medium::Memory,
-        size: keys.shm_size.map(|size| *size),
-    };
+    let path = keys.shm_path.clone().unwrap_or_else(|| At::new("/tmp/shared-memory".to_owned(), cause));
+    let source = VolumeSource::Empty { medium: Medium::Memory, size: keys.shm_size.map(|size| *size) };
     let volume = Volume::added("shared-memory", source, cause);
     let mut sidecar = Container {
         name: At::new("colocated-python-sidecar".to_owned(), cause),
         stage: Stage::Support,
-        ports: vec![Port {
-            name: None,
-            number: At::new(COLOCATED_PORT, cause),
-        }],
+        ports: vec![Port { name: None, number: At::new(COLOCATED_PORT, cause) }],
         patch: patch::part(&keys.patch, Part::Container),
         ..Container::default()
     };
     let address = VariableValue::Text(format!("0.0.0.0:{COLOCATED_PORT}"));
-    sidecar
-        .define("GRPC_SERVER_ADDRESS", address, cause)
-        .needed_by = Some("colocated Python");
+    sidecar.define("GRPC_SERVER_ADDRESS", address, cause).needed_by = Some("colocated Python");
     for container in [&mut sidecar, &mut *worker] {
         let directory = VariableValue::text(&path);
-        container
-            .define("CLOUD_PATHWAYS_SIDECAR_SHM_DIRECTORY", directory, cause)
-            .needed_by = Some("colocated Python");
+        container.define("CLOUD_PATHWAYS_SIDECAR_SHM_DIRECTORY", directory, cause).needed_by = Some("colocated Python");
         container.mount(&volume, path.clone());
     }
-    worker
-        .args
-        .push(path.with(format!("--cloud_pathways_sidecar_shm_directory={path}")));
+    worker.args.push(path.with(format!("--cloud_pathways_sidecar_shm_directory={path}")));
     container::apply(&mut sidecar, &keys.container, cx);
     pod.volumes.push(volume);
     pod.containers.push(sidecar);
@@ -243,10 +156,7 @@ fn server(
     stage: Stage,
     servers: &Servers<'_>,
 ) -> Container {
-    let others = other_ports
-        .iter()
-        .filter(|&&other| other != *port)
-        .map(|&other| At::new(other, servers.cause));
+    let others = other_ports.iter().filter(|&&other| other != *port).map(|&other| At::new(other, servers.cause));
     let scratch = &servers.scratch;
     let mut container = Container {
         name: At::new(name.to_owned(), servers.cause),
@@ -257,37 +167,25 @@ fn server(
             port.with(format!("--server_port={port}")),
             scratch.with(format!("--gcs_scratch_location={scratch}")),
         ],
-        ports: std::iter::once(port)
-            .chain(others)
-            .map(|number| Port { name: None, number })
-            .collect(),
+        ports: std::iter::once(port).chain(others).map(|number| Port { name: None, number }).collect(),
         ..Container::default()
     };
     if servers.mode != PathwaysMode::Client {
         servers.define_head(&mut container);
     }
     if let Some(path) = &servers.keys.libtpu {
-        container
-            .define(LIBTPU_VARIABLE, VariableValue::text(path), path.span)
-            .needed_by = Some("`libtpu`");
+        container.define(LIBTPU_VARIABLE, VariableValue::text(path), path.span).needed_by = Some("`libtpu`");
     }
     container
 }
 
 fn manager_flag(servers: &Servers<'_>) -> At<String> {
-    servers.manager_address.with(format!(
-        "--resource_manager_address={}",
-        servers.manager_address
-    ))
+    servers.manager_address.with(format!("--resource_manager_address={}", servers.manager_address))
 }
 
 fn define_job_name(container: &mut Container, servers: &Servers<'_>) {
     if servers.target == Target::JobSet {
-        container.define(
-            "REPLICATED_JOB_NAME",
-            VariableValue::label(jobset::REPLICATED_JOB),
-            servers.cause,
-        );
+        container.define("REPLICATED_JOB_NAME", VariableValue::label(jobset::REPLICATED_JOB), servers.cause);
     }
 }
 
@@ -299,20 +197,12 @@ fn define(container: &mut Container, variables: &[(&str, &str)], servers: &Serve
 
 fn define_needed(container: &mut Container, variables: &[(&str, &str)], servers: &Servers<'_>) {
     for (name, value) in variables {
-        container
-            .define(name, VariableValue::text(value), servers.cause)
-            .needed_by = Some("Pathways");
+        container.define(name, VariableValue::text(value), servers.cause).needed_by = Some("Pathways");
     }
 }
 
 /// Google's figures, and the probe that the workers wait for.
-fn size_for_head(
-    container: &mut Container,
-    cpus: u64,
-    gigabytes: u64,
-    port: At<u32>,
-    servers: &Servers<'_>,
-) {
+fn size_for_head(container: &mut Container, cpus: u64, gigabytes: u64, port: At<u32>, servers: &Servers<'_>) {
     for (resource, amount) in [("cpu", cpus), ("memory", gigabytes * 1_000_000_000)] {
         let bounds = Bounds::exactly(At::new(Quantity::from_units(amount), servers.cause));
         container.resources.insert(resource.to_owned(), bounds);
@@ -321,11 +211,7 @@ fn size_for_head(
     container.probes.readiness = Some(port.with(Probe::every(1, check)));
 }
 
-fn adjust(
-    mut container: Container,
-    keys: &Option<At<ComponentKeys>>,
-    cx: &mut Context<'_>,
-) -> Container {
+fn adjust(mut container: Container, keys: &Option<At<ComponentKeys>>, cx: &mut Context<'_>) -> Container {
     if let Some(keys) = keys {
         override_flags(&mut container, keys.args.iter().map(text).collect(), cx);
         variables::apply(&mut container, &keys.env, cx);
@@ -344,17 +230,11 @@ fn override_flags(container: &mut Container, args: Vec<At<String>>, cx: &mut Con
     for (name, arg) in args.iter().filter_map(|arg| Some((flag_name(arg)?, arg))) {
         if let Some(first) = names.insert(name.clone(), arg.span) {
             cx.sink
-                .report(
-                    codes::CONFLICTING_KEYS,
-                    arg.span,
-                    format!("the flag {} is given twice", quoted(&name)),
-                )
+                .report(codes::CONFLICTING_KEYS, arg.span, format!("the flag {} is given twice", quoted(&name)))
                 .also(first, "first given here")
                 .help("keep one: the server reads only the last");
         }
     }
-    container
-        .args
-        .retain(|arg| flag_name(arg).is_none_or(|name| !names.contains_key(&name)));
+    container.args.retain(|arg| flag_name(arg).is_none_or(|name| !names.contains_key(&name)));
     container.args.extend(args);
 }

@@ -18,12 +18,7 @@ pub fn has_main(mode: PathwaysMode, cx: &Context<'_>) -> bool {
     }
 }
 
-pub fn check(
-    keys: &At<Box<PathwaysKeys>>,
-    mode: PathwaysMode,
-    all_hosts: &[Hosts],
-    cx: &mut Context<'_>,
-) {
+pub fn check(keys: &At<Box<PathwaysKeys>>, mode: PathwaysMode, all_hosts: &[Hosts], cx: &mut Context<'_>) {
     check_groups(keys.key, cx);
     if cx.knows_hardware {
         check_hardware(keys, mode, all_hosts, cx);
@@ -32,11 +27,7 @@ pub fn check(
     if !has_main(mode, cx) {
         check_without_main(chosen, cx);
     }
-    cx.only_with(
-        ("service", key_of(&keys.service)),
-        "`mode = \"client\"`",
-        mode == PathwaysMode::Client,
-    );
+    cx.only_with(("service", key_of(&keys.service)), "`mode = \"client\"`", mode == PathwaysMode::Client);
     match mode {
         PathwaysMode::Shared => check_shared(keys, chosen, cx),
         PathwaysMode::Client => check_client(keys, chosen, cx),
@@ -47,59 +38,31 @@ pub fn check(
 fn check_groups(pathways: Span, cx: &mut Context<'_>) {
     let mut refuse = |key: At<&str>, place: &str, help: &str| {
         cx.sink
-            .report(
-                codes::CONFLICTING_KEYS,
-                key.span,
-                format!("under Pathways, `{key}` has no place {place}"),
-            )
+            .report(codes::CONFLICTING_KEYS, key.span, format!("under Pathways, `{key}` has no place {place}"))
             .also(pathways, "Pathways is turned on here")
             .help(help);
     };
     let tables = cx.roles.groups.iter().map(|role| role.declared);
-    for leader in tables
-        .clone()
-        .chain([cx.roles.top])
-        .flat_map(|table| table.among(&["leader"]))
-    {
-        refuse(
-            leader,
-            "in a spec",
-            "the first pod is the head: write `[head]`, and its program at the top level",
-        );
+    for leader in tables.clone().chain([cx.roles.top]).flat_map(|table| table.among(&["leader"])) {
+        refuse(leader, "in a spec", "the first pod is the head: write `[head]`, and its program at the top level");
     }
     for group in tables {
         for key in group.container_keys() {
-            let help = "workers run no program of yours; put it at the top level, or change theirs in `[pathways.worker]`";
+            let help =
+                "workers run no program of yours; put it at the top level, or change theirs in `[pathways.worker]`";
             refuse(key, "in a group", help);
         }
         let lws_patch = group.get("patch").among(&["lws"]);
-        for key in group
-            .among(keys_of::<ServingKeys>())
-            .chain(group.among(&["replicas"]))
-            .chain(lws_patch)
-        {
-            refuse(
-                key,
-                "in a group",
-                "all groups are one cluster; move it to the top level",
-            );
+        for key in group.among(keys_of::<ServingKeys>()).chain(group.among(&["replicas"])).chain(lws_patch) {
+            refuse(key, "in a group", "all groups are one cluster; move it to the top level");
         }
         for key in group.among(&["depends_on"]) {
-            refuse(
-                key,
-                "in a group",
-                "all groups are one cluster and start together; delete it",
-            );
+            refuse(key, "in a group", "all groups are one cluster and start together; delete it");
         }
     }
 }
 
-fn check_hardware(
-    keys: &At<Box<PathwaysKeys>>,
-    mode: PathwaysMode,
-    all_hosts: &[Hosts],
-    cx: &mut Context<'_>,
-) {
+fn check_hardware(keys: &At<Box<PathwaysKeys>>, mode: PathwaysMode, all_hosts: &[Hosts], cx: &mut Context<'_>) {
     for (hosts, role) in all_hosts.iter().zip(&cx.roles.groups) {
         if !hosts.is_tpu() {
             let (code, span) = match role.keys.hardware.accelerator {
@@ -127,11 +90,21 @@ fn check_hardware(
     };
     let other_shape = others.iter().find(|hosts| hosts.hardware != first.hardware);
     let clash = match (mode, other_shape, &keys.instance_type) {
-        (PathwaysMode::Client, Some(other), _) => Some((other.hardware.span, "a client borrows slices of one shape", "write a client for each shape")),
-        (_, Some(_), Some(instance)) => Some((instance.span, "`instance_type` names one shape, and the groups have several", "override `--expected_instances` in `pathways.rm.args`")),
+        (PathwaysMode::Client, Some(other), _) => {
+            Some((other.hardware.span, "a client borrows slices of one shape", "write a client for each shape"))
+        }
+        (_, Some(_), Some(instance)) => Some((
+            instance.span,
+            "`instance_type` names one shape, and the groups have several",
+            "override `--expected_instances` in `pathways.rm.args`",
+        )),
         (PathwaysMode::Client, ..) => None,
         _ => cx.roles.groups.get(1).filter(|_| cx.target == Target::Lws).map(|second| {
-            (second.name.span, "the workers of an LWS are all alike, so a Pathways cluster there has one group", "use `slices` for more of one shape, or a JobSet")
+            (
+                second.name.span,
+                "the workers of an LWS are all alike, so a Pathways cluster there has one group",
+                "use `slices` for more of one shape, or a JobSet",
+            )
         }),
     };
     if let Some((span, message, help)) = clash {
@@ -141,41 +114,22 @@ fn check_hardware(
             .help(help);
     }
 
-    let slices: u64 = all_hosts
-        .iter()
-        .map(|hosts| u64::from(hosts.slices()))
-        .sum();
-    if let Some(elastic) = cx
-        .spec
-        .workload
-        .elastic_slices
-        .filter(|elastic| u64::from(elastic.0) > slices)
-    {
+    let slices: u64 = all_hosts.iter().map(|hosts| u64::from(hosts.slices())).sum();
+    if let Some(elastic) = cx.spec.workload.elastic_slices.filter(|elastic| u64::from(elastic.0) > slices) {
         cx.sink
             .report(
                 codes::CONFLICTING_KEYS,
                 elastic.span,
-                format!(
-                    "{} slices cannot be down when there are {slices}",
-                    elastic.0
-                ),
+                format!("{} slices cannot be down when there are {slices}", elastic.0),
             )
             .also(first.units.span, "the slices are counted here")
             .help(format!("`elastic_slices` goes from 0 to {slices}"));
     }
-    if let Some(replicas) = cx
-        .spec
-        .role
-        .hardware
-        .replicas
-        .filter(|replicas| replicas.0 == 0 && cx.target == Target::JobSet)
+    if let Some(replicas) =
+        cx.spec.role.hardware.replicas.filter(|replicas| replicas.0 == 0 && cx.target == Target::JobSet)
     {
         cx.sink
-            .report(
-                codes::INVALID_VALUE,
-                replicas.span,
-                "a JobSet of no clusters would run nothing",
-            )
+            .report(codes::INVALID_VALUE, replicas.span, "a JobSet of no clusters would run nothing")
             .help("only an LWS scales to 0");
     }
 }
@@ -186,57 +140,32 @@ fn check_without_main(chosen: Span, cx: &mut Context<'_>) {
     if let Some(first) = written.first() {
         let keys = list(&written, "and");
         cx.sink
-            .report(codes::CONFLICTING_KEYS, first.span, format!("`{first}` describes a main container, and this mode has none"))
+            .report(
+                codes::CONFLICTING_KEYS,
+                first.span,
+                format!("`{first}` describes a main container, and this mode has none"),
+            )
             .also(chosen, "the mode is chosen here")
             .help(format!("drop {keys}; a program runs in `\"job\"` mode, or as a `\"client\"` of a shared service"));
     }
     let stack_traces = cx.spec.debug.stack_traces.filter(|on| **on);
-    for (key, span) in [
-        ("debug.stack_traces", key_of(&stack_traces)),
-        ("tensorboard", key_of(&cx.spec.tensorboard)),
-    ] {
-        idle(
-            key,
-            span,
-            "without a main container",
-            "set it where the program runs",
-            cx,
-        );
+    for (key, span) in [("debug.stack_traces", key_of(&stack_traces)), ("tensorboard", key_of(&cx.spec.tensorboard))] {
+        idle(key, span, "without a main container", "set it where the program runs", cx);
     }
 }
 
 fn check_shared(keys: &PathwaysKeys, chosen: Span, cx: &mut Context<'_>) {
     let proxy_keys = [
-        (
-            "elastic_slices",
-            key_of(
-                &cx.spec
-                    .workload
-                    .elastic_slices
-                    .filter(|slices| slices.0 > 0),
-            ),
-        ),
+        ("elastic_slices", key_of(&cx.spec.workload.elastic_slices.filter(|slices| slices.0 > 0))),
         ("pathways.proxy", key_of(&keys.proxy)),
     ];
-    absent(
-        &proxy_keys,
-        "a shared service has no proxy",
-        "set it in each client's spec",
-        chosen,
-        cx,
-    );
+    absent(&proxy_keys, "a shared service has no proxy", "set it in each client's spec", chosen, cx);
     for (key, span) in [
         ("proxy_image", key_of(&keys.proxy_image)),
         ("elastic_flag", key_of(&keys.elastic_flag)),
         ("debug.xla_dump", key_of(&cx.spec.debug.xla_dump)),
     ] {
-        idle(
-            key,
-            span,
-            "on a shared service, which has no proxy",
-            "set it in each client's spec",
-            cx,
-        );
+        idle(key, span, "on a shared service, which has no proxy", "set it in each client's spec", cx);
     }
 }
 
@@ -252,53 +181,25 @@ fn check_client(keys: &At<Box<PathwaysKeys>>, chosen: Span, cx: &mut Context<'_>
         "place",
     ];
     const HELP: &str = "set it in the shared service's spec; `[head]` places the client's own pod";
-    let server_keys = [
-        ("pathways.rm", key_of(&keys.rm)),
-        ("pathways.worker", key_of(&keys.worker)),
-    ];
-    absent(
-        &server_keys,
-        "a client has only a proxy",
-        "set it in the shared service's spec",
-        chosen,
-        cx,
-    );
+    let server_keys = [("pathways.rm", key_of(&keys.rm)), ("pathways.worker", key_of(&keys.worker))];
+    absent(&server_keys, "a client has only a proxy", "set it in the shared service's spec", chosen, cx);
     let tables = cx.roles.tables();
     let colocated = cx.roles.top.get("pathways").get("colocated_python");
-    let written = tables
-        .flat_map(|table| table.among(WORKERS_KEYS))
-        .chain(colocated.container_keys().take(1));
-    let patches = [Part::Pod, Part::Job]
-        .into_iter()
-        .flat_map(|part| patch::mentions(&cx.spec.role.program.patch, part));
+    let written = tables.flat_map(|table| table.among(WORKERS_KEYS)).chain(colocated.container_keys().take(1));
+    let patches =
+        [Part::Pod, Part::Job].into_iter().flat_map(|part| patch::mentions(&cx.spec.role.program.patch, part));
     let others = patches
         .map(|span| At::new("patch", span))
         .chain(key_of(&keys.server_image).map(|span| At::new("server_image", span)));
     for key in Vec::from_iter(written.chain(others)) {
-        idle(
-            &key,
-            Some(key.span),
-            "on a client, which has no workers",
-            HELP,
-            cx,
-        );
+        idle(&key, Some(key.span), "on a client, which has no workers", HELP, cx);
     }
 }
 
-fn absent(
-    keys: &[(&str, Option<Span>)],
-    reason: &str,
-    help: &str,
-    chosen: Span,
-    cx: &mut Context<'_>,
-) {
+fn absent(keys: &[(&str, Option<Span>)], reason: &str, help: &str, chosen: Span, cx: &mut Context<'_>) {
     for (key, span) in keys.iter().filter_map(|(key, span)| Some((key, (*span)?))) {
         cx.sink
-            .report(
-                codes::CONFLICTING_KEYS,
-                span,
-                format!("{reason}, so `{key}` cannot apply"),
-            )
+            .report(codes::CONFLICTING_KEYS, span, format!("{reason}, so `{key}` cannot apply"))
             .also(chosen, "the mode is chosen here")
             .help(help);
     }
@@ -306,12 +207,6 @@ fn absent(
 
 pub fn idle(key: &str, span: Option<Span>, place: &str, help: &str, cx: &mut Context<'_>) {
     if let Some(span) = span {
-        cx.sink
-            .report(
-                codes::NO_EFFECT,
-                span,
-                format!("`{key}` has no effect {place}"),
-            )
-            .help(help);
+        cx.sink.report(codes::NO_EFFECT, span, format!("`{key}` has no effect {place}")).help(help);
     }
 }

@@ -49,34 +49,20 @@ impl<'a> Servers<'a> {
     ) -> Self {
         let (cause, table) = (keys.key, At::new("`[pathways]`", keys.key));
         let scratch = cx.require(&keys.scratch, &table, "scratch = \"gs://BUCKET/DIR\"");
-        scratch
-            .iter()
-            .for_each(|scratch| location::check_url(scratch, cx.sink));
+        scratch.iter().for_each(|scratch| location::check_url(scratch, cx.sink));
         let manager_port = port(&keys.rm, At::new(MANAGER_PORT, cause), cx);
         let manager_address = match mode {
-            PathwaysMode::Client => cx
-                .require(&keys.service, &table, "service = \"NAME\"")
-                .map(|name| shared_service(&name, cx)),
+            PathwaysMode::Client => {
+                cx.require(&keys.service, &table, "service = \"NAME\"").map(|name| shared_service(&name, cx))
+            }
             _ => Some(manager_port.with(format!("$(PATHWAYS_HEAD):{manager_port}"))),
         };
         check_version(keys, cx);
         let (proxy_flags, worker_flags) = sort_flags(keys, mode, cx);
         Self {
             scratch: scratch.unwrap_or_default(),
-            server_image: image(
-                &keys.server_image,
-                "server",
-                mode != PathwaysMode::Client,
-                keys,
-                cx,
-            ),
-            proxy_image: image(
-                &keys.proxy_image,
-                "proxy_server",
-                mode != PathwaysMode::Shared,
-                keys,
-                cx,
-            ),
+            server_image: image(&keys.server_image, "server", mode != PathwaysMode::Client, keys, cx),
+            proxy_image: image(&keys.proxy_image, "proxy_server", mode != PathwaysMode::Shared, keys, cx),
             proxy_port: port(&keys.proxy, At::new(PROXY_PORT, cause), cx),
             worker_port: port(&keys.worker, At::new(WORKER_PORT, cause), cx),
             manager_address: manager_address.unwrap_or_default(),
@@ -98,32 +84,20 @@ impl<'a> Servers<'a> {
         let address = match self.target {
             Target::Lws => VariableValue::text(peers::LEADER_ADDRESS),
             Target::JobSet if self.is_multi_head => {
-                container
-                    .define(
-                        "PWC_REPLICA",
-                        VariableValue::label(jobset::JOB_INDEX),
-                        self.cause,
-                    )
-                    .needed_by = Some("Pathways");
+                container.define("PWC_REPLICA", VariableValue::label(jobset::JOB_INDEX), self.cause).needed_by =
+                    Some("Pathways");
                 peers::job_address(container, HEAD_JOB, "$(PWC_REPLICA)", self.cause)
             }
             Target::JobSet => peers::job_address(container, HEAD_JOB, "0", self.cause),
         };
-        container
-            .define("PATHWAYS_HEAD", address, self.cause)
-            .needed_by = Some("Pathways");
+        container.define("PATHWAYS_HEAD", address, self.cause).needed_by = Some("Pathways");
     }
 
     /// The instance type of each slice, in the order of their ids.
     pub fn instances(&self) -> Vec<String> {
         let each = self.hosts.iter().flat_map(|hosts| {
             let derived = hosts.hardware.slice().map(|slice| slice.pathways_type());
-            let instance = self
-                .keys
-                .instance_type
-                .as_ref()
-                .map(|instance| instance.value.clone())
-                .or(derived);
+            let instance = self.keys.instance_type.as_ref().map(|instance| instance.value.clone()).or(derived);
             std::iter::repeat_n(instance.unwrap_or_default(), hosts.slices() as usize)
         });
         each.collect()
@@ -135,44 +109,26 @@ impl<'a> Servers<'a> {
         };
         if !path.starts_with('/') || path.ends_with('/') {
             cx.sink
-                .report(
-                    codes::INVALID_VALUE,
-                    path.span,
-                    format!("{} is not the absolute path of a file", quoted(path)),
-                )
+                .report(codes::INVALID_VALUE, path.span, format!("{} is not the absolute path of a file", quoted(path)))
                 .help("write where the containers find it, such as `/opt/libtpu/libtpu.so`");
             return;
         }
         let is_covered = |container: &Container| {
-            let below = container
-                .mounts
-                .iter()
-                .filter_map(|mount| path.strip_prefix(mount.path.trim_end_matches('/')));
-            below
-                .into_iter()
-                .any(|rest| rest.is_empty() || rest.starts_with('/'))
+            let below = container.mounts.iter().filter_map(|mount| path.strip_prefix(mount.path.trim_end_matches('/')));
+            below.into_iter().any(|rest| rest.is_empty() || rest.starts_with('/'))
         };
         let readers = pods.flat_map(|pod| &pod.containers);
-        let readers = readers.filter(|container| {
-            container
-                .env
-                .get(LIBTPU_VARIABLE)
-                .is_some_and(|ours| ours.needed_by.is_some())
-        });
-        let mut lacking: Vec<_> = readers
-            .filter(|container| !is_covered(container))
-            .map(|container| container.name.as_str())
-            .collect();
+        let readers =
+            readers.filter(|container| container.env.get(LIBTPU_VARIABLE).is_some_and(|ours| ours.needed_by.is_some()));
+        let mut lacking: Vec<_> =
+            readers.filter(|container| !is_covered(container)).map(|container| container.name.as_str()).collect();
         lacking.dedup();
         if !lacking.is_empty() {
             cx.sink
                 .report(
                     codes::LIBTPU_NOT_MOUNTED,
                     path.span,
-                    format!(
-                        "no mount covers this path in {}",
-                        names::list(&lacking, "or")
-                    ),
+                    format!("no mount covers this path in {}", names::list(&lacking, "or")),
                 )
                 .help(format!("mount its directory with `on = {lacking:?}`"));
         }
@@ -185,50 +141,27 @@ fn port(keys: &Option<At<ComponentKeys>>, default: At<u32>, cx: &mut Context<'_>
     let Some(flag) = args.find(|arg| arg.0.split('=').next() == Some("--server_port")) else {
         return default;
     };
-    let value = flag
-        .0
-        .split_once('=')
-        .map(|(_, value)| value)
-        .or(args.next().map(|next| next.0.as_str()));
-    match value
-        .and_then(|value| value.parse::<u16>().ok())
-        .filter(|&port| port > 0)
-    {
+    let value = flag.0.split_once('=').map(|(_, value)| value).or(args.next().map(|next| next.0.as_str()));
+    match value.and_then(|value| value.parse::<u16>().ok()).filter(|&port| port > 0) {
         Some(port) => flag.with(port.into()),
         None => {
             cx.sink
-                .report(
-                    codes::INVALID_VALUE,
-                    flag.span,
-                    "`--server_port` needs a number from 1 to 65535",
-                )
-                .help(
-                    "pwc passes that port on to the other containers, so it has to be written out",
-                );
+                .report(codes::INVALID_VALUE, flag.span, "`--server_port` needs a number from 1 to 65535")
+                .help("pwc passes that port on to the other containers, so it has to be written out");
             default
         }
     }
 }
 
 fn shared_service(name: &At<String>, cx: &mut Context<'_>) -> At<String> {
-    let (host, port) = name
-        .split_once(':')
-        .map_or((name.as_str(), None), |(host, port)| (host, Some(port)));
+    let (host, port) = name.split_once(':').map_or((name.as_str(), None), |(host, port)| (host, Some(port)));
     let is_address = port.is_some() || host.contains('.');
-    let check = if is_address {
-        names::dns_subdomain
-    } else {
-        names::dns_1035_label
-    };
+    let check = if is_address { names::dns_subdomain } else { names::dns_1035_label };
     if let Err(invalid) = check(host) {
         cx.sink.invalid(codes::INVALID_VALUE, name.span, invalid);
     } else if port.is_some_and(|port| port.parse::<u16>().is_err()) {
         cx.sink
-            .report(
-                codes::INVALID_VALUE,
-                name.span,
-                "this address has no valid port",
-            )
+            .report(codes::INVALID_VALUE, name.span, "this address has no valid port")
             .help("write a name, or `HOST:29001`");
     }
     name.with(match (is_address, port) {
@@ -242,24 +175,14 @@ fn check_version(keys: &PathwaysKeys, cx: &mut Context<'_>) {
     let Some(version) = &keys.version else { return };
     let is_tag = version.len() <= 128
         && version.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
-        && version
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
+        && version.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
     if !is_tag {
         cx.sink
-            .report(
-                codes::INVALID_VALUE,
-                version.span,
-                format!("{} is not an image tag", quoted(version)),
-            )
+            .report(codes::INVALID_VALUE, version.span, format!("{} is not an image tag", quoted(version)))
             .help("write the tag for your JAX version, such as `jax-0.10.0`");
     }
-    cx.unless_used(
-        codes::NO_EFFECT,
-        version.key,
-        "`version` has no effect, since the images name their own",
-    )
-    .help("delete it, or take the tags off the images");
+    cx.unless_used(codes::NO_EFFECT, version.key, "`version` has no effect, since the images name their own")
+        .help("delete it, or take the tags off the images");
 }
 
 fn image(
@@ -269,20 +192,13 @@ fn image(
     keys: &At<Box<PathwaysKeys>>,
     cx: &mut Context<'_>,
 ) -> At<String> {
-    let mut image = written
-        .clone()
-        .unwrap_or_else(|| At::new(format!("{REPOSITORY}/{name}"), keys.key));
+    let mut image = written.clone().unwrap_or_else(|| At::new(format!("{REPOSITORY}/{name}"), keys.key));
     if !is_used {
         return image;
     }
     if location::version_of(&image).is_none() {
-        key_of(&keys.version)
-            .into_iter()
-            .for_each(|span| cx.mark_used(span));
-        image.value = format!(
-            "{image}:{}",
-            keys.version.as_ref().map_or("latest", |version| version)
-        );
+        key_of(&keys.version).into_iter().for_each(|span| cx.mark_used(span));
+        image.value = format!("{image}:{}", keys.version.as_ref().map_or("latest", |version| version));
         if let (Some(version), None) = (&keys.version, written) {
             image.span = version.span;
         }
@@ -294,19 +210,13 @@ fn image(
                 image.span,
                 "the Pathways images are `latest`, which can change between restarts",
             )
-            .help(
-                "each release suits one JAX version; name yours, as in `version = \"jax-0.10.0\"`",
-            );
+            .help("each release suits one JAX version; name yours, as in `version = \"jax-0.10.0\"`");
     }
     image
 }
 
 /// The flags of `xla_flags` for the proxy, which compiles, and for the workers, which run.
-fn sort_flags(
-    keys: &PathwaysKeys,
-    mode: PathwaysMode,
-    cx: &mut Context<'_>,
-) -> (Vec<At<String>>, Vec<At<String>>) {
+fn sort_flags(keys: &PathwaysKeys, mode: PathwaysMode, cx: &mut Context<'_>) -> (Vec<At<String>>, Vec<At<String>>) {
     let (mut proxy, mut worker) = (Vec::new(), Vec::new());
     for (name, value) in keys.xla_flags.iter() {
         let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
@@ -316,7 +226,10 @@ fn sort_flags(
             _ => {
                 let plain = name.trim_start_matches('-').replace('-', "_");
                 let help = match plain == **name {
-                    true => "names here start with `xla_`, `megascale_` or `tpu_`; other flags go in a component's `args`".to_owned(),
+                    true => {
+                        "names here start with `xla_`, `megascale_` or `tpu_`; other flags go in a component's `args`"
+                            .to_owned()
+                    }
                     false => format!("write it without dashes: {}", quoted(&plain)),
                 };
                 cx.sink

@@ -20,10 +20,7 @@ pub fn rules(table: Node) -> &'static [Rule] {
             Required(&["name"]),
             Name("name", dns_label),
             Choice("imagePullPolicy", PULL_POLICIES),
-            Choice(
-                "terminationMessagePolicy",
-                &["File", "FallbackToLogsOnError"],
-            ),
+            Choice("terminationMessagePolicy", &["File", "FallbackToLogsOnError"]),
             Choice("restartPolicy", RESTARTS),
             NotEmpty(&["restartPolicy"]),
             Most("restartPolicyRules", 20),
@@ -45,57 +42,35 @@ pub fn rules(table: Node) -> &'static [Rule] {
             NotEmpty(&["appProtocol"]),
             Check(check_target_port),
         ],
-        (_, "restartPolicyRules") => &[
-            Required(&["action", "exitCodes"]),
-            Choice("action", &["Restart", "RestartAllContainers"]),
-        ],
-        (_, "exitCodes") => &[
-            Required(&["operator"]),
-            Choice("operator", &["In", "NotIn"]),
-            Most("values", 255),
-        ],
+        (_, "restartPolicyRules") => {
+            &[Required(&["action", "exitCodes"]), Choice("action", &["Restart", "RestartAllContainers"])]
+        }
+        (_, "exitCodes") => &[Required(&["operator"]), Choice("operator", &["In", "NotIn"]), Most("values", 255)],
         (_, "resizePolicy") => &[
             Required(&["resourceName", "restartPolicy"]),
             Choice("resourceName", &["cpu", "memory"]),
             Choice("restartPolicy", &["NotRequired", "RestartContainer"]),
         ],
 
-        (_, "env") => &[
-            Required(&["name"]),
-            Name("name", syntax::variable_name),
-            AtMostOneOf(&["value", "valueFrom"]),
-        ],
-        (_, "valueFrom") => &[OneOf(&[
-            "fieldRef",
-            "resourceFieldRef",
-            "configMapKeyRef",
-            "secretKeyRef",
-            "fileKeyRef",
-        ])],
-        ("valueFrom", "fieldRef") => &[
-            Required(&["fieldPath"]),
-            Text("fieldPath", syntax::variable_field),
-            Choice("apiVersion", &["v1"]),
-        ],
-        (_, "resourceFieldRef") => &[
-            Required(&["resource"]),
-            Text("resource", syntax::resource_field),
-            Check(check_divisor),
-        ],
-        (_, "configMapKeyRef" | "secretKeyRef") => &[
-            Required(&["name", "key"]),
-            Name("name", dns_subdomain),
-            Name("key", config_key),
-        ],
+        (_, "env") => &[Required(&["name"]), Name("name", syntax::variable_name), AtMostOneOf(&["value", "valueFrom"])],
+        (_, "valueFrom") => {
+            &[OneOf(&["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef"])]
+        }
+        ("valueFrom", "fieldRef") => {
+            &[Required(&["fieldPath"]), Text("fieldPath", syntax::variable_field), Choice("apiVersion", &["v1"])]
+        }
+        (_, "resourceFieldRef") => {
+            &[Required(&["resource"]), Text("resource", syntax::resource_field), Check(check_divisor)]
+        }
+        (_, "configMapKeyRef" | "secretKeyRef") => {
+            &[Required(&["name", "key"]), Name("name", dns_subdomain), Name("key", config_key)]
+        }
         (_, "fileKeyRef") => &[
             Required(&["volumeName", "path", "key"]),
             Name("volumeName", dns_label),
             Text("path", syntax::without_parent_steps),
         ],
-        (_, "envFrom") => &[
-            OneOf(&["configMapRef", "secretRef"]),
-            Name("prefix", syntax::variable_name),
-        ],
+        (_, "envFrom") => &[OneOf(&["configMapRef", "secretRef"]), Name("prefix", syntax::variable_name)],
         ("envFrom", _) => &[Required(&["name"]), Name("name", dns_subdomain)],
 
         (_, "startupProbe" | "readinessProbe" | "livenessProbe") => &[
@@ -109,38 +84,20 @@ pub fn rules(table: Node) -> &'static [Rule] {
         ],
         (_, "postStart" | "preStop") => &[OneOf(&["exec", "httpGet", "tcpSocket", "sleep"])],
         (_, "exec") => &[Required(&["command"])],
-        (_, "httpGet") => &[
-            Required(&["port"]),
-            Check(check_port),
-            Choice("scheme", &["HTTP", "HTTPS"]),
-        ],
-        (_, "httpHeaders") => &[
-            Required(&["name"]),
-            Present("value"),
-            Name("name", syntax::header_name),
-        ],
+        (_, "httpGet") => &[Required(&["port"]), Check(check_port), Choice("scheme", &["HTTP", "HTTPS"])],
+        (_, "httpHeaders") => &[Required(&["name"]), Present("value"), Name("name", syntax::header_name)],
         (_, "tcpSocket" | "grpc") => &[Required(&["port"]), Check(check_port)],
         (_, "sleep") => &[Required(&["seconds"]), Range("seconds", 0, i64::MAX)],
 
         (_, "securityContext") => SECURITY,
-        (_, "sysctls") => &[
-            Required(&["name"]),
-            Present("value"),
-            Name("name", syntax::sysctl_name),
-        ],
-        (_, "seccompProfile" | "appArmorProfile") => &[
-            Required(&["type"]),
-            Choice("type", &["RuntimeDefault", "Localhost", "Unconfined"]),
-            Check(check_profile),
-        ],
+        (_, "sysctls") => &[Required(&["name"]), Present("value"), Name("name", syntax::sysctl_name)],
+        (_, "seccompProfile" | "appArmorProfile") => {
+            &[Required(&["type"]), Choice("type", &["RuntimeDefault", "Localhost", "Unconfined"]), Check(check_profile)]
+        }
         (_, "windowsOptions") => &[
             Name("gmsaCredentialSpecName", dns_subdomain),
             Text("runAsUserName", syntax::windows_user),
-            NotEmpty(&[
-                "gmsaCredentialSpecName",
-                "gmsaCredentialSpec",
-                "runAsUserName",
-            ]),
+            NotEmpty(&["gmsaCredentialSpecName", "gmsaCredentialSpec", "runAsUserName"]),
         ],
         ("resources", "claims") => &[Required(&["name"]), Name("request", dns_label)],
         (_, "dnsConfig") => &[
@@ -151,16 +108,9 @@ pub fn rules(table: Node) -> &'static [Rule] {
             Check(check_search_length),
         ],
         ("dnsConfig", "options") => &[Required(&["name"])],
-        (_, "hostAliases") => &[
-            Required(&["ip"]),
-            Text("ip", syntax::ip_address),
-            Name("hostnames", dns_subdomain),
-        ],
+        (_, "hostAliases") => &[Required(&["ip"]), Text("ip", syntax::ip_address), Name("hostnames", dns_subdomain)],
         (_, "imagePullSecrets") => &[Name("name", dns_subdomain)],
-        (_, "readinessGates") => &[
-            Required(&["conditionType"]),
-            Name("conditionType", label_key),
-        ],
+        (_, "readinessGates") => &[Required(&["conditionType"]), Name("conditionType", label_key)],
         (_, "os") => &[Required(&["name"]), Choice("name", &["linux", "windows"])],
         (_, "resourceClaims") => &[
             Required(&["name"]),
@@ -175,10 +125,7 @@ pub fn rules(table: Node) -> &'static [Rule] {
 
 const POD: &[Rule] = &[
     Choice("restartPolicy", RESTARTS),
-    Choice(
-        "dnsPolicy",
-        &["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"],
-    ),
+    Choice("dnsPolicy", &["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"]),
     Choice("preemptionPolicy", &["PreemptLowerPriority", "Never"]),
     NotEmpty(&["preemptionPolicy", "runtimeClassName"]),
     Range("activeDeadlineSeconds", 1, INT32),
@@ -203,20 +150,8 @@ const SECURITY: &[Rule] = &[
     Choice("supplementalGroupsPolicy", &["Merge", "Strict"]),
     Choice("seLinuxChangePolicy", &["Recursive", "MountOption"]),
     Choice("procMount", &["Default", "Unmasked"]),
-    NotEmpty(&[
-        "fsGroupChangePolicy",
-        "supplementalGroupsPolicy",
-        "seLinuxChangePolicy",
-        "procMount",
-    ]),
-    Check(|security, sink| {
-        check_unique(
-            security.get("sysctls").items(),
-            "name",
-            "kernel parameter",
-            sink,
-        )
-    }),
+    NotEmpty(&["fsGroupChangePolicy", "supplementalGroupsPolicy", "seLinuxChangePolicy", "procMount"]),
+    Check(|security, sink| check_unique(security.get("sysctls").items(), "name", "kernel parameter", sink)),
 ];
 
 fn check_metadata(table: Node, sink: &mut Sink) {
@@ -235,8 +170,7 @@ fn check_target_port(port: Node, sink: &mut Sink) {
 fn check_number_or_name(port: Node, least: i64, sink: &mut Sink) {
     check_range(port, least, PORT, sink);
     if port.text().parse::<u16>().is_ok() {
-        (port.refuse(sink, "is text, so it is read as a port's name"))
-            .help("write the number without quotes");
+        (port.refuse(sink, "is text, so it is read as a port's name")).help("write the number without quotes");
     } else if !port.text().is_empty() {
         port.check_name(sink, port_name);
     }
@@ -244,11 +178,7 @@ fn check_number_or_name(port: Node, least: i64, sink: &mut Sink) {
 
 fn check_divisor(field: Node, sink: &mut Sink) {
     let divisor = field.get("divisor");
-    let Some(amount) = divisor
-        .exists()
-        .then(|| resources::check_quantity(divisor, sink))
-        .flatten()
-    else {
+    let Some(amount) = divisor.exists().then(|| resources::check_quantity(divisor, sink)).flatten() else {
         return;
     };
     let units = if field.get("resource").text().ends_with(".cpu") {
@@ -257,9 +187,7 @@ fn check_divisor(field: Node, sink: &mut Sink) {
         "1 1k 1M 1G 1T 1P 1E 1Ki 1Mi 1Gi 1Ti 1Pi 1Ei"
     };
     if !amount.is_zero() && !units.split(' ').any(|unit| unit == amount.to_string()) {
-        divisor
-            .refuse(sink, "must be one unit of the resource")
-            .help(format!("use one of {units}"));
+        divisor.refuse(sink, "must be one unit of the resource").help(format!("use one of {units}"));
     }
 }
 
@@ -268,18 +196,11 @@ fn check_profile(profile: Node, sink: &mut Sink) {
     if kind.text() == "Localhost" && !file.exists() {
         kind.refuse(sink, "can be `Localhost` only with a `localhostProfile`");
     } else if kind.text() != "Localhost" && file.exists() {
-        file.conflict(
-            kind,
-            sink,
-            "`localhostProfile` needs `type = \"Localhost\"`",
-        );
+        file.conflict(kind, sink, "`localhostProfile` needs `type = \"Localhost\"`");
     } else if profile.name == "seccompProfile" {
         super::apply(&Text("localhostProfile", syntax::inner_path), profile, sink);
     } else if file.exists() && (file.text().is_empty() || file.text().trim() != file.text()) {
-        file.refuse(
-            sink,
-            "must be a profile's name, with no white space around it",
-        );
+        file.refuse(sink, "must be a profile's name, with no white space around it");
     }
 }
 

@@ -20,13 +20,10 @@ pub fn rules(table: Node) -> &'static [Rule] {
         ],
         (_, "schedulingGates") => &[Required(&["name"]), Name("name", label_key)],
         ("nodeAffinity", REQUIRED) => &[Required(&["nodeSelectorTerms"])],
-        ("nodeAffinity", PREFERRED) => {
-            &[Required(&["weight", "preference"]), Range("weight", 1, 100)]
+        ("nodeAffinity", PREFERRED) => &[Required(&["weight", "preference"]), Range("weight", 1, 100)],
+        ("podAffinity" | "podAntiAffinity", PREFERRED) => {
+            &[Required(&["weight", "podAffinityTerm"]), Range("weight", 1, 100)]
         }
-        ("podAffinity" | "podAntiAffinity", PREFERRED) => &[
-            Required(&["weight", "podAffinityTerm"]),
-            Range("weight", 1, 100),
-        ],
         ("podAffinity" | "podAntiAffinity", REQUIRED) | (_, "podAffinityTerm") => &[
             Required(&["topologyKey"]),
             Name("topologyKey", label_key),
@@ -48,10 +45,7 @@ pub fn rules(table: Node) -> &'static [Rule] {
         ("nodeSelectorTerms" | "preference", "matchExpressions") => &[
             Required(&["key", "operator"]),
             Name("key", label_key),
-            Choice(
-                "operator",
-                &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"],
-            ),
+            Choice("operator", &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]),
             Check(check_operands),
         ],
         (_, "matchExpressions") => &[
@@ -75,12 +69,8 @@ fn check_toleration(toleration: Node, sink: &mut Sink) {
     let (operator, value) = (toleration.get("operator"), toleration.get("value"));
     match operator.text_or("Equal") {
         "Exists" if value.is_set() => {
-            (value.conflict(
-                operator,
-                sink,
-                "a toleration with the operator `Exists` takes no `value`",
-            ))
-            .help("remove the value, or use `Equal`");
+            (value.conflict(operator, sink, "a toleration with the operator `Exists` takes no `value`"))
+                .help("remove the value, or use `Equal`");
         }
         "Equal" if !toleration.get("key").is_set() => {
             (toleration.report(sink, codes::MISSING_KEY, "a toleration needs a `key`"))
@@ -88,16 +78,9 @@ fn check_toleration(toleration: Node, sink: &mut Sink) {
         }
         _ => value.check_name(sink, label_value),
     }
-    let (seconds, effect) = (
-        toleration.get("tolerationSeconds"),
-        toleration.get("effect"),
-    );
+    let (seconds, effect) = (toleration.get("tolerationSeconds"), toleration.get("effect"));
     if seconds.exists() && effect.text() != "NoExecute" {
-        seconds.conflict(
-            effect,
-            sink,
-            "`tolerationSeconds` needs `effect = \"NoExecute\"`",
-        );
+        seconds.conflict(effect, sink, "`tolerationSeconds` needs `effect = \"NoExecute\"`");
     }
 }
 
@@ -110,51 +93,28 @@ fn check_operands(expression: Node, sink: &mut Sink) {
         // The server lets a mere preference hold values that no label can have.
         _ if expression.parent == "preference" => return,
         _ => {
-            return values
-                .items()
-                .for_each(|value| value.check_name(sink, label_value));
+            return values.items().for_each(|value| value.check_name(sink, label_value));
         }
     };
-    values.report(
-        sink,
-        codes::INVALID_VALUE,
-        format!("the operator `{operator}` takes {needs}"),
-    );
+    values.report(sink, codes::INVALID_VALUE, format!("the operator `{operator}` takes {needs}"));
 }
 
 fn check_label_keys(term: Node, sink: &mut Sink) {
     let (matching, differing) = (term.get("matchLabelKeys"), term.get("mismatchLabelKeys"));
-    for keys in [matching, differing]
-        .into_iter()
-        .filter(|keys| keys.is_set())
-    {
+    for keys in [matching, differing].into_iter().filter(|keys| keys.is_set()) {
         keys.items().for_each(|key| key.check_name(sink, label_key));
         if !term.get("labelSelector").exists() {
             keys.refuse(sink, "needs a `labelSelector` beside it");
         }
     }
-    for key in matching
-        .items()
-        .filter(|key| differing.items().any(|other| other.value == key.value))
-    {
-        key.conflict(
-            differing,
-            sink,
-            format!(
-                "the label {} cannot both match and differ",
-                quoted(key.text())
-            ),
-        );
+    for key in matching.items().filter(|key| differing.items().any(|other| other.value == key.value)) {
+        key.conflict(differing, sink, format!("the label {} cannot both match and differ", quoted(key.text())));
     }
 }
 
 fn check_domains(spread: Node, sink: &mut Sink) {
     let (domains, otherwise) = (spread.get("minDomains"), spread.get("whenUnsatisfiable"));
     if domains.exists() && otherwise.text() == "ScheduleAnyway" {
-        domains.conflict(
-            otherwise,
-            sink,
-            "`minDomains` needs `whenUnsatisfiable = \"DoNotSchedule\"`",
-        );
+        domains.conflict(otherwise, sink, "`minDomains` needs `whenUnsatisfiable = \"DoNotSchedule\"`");
     }
 }

@@ -33,9 +33,7 @@ pub fn rules(table: Node) -> &'static [Rule] {
                 ],
             ),
         ],
-        ("spec", "successPolicy") if table.value.get("rules").is_none() => {
-            &[OneOf(&["operator", "rules"])]
-        }
+        ("spec", "successPolicy") if table.value.get("rules").is_none() => &[OneOf(&["operator", "rules"])],
 
         ("template", "spec") if table.value.get("template").is_some() => JOB,
         (_, "podFailurePolicy") => &[Present("rules"), Most("rules", 20)],
@@ -45,31 +43,23 @@ pub fn rules(table: Node) -> &'static [Rule] {
             OneOf(&["onExitCodes", "onPodConditions"]),
             Most("onPodConditions", 20),
         ],
-        (_, "onExitCodes") => &[
-            Required(&["operator", "values"]),
-            Choice("operator", &["In", "NotIn"]),
-            Most("values", 255),
-        ],
-        (_, "onPodConditions") => &[
-            Required(&["type"]),
-            Name("type", label_key),
-            Choice("status", &["True", "False", "Unknown"]),
-        ],
+        (_, "onExitCodes") => {
+            &[Required(&["operator", "values"]), Choice("operator", &["In", "NotIn"]), Most("values", 255)]
+        }
+        (_, "onPodConditions") => {
+            &[Required(&["type"]), Name("type", label_key), Choice("status", &["True", "False", "Unknown"])]
+        }
         ("spec", "successPolicy") => &[Required(&["rules"]), Most("rules", 20)],
         ("successPolicy", "rules") => &[Range("succeededCount", 0, INT32)],
 
-        (k8s::lws::KIND, "spec") => &[
-            Required(&["leaderWorkerTemplate"]),
-            Range("replicas", 0, 1_000_000),
-        ],
+        (k8s::lws::KIND, "spec") => &[Required(&["leaderWorkerTemplate"]), Range("replicas", 0, 1_000_000)],
         (_, "leaderWorkerTemplate") => &[Range("size", 1, INT32)],
         (_, "subGroupPolicy") => &[Required(&["subGroupSize"]), Range("subGroupSize", 1, INT32)],
         (_, "rollingUpdateConfiguration") => &[Range("partition", 0, INT32)],
         (_, "networkConfig") => &[Required(&["subdomainPolicy"])],
-        (_, "persistentVolumeClaimRetentionPolicy") => &[
-            Choice("whenDeleted", &["Retain", "Delete"]),
-            Choice("whenScaled", &["Retain", "Delete"]),
-        ],
+        (_, "persistentVolumeClaimRetentionPolicy") => {
+            &[Choice("whenDeleted", &["Retain", "Delete"]), Choice("whenScaled", &["Retain", "Delete"])]
+        }
 
         ("Service", "spec") => SERVICE,
         ("sessionAffinityConfig", "clientIP") => &[Range("timeoutSeconds", 1, 86_400)],
@@ -79,37 +69,18 @@ pub fn rules(table: Node) -> &'static [Rule] {
             Range("minReplicas", 1, INT32),
             Range("maxReplicas", 1, INT32),
         ],
-        (_, "scaleTargetRef" | "describedObject") => &[
-            Required(&["kind", "name"]),
-            Name("kind", syntax::path_segment),
-            Name("name", syntax::path_segment),
-        ],
+        (_, "scaleTargetRef" | "describedObject") => {
+            &[Required(&["kind", "name"]), Name("kind", syntax::path_segment), Name("name", syntax::path_segment)]
+        }
         (_, "metrics") => &[
             Required(&["type"]),
-            Choice(
-                "type",
-                &[
-                    "Resource",
-                    "ContainerResource",
-                    "Pods",
-                    "Object",
-                    "External",
-                ],
-            ),
-            AtMostOneOf(&[
-                "resource",
-                "containerResource",
-                "pods",
-                "object",
-                "external",
-            ]),
+            Choice("type", &["Resource", "ContainerResource", "Pods", "Object", "External"]),
+            AtMostOneOf(&["resource", "containerResource", "pods", "object", "external"]),
         ],
         ("metrics", "resource") => &[Required(&["name"])],
-        ("metrics", "containerResource") => &[
-            Required(&["name", "container"]),
-            Name("name", label_key),
-            Name("container", dns_label),
-        ],
+        ("metrics", "containerResource") => {
+            &[Required(&["name", "container"]), Name("name", label_key), Name("container", dns_label)]
+        }
         ("metrics", "object") => &[Required(&["metric", "describedObject"])],
         ("metrics", _) => &[Required(&["metric"])],
         (_, "metric") => &[Required(&["name"]), Name("name", syntax::path_segment)],
@@ -149,28 +120,14 @@ const JOB: &[Rule] = &[
 ];
 
 const SERVICE: &[Rule] = &[
-    Choice(
-        "type",
-        &["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"],
-    ),
+    Choice("type", &["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"]),
     Choice("sessionAffinity", &["None", "ClientIP"]),
     Choice("externalTrafficPolicy", &["Cluster", "Local"]),
     Choice("internalTrafficPolicy", &["Cluster", "Local"]),
-    Choice(
-        "ipFamilyPolicy",
-        &["SingleStack", "PreferDualStack", "RequireDualStack"],
-    ),
+    Choice("ipFamilyPolicy", &["SingleStack", "PreferDualStack", "RequireDualStack"]),
     Choice("ipFamilies", &["IPv4", "IPv6"]),
-    Choice(
-        "trafficDistribution",
-        &["PreferClose", "PreferSameZone", "PreferSameNode"],
-    ),
-    NotEmpty(&[
-        "internalTrafficPolicy",
-        "ipFamilyPolicy",
-        "trafficDistribution",
-        "loadBalancerClass",
-    ]),
+    Choice("trafficDistribution", &["PreferClose", "PreferSameZone", "PreferSameNode"]),
+    NotEmpty(&["internalTrafficPolicy", "ipFamilyPolicy", "trafficDistribution", "loadBalancerClass"]),
     Most("ipFamilies", 2),
     Text("clusterIP", syntax::cluster_ip),
     Text("clusterIPs", syntax::cluster_ip),
