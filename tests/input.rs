@@ -91,9 +91,7 @@ fn input_past_a_limit_is_refused_in_little_memory() {
         format!("vars.a = {}1{}", deep.repeat(70), "}".repeat(70)),
         format!("command = '{wide}'\n{}", lines(200, &|n| format!("groups.g{n} = {{}}"))),
         format!("vars.wide = '{wide}'\n{}", lines(1000, &|n| format!("env.V{n} = '${{{{ vars.wide }}}}'"))),
-        format!(
-            "accelerator = 'v6e-4'\nslices = 4000\nreplicas = 2\npathways = {{ scratch = 'gs://b', version = 'v' }}"
-        ),
+        "accelerator = 'v6e-4'\nslices = 4000\nreplicas = 2\npathways = { scratch = 'gs://b', version = 'v' }".into(),
         expression("'a' * 9000000000"),
         expression("'a' * 90000000"),
         expression(&format!("[{}] ~ ''", "vars, ".repeat(150))),
