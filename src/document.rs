@@ -22,6 +22,7 @@ pub use read::{UnknownKey, keys_of, read, read_part};
 pub(crate) use wrappers::inline_schema;
 pub use wrappers::{Both, Either, LongForm, Scalar};
 
+use crate::limits;
 use crate::source::Span;
 
 pub type Table = IndexMap<String, Node>;
@@ -95,8 +96,7 @@ impl Node {
 
     /// Roughly the bytes of memory that this tree costs each phase.
     pub fn weight(&self) -> usize {
-        const PER_VALUE: usize = 200;
-        PER_VALUE
+        limits::VALUE_WEIGHT
             + match &self.value {
                 Value::Text(text) => text.len(),
                 Value::List(items) => items.iter().map(Self::weight).sum(),

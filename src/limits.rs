@@ -20,6 +20,14 @@ pub const EXPANDED_BYTES: usize = 8 << 20;
 pub const MISTAKES: usize = 100;
 /// Passes over one spec: each wrong value costs one, and so does each number that has to be taken as text.
 pub const READINGS: usize = 200;
+/// What a value costs besides its text, in [`EXPANDED_BYTES`].
+pub const VALUE_WEIGHT: usize = 200;
+/// Items in a list of names or paths, such as `on` and `unset`, each of which is looked for.
+pub const WORDS: usize = 256;
+/// Names that are searched for a likely misspelling.
+pub const SUGGESTIONS: usize = 200;
+/// A cluster's pools times its queues.
+pub const QUOTAS: usize = 10_000;
 pub const SLICES: u32 = 4_096;
 /// Groups, or replicated jobs in one JobSet.
 pub const GROUPS: usize = 128;

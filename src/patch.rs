@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::diagnostic::{Sink, codes};
 use crate::k8s::{Draft, Edit, Object, Origins, item_name, list_key};
+use crate::limits;
 use crate::source::{At, Span};
 use crate::units::{Quantity, list, nearest, quoted};
 
@@ -96,7 +97,7 @@ fn find(parent: &Value, field: &str, step: &str) -> Result<(usize, String), Miss
     let index = names.iter().position(|name| name == step).or_else(by_alias);
     match index.and_then(|index| Some((index, names.get(index)?.clone()))) {
         Some(found) => Ok(found),
-        None => Err(Miss { step: step.to_owned(), present: names }),
+        None => Err(Miss { step: step.to_owned(), present: names.iter().take(limits::SUGGESTIONS).cloned().collect() }),
     }
 }
 

@@ -21,6 +21,7 @@ mod patch;
 mod pathways;
 mod pod;
 mod serving;
+mod size;
 mod values;
 mod workload;
 
@@ -134,7 +135,9 @@ keys! {
 /// Types the document, and reports every key and value that does not fit.
 pub fn read(document: &mut Node, sources: &SourceMap, sink: &mut Sink) -> Option<Spec> {
     hints::warn_of_slipped_keys(document, sources, sink);
-    document::read(document, &|unknown| hints::cure(unknown, sources), sink)
+    let spec = document::read(document, &|unknown| hints::cure(unknown, sources), sink)?;
+    size::check(&spec, document, sink);
+    Some(spec)
 }
 
 /// Whether the document describes a cluster and no workload. A flag meant for the other specs of a run does not

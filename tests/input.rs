@@ -92,6 +92,11 @@ fn input_past_a_limit_is_refused_in_little_memory() {
         format!("command = '{wide}'\n{}", lines(200, &|n| format!("groups.g{n} = {{}}"))),
         format!("vars.wide = '{wide}'\n{}", lines(1000, &|n| format!("env.V{n} = '${{{{ vars.wide }}}}'"))),
         "accelerator = 'v6e-4'\nslices = 4000\nreplicas = 2\npathways = { scratch = 'gs://b', version = 'v' }".into(),
+        lines(1000, &|n| {
+            format!("sidecars.s{n}.image = 'a:1'\nmounts.m{n} = {{ path = '/{n}', empty = 'disk', on = 'all' }}")
+        }),
+        lines(1000, &|n| format!("cluster.pools.p{n}.accelerator = 'v6e-16'\ncluster.queues.q{n} = {{}}")),
+        format!("unset = [{}]", lines(1000, &|n| format!("'env.V{n}',"))),
         expression("'a' * 9000000000"),
         expression("'a' * 90000000"),
         expression(&format!("[{}] ~ ''", "vars, ".repeat(150))),
@@ -101,6 +106,11 @@ fn input_past_a_limit_is_refused_in_little_memory() {
         let scratch = Scratch::with(&[("spec.toml", &format!("{JOB}{keys}"))]);
         assert_past_a_limit(&check_capped(&scratch, "spec.toml"), &keys[..keys.len().min(70)]);
     }
+}
+
+#[test]
+fn a_list_of_names_has_a_limit() {
+    assert_mentions(&refused(&format!("{JOB}patch.remove = [{}]", "'pod.x', ".repeat(257)), &[]), &["at most 256"]);
 }
 
 #[test]

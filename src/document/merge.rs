@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{Node, Table, Value, dotted_key};
 use crate::diagnostic::{Sink, codes};
+use crate::limits;
 use crate::units::{nearest, quoted};
 
 /// Who chose the keys of a table. Layers merge before anything is typed, so this much of the spec's
@@ -74,6 +75,11 @@ pub fn unset(base: &mut Table, paths: &Node, sink: &mut Sink) {
         Value::List(items) => items.as_slice(),
         _ => std::slice::from_ref(paths),
     };
+    if items.len() > limits::WORDS {
+        sink.report(codes::LIMIT_EXCEEDED, paths.key, format!("`unset` takes at most {} keys", limits::WORDS))
+            .help("unset the table that holds them, or extend a smaller base");
+        return;
+    }
     for item in items.iter().filter(|item| !item.is_broken()) {
         match item.text().map(dotted_key) {
             Some(Some(path)) => remove(base, path.into_iter().map(|(key, _)| key), item, sink),
@@ -96,7 +102,9 @@ fn remove(mut table: &mut Table, path: impl Iterator<Item = String>, item: &Node
     while let Some(key) = path.next() {
         let key = level.fold(&key);
         level = level.below(&key);
-        if let Some(similar) = nearest(&key, table.keys().map(String::as_str)).filter(|similar| *similar != key) {
+        if let Some(similar) =
+            nearest(&key, table.keys().take(limits::SUGGESTIONS).map(String::as_str)).filter(|similar| *similar != key)
+        {
             help = format!("did you mean `{similar}` in place of {}?", quoted(&key));
         }
         if path.peek().is_none() && table.shift_remove(&key).is_some() {

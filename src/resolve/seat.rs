@@ -4,6 +4,7 @@ use super::context::{Context, suggest};
 use crate::choices::Target;
 use crate::diagnostic::codes;
 use crate::ir::{Hosts, Pod, PodRole};
+use crate::limits;
 use crate::source::{At, Span};
 use crate::spec::{Declared, PatchKeys, PodKeys, Role, Words};
 use crate::units::quoted;
@@ -79,7 +80,7 @@ pub fn expect_matches(on: &At<Words>, containers: &[&str], cx: &mut Context<'_>)
             }
             _ => {
                 let groups = cx.spec.groups.keys().map(|name| name.as_str());
-                let names: Vec<_> = ROLES.into_iter().chain(groups).chain(containers.iter().copied()).collect();
+                let names: Vec<_> = ROLES.into_iter().chain(groups).chain(containers.iter().copied().take(limits::SUGGESTIONS)).collect();
                 let help = if names.contains(&word.as_str()) {
                     "`on` selects only among the pods of the table that holds it; move this to the top level".to_owned()
                 } else if containers.is_empty() && cx.container_names.contains(word.as_str()) {

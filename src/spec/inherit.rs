@@ -2,10 +2,10 @@
 
 use serde::de::DeserializeOwned;
 
-use super::{ContainerKeys, HardwareKeys, PodKeys, ProgramKeys, RoleKeys, ServingKeys, Spec};
-use crate::diagnostic::{Sink, codes};
+use super::{ContainerKeys, HardwareKeys, PodKeys, ProgramKeys, RoleKeys, ServingKeys, Spec, size};
+use crate::diagnostic::Sink;
 use crate::document::{self, Level, Node, Table, Value, keys_of};
-use crate::limits;
+
 use crate::source::{At, Span};
 
 /// Pod keys that describe the workers' nodes, and so skip a Pathways head.
@@ -71,7 +71,7 @@ impl<'a> Roles<'a> {
     /// `document` must have been read as `spec` without errors.
     pub fn new(spec: &Spec, document: &'a Node, sink: &mut Sink) -> Option<Self> {
         let top = Declared(Some(document));
-        let weight = document.weight();
+        let weight = size::weight(spec, document);
         let shared = |names: &[&[&str]]| -> Table {
             let entries = document.table().into_iter().flatten();
             let entries = entries.filter(|(key, _)| names.iter().any(|names| names.contains(&key.as_str())));
@@ -82,15 +82,6 @@ impl<'a> Roles<'a> {
             let (hardware, serving) = (keys_of::<HardwareKeys>(), keys_of::<ServingKeys>());
             shared(&[container, pod, hardware, serving, keys_of::<ProgramKeys>(), keys_of::<RoleKeys>()])
         };
-
-        let count = spec.groups.len();
-        if count > limits::GROUPS || weight.saturating_mul(count.max(1)) > limits::EXPANDED_BYTES {
-            let (most, size) = (limits::GROUPS, limits::EXPANDED_BYTES >> 20);
-            let message = format!("a spec may have {most} groups, and take {size} MiB once each has inherited");
-            sink.report(codes::LIMIT_EXCEEDED, top.get("groups").key().unwrap_or(document.span), message)
-                .help("split the workload, or move data into the image or a ConfigMap");
-            return None;
-        }
 
         let mut groups = Vec::new();
         for name in spec.groups.keys() {

@@ -8,6 +8,7 @@ use schemars::{JsonSchema, json_schema};
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 
 use crate::document::{Either, Scalar, Value, inline_schema};
+use crate::limits;
 use crate::source::At;
 use crate::units::{Quantity, whole_number};
 
@@ -75,6 +76,10 @@ impl<'de> Deserialize<'de> for Words {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(match WordsAsTyped::deserialize(deserializer)? {
             Either::Short(word) => Self(vec![word]),
+            Either::Long(words) if words.len() > limits::WORDS => {
+                let expected = format!("at most {} items", limits::WORDS);
+                return Err(de::Error::invalid_value(de::Unexpected::Seq, &expected.as_str()));
+            }
             Either::Long(words) => Self(words),
         })
     }

@@ -1,0 +1,42 @@
+//! Refuses a spec whose parts multiply into more than pwc can hold.
+
+use super::{PodKeys, Spec};
+use crate::diagnostic::{Sink, codes};
+use crate::document::Node;
+use crate::limits;
+
+/// What one copy of the spec costs, as [`Node::weight`] counts. Every container may come to hold every mount.
+pub fn weight(spec: &Spec, document: &Node) -> usize {
+    let roles = std::iter::once(&spec.role).chain(spec.groups.values().map(|group| &group.role));
+    let programs = roles.flat_map(|role| [Some(&role.program), role.leader.as_ref().map(|leader| &leader.program)]);
+    let pods: Vec<_> =
+        programs.flatten().map(|program| &program.pod).chain(spec.head.iter().map(|head| &head.pod)).collect();
+    // A pod has the top level's, its group's and its leader's at most.
+    let most = |count: fn(&PodKeys) -> usize| {
+        let mut counts: Vec<_> = pods.iter().map(|pod| count(pod)).collect();
+        counts.sort_unstable();
+        counts.iter().rev().take(4).sum::<usize>()
+    };
+    let mounts = most(|pod| pod.sidecars.len() + pod.init.len()).saturating_mul(most(|pod| pod.mounts.len()));
+    document.weight().saturating_add(mounts.saturating_mul(limits::VALUE_WEIGHT))
+}
+
+pub fn check(spec: &Spec, document: &Node, sink: &mut Sink) {
+    let groups = spec.groups.len();
+    if groups > limits::GROUPS || weight(spec, document).saturating_mul(groups.max(1)) > limits::EXPANDED_BYTES {
+        let (most, size) = (limits::GROUPS, limits::EXPANDED_BYTES >> 20);
+        let message =
+            format!("a spec may have {most} groups, and take {size} MiB once each has its containers and mounts");
+        sink.report(codes::LIMIT_EXCEEDED, document.get("groups").map_or(document.span, |groups| groups.key), message)
+            .help("split the workload, or move data into the image or a ConfigMap");
+    }
+    let count =
+        |table| document.get("cluster").and_then(|cluster| cluster.get(table)?.table()).map_or(0, |table| table.len());
+    if let Some(cluster) =
+        spec.cluster.as_ref().filter(|_| count("pools").saturating_mul(count("queues")) > limits::QUOTAS)
+    {
+        let message = format!("a cluster's pools times its queues may come to {}", limits::QUOTAS);
+        sink.report(codes::LIMIT_EXCEEDED, cluster.key, message)
+            .help("describe each team's queues in a file of their own");
+    }
+}
