@@ -110,6 +110,7 @@ impl JsonSchema for Duration {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({
+            "title": "Duration",
             "type": ["string", "integer"],
             "minimum": 0,
             "maximum": LONGEST,
