@@ -19,7 +19,6 @@ pub use layer::{Layered, Layers, Root, Unreadable};
 pub use merge::{Level, merge, unset};
 pub use parse::dotted_key;
 pub use read::{UnknownKey, keys_of, read, read_part};
-pub(crate) use wrappers::inline_schema;
 pub use wrappers::{Both, Either, LongForm, Scalar};
 
 use crate::limits;

@@ -79,3 +79,13 @@ impl Default for Versions {
         Self { kubernetes: newest(1, 37), jobset: newest(0, 12), lws: newest(0, 10), kueue: newest(0, 19) }
     }
 }
+
+/// A list's items, and none for anything else.
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A string's text, and empty text for anything else.
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

@@ -9,13 +9,13 @@ mod tree;
 use indexmap::IndexMap;
 
 pub use queues::plan_shared;
-use tree::{Tree, counted};
+use tree::Tree;
 
 use crate::compile::Unit;
 use crate::hardware::{GPU_RESOURCE, TPU_RESOURCE};
 use crate::k8s::labels::kueue::QUEUE;
 use crate::k8s::{Object, jobset, lws};
-use crate::units::Quantity;
+use crate::units::{Quantity, counted};
 use crate::verify::{self, Node, PodSet};
 
 pub fn plan(unit: &Unit) -> String {

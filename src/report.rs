@@ -6,6 +6,7 @@ mod machine;
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::SourceMap;
+use crate::units::counted;
 
 pub use human::{Colour, failure, human, printable};
 pub use machine::{github, json, sarif};
@@ -36,11 +37,6 @@ impl Report<'_> {
         }
         totals.join(" and ")
     }
-}
-
-/// Such as `1 file` or `2 files`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub fn word(severity: Severity) -> &'static str {

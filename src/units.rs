@@ -14,6 +14,26 @@ pub use quantity::Quantity;
 pub use topology::Topology;
 pub use version::Version;
 
+/// Implements `JsonSchema` for a type whose schema is written out in place wherever it is used.
+macro_rules! inline_schema {
+    ([$($generics:tt)*] $type:ty, |$generator:pat_param| $schema:expr) => {
+        impl<$($generics)*> schemars::JsonSchema for $type {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                std::any::type_name::<Self>().into()
+            }
+
+            fn json_schema($generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                $schema
+            }
+        }
+    };
+}
+pub(crate) use inline_schema;
+
 /// Why a value was refused, and the cure if there is one. Neither part holds a newline.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Invalid {
@@ -51,6 +71,12 @@ pub fn quoted(text: &str) -> String {
         shown.push_str("...");
     }
     shown + "`"
+}
+
+/// Such as `1 file` or `2 files`.
+pub fn counted(count: impl fmt::Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
 /// Digits alone, without the sign that `str::parse` lets through.

@@ -10,6 +10,7 @@ use crate::crds::Crds;
 use crate::diagnostic::{Severity, Sink, codes};
 use crate::limits;
 use crate::report::{self, Report};
+use crate::units::counted;
 
 #[derive(clap::Args)]
 pub struct Specs {
@@ -165,7 +166,7 @@ impl Run {
         } else if self.compilation.has_errors() {
             Err(Failure::REPORTED)
         } else if self.denies_warnings && warnings > 0 {
-            let warnings = report::counted(warnings, "warning");
+            let warnings = counted(warnings, "warning");
             Err(Failure::input(format!("`--deny-warnings` refuses {warnings}"))
                 .help("mend the spec, or accept a warning there with `allow = [\"CODE\"]`"))
         } else {

@@ -10,6 +10,7 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use super::reader::{AS_TYPED, SPANNED};
 use super::{Node, Table, Value};
 use crate::source::{At, Span};
+use crate::units::inline_schema;
 
 /// The short form of a key, a scalar, or its long form, a list or a table.
 #[derive(Clone, Debug)]
@@ -166,26 +167,6 @@ impl<'de> Visitor<'de> for Tree {
         entries.collect::<Result<Table, _>>().map(Value::Table)
     }
 }
-
-/// Implements `JsonSchema` for a type whose schema is written out in place wherever it is used.
-macro_rules! inline_schema {
-    ([$($generics:tt)*] $type:ty, |$generator:pat_param| $schema:expr) => {
-        impl<$($generics)*> schemars::JsonSchema for $type {
-            fn inline_schema() -> bool {
-                true
-            }
-
-            fn schema_name() -> std::borrow::Cow<'static, str> {
-                std::any::type_name::<Self>().into()
-            }
-
-            fn json_schema($generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-                $schema
-            }
-        }
-    };
-}
-pub(crate) use inline_schema;
 
 inline_schema!([T: JsonSchema] At<T>, |generator| generator.subschema_for::<T>());
 inline_schema!([] Scalar, |_| json_schema!({ "type": ["string", "number", "boolean"] }));

@@ -2,18 +2,12 @@
 
 use serde_json::{Map, Value};
 
-pub type Table = Map<String, Value>;
+pub use crate::k8s::{items, text};
 
-pub fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
+pub type Table = Map<String, Value>;
 
 pub fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
     table.as_object().into_iter().flatten()
-}
-
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 pub fn texts(list: &Value) -> Vec<&str> {

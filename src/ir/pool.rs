@@ -156,6 +156,11 @@ impl Taint {
         Self::implied(labels::ARCH, Some("arm64"))
     }
 
+    /// GKE puts it on the spot nodes that it provisions itself.
+    pub fn spot() -> Self {
+        Self::implied(gke::SPOT, Some("true"))
+    }
+
     pub fn flex() -> Self {
         Self::implied(gke::QUEUED, Some("true"))
     }

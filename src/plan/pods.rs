@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 
 use super::Workload;
-use super::tree::{Tree, counted, indexes};
+use super::tree::{Tree, indexes};
 use crate::hardware::{GPU_RESOURCE, Hardware, TPU_RESOURCE, TPU_TOPOLOGY_LABEL};
 use crate::k8s::labels::gke;
-use crate::units::Quantity;
+use crate::units::{Quantity, counted};
 use crate::verify::{self, Node, PodSet};
 
 pub fn describe(workload: &Workload) -> Tree {

@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 
 use super::Workload;
-use super::tree::{Tree, counted};
+use super::tree::Tree;
 use crate::choices::PathwaysMode;
 use crate::ir;
-use crate::units::Duration;
+use crate::units::{Duration, counted};
 use crate::verify::{self, Node, PodSet};
 
 pub fn describe(workloads: &[Workload], resolved: &ir::Workload) -> Tree {

@@ -72,11 +72,6 @@ pub fn render(sections: &[Tree]) -> String {
     rendered.collect::<Vec<_>>().join("\n")
 }
 
-pub fn counted(count: impl Display, noun: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
-}
-
 /// The numbers from `first` up to but not including `end`, as a shell would expand them: `{0..3}`.
 pub fn indexes(first: i64, end: i64) -> String {
     let last = end.saturating_sub(1);

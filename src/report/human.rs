@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::excerpt::{self, Mark};
-use super::{Report, counted, word};
+use super::{Report, word};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::limits::DIAGNOSTICS_SHOWN;
 use crate::source::{Source, SourceKind, SourceMap};
+use crate::units::counted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Colour {

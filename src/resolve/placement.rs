@@ -4,11 +4,11 @@ use k8s_openapi::api::core::v1::Toleration;
 
 use super::context::{Context, key_of};
 use super::{entries, hosts};
-use crate::choices::{Capacity, KubernetesWord, Slicing, TaintEffect, TolerationOperator};
+use crate::choices::{Capacity, KubernetesWord, Slicing};
 use crate::diagnostic::codes;
 use crate::hardware::{Hardware, TPU_TOPOLOGY_LABEL};
-use crate::ir::{Hosts, Placement, Pod};
-use crate::k8s::labels::{self, gke};
+use crate::ir::{Hosts, Placement, Pod, Taint};
+use crate::k8s::labels::gke;
 use crate::source::{At, Span};
 use crate::spec::{PlaceKeys, PodKeys, Role, TolerationKeys};
 use crate::units::quoted;
@@ -53,10 +53,10 @@ fn select_hardware(pod: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) {
         }
     }
     if let Some(resource) = hardware.resource() {
-        tolerate(pod, resource, None, hardware.span);
+        tolerate(pod, &Taint::accelerator(resource), hardware.span);
     }
     if hardware.is_arm() {
-        tolerate(pod, labels::ARCH, Some("arm64"), hardware.span);
+        tolerate(pod, &Taint::arm(), hardware.span);
     }
     match &hosts.placement_policy {
         Some(policy) => select(pod, gke::PLACEMENT_POLICY, policy.clone(), cx),
@@ -81,17 +81,16 @@ fn select_capacity(pod: &mut Pod, hosts: &Hosts, cx: &mut Context<'_>) {
     let capacity = hosts.capacity.map(|capacity| (*capacity, capacity.with("true".to_owned())));
     match capacity {
         Some((Capacity::Spot, yes)) => {
-            // GKE taints the spot nodes that it provisions itself.
-            tolerate(pod, gke::SPOT, Some("true"), yes.span);
+            tolerate(pod, &Taint::spot(), yes.span);
             select(pod, gke::SPOT, yes, cx);
         }
         Some((Capacity::Flex, yes)) => {
-            tolerate(pod, gke::QUEUED, Some("true"), yes.span);
+            tolerate(pod, &Taint::flex(), yes.span);
             select(pod, gke::QUEUED, yes, cx);
         }
         Some((Capacity::OnDemand, _)) | None => {
             if let (Some(queue), Some(_)) = (&cx.spec.workload.queue, hosts.hardware.resource()) {
-                tolerate(pod, labels::CAPACITY, Some("on-demand"), queue.span);
+                tolerate(pod, &Taint::on_demand(), queue.span);
             }
         }
     }
@@ -142,16 +141,8 @@ fn select(pod: &mut Pod, label: &str, value: At<String>, cx: &mut Context<'_>) {
     pod.node_selector.insert(label.to_owned(), value);
 }
 
-fn tolerate(pod: &mut Pod, key: &str, value: Option<&str>, cause: Span) {
-    let operator = if value.is_some() { TolerationOperator::Equal } else { TolerationOperator::Exists };
-    let toleration = Toleration {
-        key: Some(key.to_owned()),
-        operator: Some(operator.word()),
-        value: value.map(str::to_owned),
-        effect: Some(TaintEffect::NoSchedule.word()),
-        toleration_seconds: None,
-    };
-    pod.tolerations.push(At::new(toleration, cause));
+fn tolerate(pod: &mut Pod, taint: &Taint, cause: Span) {
+    pod.tolerations.push(At::new(taint.toleration(), cause));
 }
 
 fn toleration(keys: &TolerationKeys) -> Toleration {

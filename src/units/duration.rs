@@ -1,10 +1,9 @@
 //! Lengths of time, in the whole seconds that Kubernetes' fields hold.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::json_schema;
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 
 use super::{Invalid, quoted};
@@ -99,25 +98,15 @@ impl<'de> Deserialize<'de> for Duration {
     }
 }
 
-impl JsonSchema for Duration {
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn schema_name() -> Cow<'static, str> {
-        "Duration".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({
-            "title": "Duration",
-            "type": ["string", "integer"],
-            "minimum": 0,
-            "maximum": LONGEST,
-            "pattern": r"^\s*([0-9]+|(?=[0-9])([0-9]+[dD])?([0-9]+[hH])?([0-9]+[mM])?([0-9]+[sS])?)\s*$",
-        })
-    }
-}
+super::inline_schema!([] Duration, |_| {
+    json_schema!({
+        "title": "Duration",
+        "type": ["string", "integer"],
+        "minimum": 0,
+        "maximum": LONGEST,
+        "pattern": r"^\s*([0-9]+|(?=[0-9])([0-9]+[dD])?([0-9]+[hH])?([0-9]+[mM])?([0-9]+[sS])?)\s*$",
+    })
+});
 
 #[cfg(test)]
 mod tests {

@@ -1,11 +1,10 @@
 //! Kubernetes' resource quantities.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::json_schema;
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 
 use super::{Invalid, quoted};
@@ -228,24 +227,14 @@ impl<'de> Deserialize<'de> for Quantity {
     }
 }
 
-impl JsonSchema for Quantity {
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn schema_name() -> Cow<'static, str> {
-        "Quantity".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({
-            "title": "Quantity",
-            "type": ["string", "number"],
-            "minimum": 0,
-            "pattern": r"^\s*\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?\s*$",
-        })
-    }
-}
+super::inline_schema!([] Quantity, |_| {
+    json_schema!({
+        "title": "Quantity",
+        "type": ["string", "number"],
+        "minimum": 0,
+        "pattern": r"^\s*\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?\s*$",
+    })
+});
 
 #[cfg(test)]
 mod tests {

@@ -1,10 +1,9 @@
 //! The shape of a TPU slice. Which shapes exist is the catalogue's business.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::json_schema;
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 
 use super::{Invalid, quoted, whole_number};
@@ -88,19 +87,9 @@ impl<'de> Deserialize<'de> for Topology {
     }
 }
 
-impl JsonSchema for Topology {
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn schema_name() -> Cow<'static, str> {
-        "Topology".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string", "pattern": r"^\s*0*[1-9][0-9]*([xX]0*[1-9][0-9]*){1,2}\s*$" })
-    }
-}
+super::inline_schema!([] Topology, |_| {
+    json_schema!({ "type": "string", "pattern": r"^\s*0*[1-9][0-9]*([xX]0*[1-9][0-9]*){1,2}\s*$" })
+});
 
 #[cfg(test)]
 mod tests {

@@ -1,10 +1,9 @@
 //! Releases of Kubernetes and its controllers.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::json_schema;
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 
 use super::{Invalid, quoted, whole_number};
@@ -68,19 +67,9 @@ impl<'de> Deserialize<'de> for Version {
     }
 }
 
-impl JsonSchema for Version {
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn schema_name() -> Cow<'static, str> {
-        "Version".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string", "pattern": r"^\s*[vV]?[0-9]+(\.[0-9]+){1,2}([-+].*)?\s*$" })
-    }
-}
+super::inline_schema!([] Version, |_| {
+    json_schema!({ "type": "string", "pattern": r"^\s*[vV]?[0-9]+(\.[0-9]+){1,2}([-+].*)?\s*$" })
+});
 
 #[cfg(test)]
 mod tests {

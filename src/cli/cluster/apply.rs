@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 
 use super::kubectl::{Kubectl, Trouble};
 use super::owners::{other_owner, own_fields};
-use super::status::{Kind, items, pod_templates, text};
+use super::status::{Kind, pod_templates};
 use super::{FIELD_MANAGER, connect, say};
 use crate::cli::files::Disk;
 use crate::cli::specs::Specs;
 use crate::cli::{Failure, Result, streams};
 use crate::diff::{self, Effect};
-use crate::k8s::labels::kueue;
+use crate::k8s::{items, labels::kueue, text};
 
 /// How long `--recreate` waits for the old pods, beyond their grace period.
 const LINGERING: Duration = Duration::from_secs(600);

@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use super::kubectl::Kubectl;
-use super::status::{Kind, items, pod_templates, text};
+use super::status::{Kind, pod_templates};
 use crate::ir::HEAD_JOB;
 use crate::k8s::labels::{COMPLETION_INDEX, jobset, lws};
+use crate::k8s::{items, text};
 
 const PROXY: &str = "pathways-proxy";
 

@@ -5,11 +5,12 @@ use std::io::{self, BufRead, Read};
 use serde_json::Value;
 
 use super::kubectl::{Kubectl, Trouble};
-use super::status::{Summary, items, text};
+use super::status::Summary;
 use super::survey::{Filters, survey};
 use super::{FIELD_MANAGER, list, say};
 use crate::cli::{Failure, Result, streams};
-use crate::report::counted;
+use crate::k8s::{items, text};
+use crate::units::counted;
 
 /// Delete workloads by name, by filter, or all of a namespace's
 ///

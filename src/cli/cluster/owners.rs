@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::FIELD_MANAGER;
-use super::status::{items, text};
 use crate::diff::Step;
+use crate::k8s::{items, text};
 
 /// The manager, other than pwc, that holds the field at `path`.
 pub fn other_owner<'a>(live: &'a Value, path: &[Step]) -> Option<&'a str> {

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::k8s::labels::kueue;
+use crate::k8s::{items, labels::kueue, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Kind {
@@ -197,12 +197,4 @@ pub fn pod_templates(object: &Value) -> Vec<&Value> {
     let jobs = items(&object["spec"]["replicatedJobs"]).iter().map(|job| &job["template"]["spec"]["template"]);
     let group = ["leaderTemplate", "workerTemplate"].map(|role| &object["spec"]["leaderWorkerTemplate"][role]);
     jobs.chain(group).filter(|pod| !pod.is_null()).collect()
-}
-
-pub fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
