@@ -153,6 +153,12 @@ fn compile_each(
                     if let Some(earlier) = outcomes.last().filter(|earlier| earlier.spec == outcome.spec) {
                         outcome.share_origins(earlier);
                     }
+                    let first_run = outcomes.partition_point(|earlier| earlier.spec < outcome.spec);
+                    if let Some(first) = outcomes.get_mut(first_run).and_then(|first| first.analysis.as_mut())
+                        && let Some(later) = outcome.analysis.take()
+                    {
+                        first.add_run(*later);
+                    }
                     outcomes.push(outcome);
                 }
             }

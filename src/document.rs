@@ -95,6 +95,11 @@ impl Node {
         self.table()?.get(key)
     }
 
+    /// The value that these keys lead to.
+    pub fn at(&self, path: &[&str]) -> Option<&Self> {
+        path.iter().try_fold(self, |node, key| node.get(key))
+    }
+
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
         self.table_mut()?.get_mut(key)
     }

@@ -10,6 +10,7 @@ mod hover;
 mod markdown;
 mod position;
 mod problems;
+mod runs;
 mod size;
 mod workspace;
 

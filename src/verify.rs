@@ -45,6 +45,7 @@ mod versions;
 use std::collections::HashSet;
 
 pub use clashes::{TakenName, clashes, taken_names};
+pub use fields::pod_choices;
 pub use priority::check_priorities;
 
 use crate::base::diagnostic::Sink;

@@ -1,22 +1,26 @@
 //! `pwc lsp`: the Language Server Protocol around [`crate::editor`].
 //!
-//! A check takes milliseconds, so one thread answers each message in turn, and nothing is cancelled or debounced.
+//! One thread answers each message in turn. It compiles only when a request needs that, or when no message is waiting,
+//! so edits that pile up during a slow check cost one more check in all.
 
 mod client;
+mod inbox;
 mod requests;
 mod rpc;
 mod server;
 
-use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use gen_lsp_types::ErrorCodes;
+use gen_lsp_types::{ErrorCodes, LspErrorCodes};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::root::RootFlag;
 use super::{Failure, Result, streams};
 use crate::base::source::Loader;
-use rpc::{Incoming, Refusal};
+use inbox::Inbox;
+use requests::Answer;
+use rpc::{Incoming, Refusal, Response};
 use server::Server;
 
 /// Run the language server for editors, on standard input and output
@@ -41,27 +45,27 @@ enum Phase<'a> {
 impl Lsp {
     pub fn run(self) -> Result {
         let disk = self.root.open()?;
-        let mut input = io::stdin().lock();
+        let unreadable = |error| Failure::io("read", "<stdin>", &error);
+        let mut inbox = Inbox::of_stdin().map_err(unreadable)?;
         let mut phase = Phase::Starting;
-        while let Some(message) = rpc::read(&mut input).map_err(|error| Failure::io("read", "<stdin>", &error))? {
-            let mut outgoing = Vec::new();
+        while let Some(message) = inbox.take().map_err(unreadable)? {
             match message {
                 Incoming::Notification { method, .. } if method == "exit" => break,
-                Incoming::Notification { method, params } => {
-                    if let Phase::Serving(server) = &mut phase {
-                        if let Err(refusal) = guarded(|| server.notice(&method, params)) {
-                            streams::eprint(&format!("pwc lsp: {}: {}\n", method.escape_debug(), refusal.message));
-                        }
-                        outgoing = guarded(|| Ok(server.news())).unwrap_or_default();
-                    }
+                Incoming::Notification { method, params } => phase.notice(&method, params),
+                Incoming::Request { id, .. } if inbox.is_cancelled(&id) => {
+                    let code = ErrorCodes::from(i32::from(LspErrorCodes::RequestCancelled));
+                    send(&Response::new(id, Err::<(), _>(Refusal::new(code, "cancelled"))))?;
                 }
                 Incoming::Request { id, method, params } => {
-                    outgoing.push(rpc::response(id, guarded(|| phase.answer(&method, params, &disk))));
+                    phase.catch_up()?;
+                    send(&Response::new(id, guarded(|| phase.answer(&method, params, &disk))))?;
                 }
-                Incoming::Malformed { id, refusal } => outgoing.push(rpc::response(id, Err(refusal))),
+                Incoming::Malformed { id, refusal } => send(&Response::new(id, Err::<(), _>(refusal)))?,
                 Incoming::Response => {}
             }
-            outgoing.iter().try_for_each(|message| streams::print_verbatim(&rpc::frame(message)))?;
+            if inbox.is_empty() {
+                phase.catch_up()?;
+            }
         }
         // The protocol wants status 1 from a server that was not shut down first.
         if matches!(phase, Phase::ShutDown) { Ok(()) } else { Err(Failure::REPORTED) }
@@ -69,24 +73,44 @@ impl Lsp {
 }
 
 impl<'a> Phase<'a> {
-    fn answer(&mut self, method: &str, params: Value, disk: &'a dyn Loader) -> Result<Value, Refusal> {
+    fn notice(&mut self, method: &str, params: Value) {
+        if let Self::Serving(server) = self
+            && let Err(refusal) = guarded(|| server.notice(method, params))
+        {
+            streams::eprint(&format!("pwc lsp: {}: {}\n", method.escape_debug(), refusal.message));
+        }
+    }
+
+    /// Checks what has changed, and publishes the diagnostics.
+    fn catch_up(&mut self) -> Result {
+        let Self::Serving(server) = self else { return Ok(()) };
+        // A panic costs one buffer its check, so the next try gets further.
+        while catch_unwind(AssertUnwindSafe(|| server.workspace.check())).is_err() {}
+        guarded(|| Ok(server.news())).unwrap_or_default().iter().try_for_each(send)
+    }
+
+    fn answer(&mut self, method: &str, params: Value, disk: &'a dyn Loader) -> Result<Answer, Refusal> {
         match (&*self, method) {
             (Self::Starting, "initialize") => {
                 let server = Server::new(disk, &params["capabilities"]);
                 let greeting = server.client.greeting();
                 *self = Self::Serving(Box::new(server));
-                Ok(greeting)
+                Ok(Answer::Greeting(greeting))
             }
             (Self::Starting, _) => Err(Refusal::new(ErrorCodes::ServerNotInitialized, "send `initialize` first")),
             (Self::Serving(_), "initialize") => Err(Refusal::new(ErrorCodes::InvalidRequest, "already initialized")),
             (Self::Serving(_), "shutdown") => {
                 *self = Self::ShutDown;
-                Ok(Value::Null)
+                Ok(Answer::Nothing)
             }
             (Self::Serving(server), _) => requests::answer(&server.workspace, &server.client, method, params),
             (Self::ShutDown, _) => Err(Refusal::new(ErrorCodes::InvalidRequest, "the server has shut down")),
         }
     }
+}
+
+fn send(message: &impl Serialize) -> Result {
+    streams::print_verbatim(&rpc::frame(message))
 }
 
 /// A bug costs one message, and not the session. The panic has been printed to standard error, which editors log.
@@ -102,7 +126,7 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_an_error() {
-        let answer = rpc::response(7.into(), guarded(|| panic!("a bug")));
+        let answer = serde_json::json!(Response::<()>::new(7.into(), guarded(|| panic!("a bug"))));
         assert_eq!((&answer["id"], &answer["error"]["code"]), (&7.into(), &(-32603).into()));
     }
 }

@@ -53,8 +53,7 @@ pub struct CompiledSpec {
     pub workloads: Range<usize>,
     /// In a sweep, the run of each of those. Otherwise empty.
     pub runs: Vec<Run>,
-    /// Set if the purpose is to analyze, unless the spec's own file is unreadable or nothing like TOML. In a sweep,
-    /// that of the first run.
+    /// Set if the purpose is to analyze, unless the spec's own file is unreadable or nothing like TOML.
     pub analysis: Option<Box<Analysis>>,
 }
 

@@ -121,7 +121,9 @@ pub fn compile(merged: Merged<'_>, cluster: &CompiledCluster, request: &Request,
         if request.purpose == Purpose::Analyze {
             links.extend(spec::links(&document));
             let (cluster, workload) = (Arc::clone(&cluster.described), job.workload);
-            job.outcome.analysis = Some(Box::new(Analysis { document, links, cluster, workload }));
+            let sweep = job.outcome.run.as_ref().map(|named| named.run.id.span);
+            let analysis = Analysis { document, links, cluster, workload, sweep, later_runs: Vec::new() };
+            job.outcome.analysis = Some(Box::new(analysis));
         }
     }
 

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use serde::de::DeserializeOwned;
 
 use super::deserializer::Reader;
-use super::mistake::{Misfit, Mistake};
+use super::mistake::{Misfit, Mistake, Shape};
 use super::{Level, Node, Table, Value};
 use crate::base::source::Span;
 
@@ -14,6 +14,7 @@ pub enum Accepted {
     Keys(Vec<&'static str>),
     /// One of these words.
     Words(&'static [&'static str]),
+    Boolean,
     Other,
 }
 
@@ -33,6 +34,11 @@ pub fn accepted_at<T: DeserializeOwned>(path: &[Option<&str>]) -> Accepted {
         (Some(unknown), _) => Accepted::Keys(unknown.known),
         (_, Err(Mistake { misfit: Misfit::Choice { choices }, path: steps })) if steps.len() == path.len() => {
             Accepted::Words(choices)
+        }
+        (_, Err(Mistake { misfit: Misfit::Type { shape: Shape::Boolean, .. }, path: steps }))
+            if steps.len() == path.len() =>
+        {
+            Accepted::Boolean
         }
         _ => Accepted::Other,
     }

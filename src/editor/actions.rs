@@ -55,11 +55,12 @@ pub fn quick_fixes(view: View<'_>, selection: Range<usize>) -> Vec<Action> {
 
 /// What `pwc check --fix` would do to the buffer.
 pub fn fix_everything(view: View<'_>) -> Option<Action> {
-    if view.compilation.diagnostics.iter().all(|diagnostic| diagnostic.fix.is_none()) {
+    let (loader, mut request) = (view.workspace.loader(), request(view.file, view.text, Purpose::Check));
+    // Fixing compiles the spec at least twice, which for a large sweep is slow.
+    if fix::fixable(&loader, &request, view.compilation).safe == 0 {
         return None;
     }
-    let mut request = request(view.file, view.text, Purpose::Check);
-    let (_, fixing) = fix::fix_all(&view.workspace.loader(), &mut request, Boldness::Safe);
+    let (_, fixing) = fix::fix_all(&loader, &mut request, Boldness::Safe);
     let (before, after) = (view.text, &fixing.files.first()?.after);
 
     // Only the lines from the first change to the last are replaced, so that the cursor and marks elsewhere stay.

@@ -21,14 +21,18 @@ pub struct Completion {
     pub detail: String,
     /// Markdown. May be empty.
     pub docs: String,
-    /// What takes the place of the bytes in `range`, which lie on the cursor's line.
+    /// What is inserted.
     pub text: String,
-    pub range: Range<usize>,
 }
 
-/// All that fits the place, best first. The editor narrows it down by what is typed.
-pub fn complete(view: View<'_>, offset: usize) -> Vec<Completion> {
-    let Some(slot) = Slot::at(view.text, offset) else { return Vec::new() };
+/// All that fits the place, best first, and the bytes on the cursor's line that any of it replaces. The editor narrows
+/// the list down by what is typed.
+pub fn complete(view: View<'_>, offset: usize) -> (Vec<Completion>, Range<usize>) {
+    let Some(slot) = Slot::at(view.text, offset) else { return (Vec::new(), offset..offset) };
+    // A closing quote makes editors ask, just as an opening one does.
+    if offset == slot.token.end && is_closed_text(&view.text[slot.token.clone()]) {
+        return (Vec::new(), offset..offset);
+    }
     let token = Token::new(view.text, &slot.token, offset);
     let (offers, range) = match slot.kind {
         SlotKind::Key | SlotKind::Header => (keys::offers(view, &slot), token.inside.clone()),
@@ -55,13 +59,17 @@ pub fn complete(view: View<'_>, offset: usize) -> Vec<Completion> {
     }
     let completion = |offer: Offer| Completion {
         text: written(&offer),
-        range: range.clone(),
         label: offer.label,
         kind: offer.kind,
         detail: offer.detail,
         docs: offer.docs,
     };
-    unique.into_values().map(completion).collect()
+    (unique.into_values().map(completion).collect(), range)
+}
+
+fn is_closed_text(written: &str) -> bool {
+    let quotes = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quotes| written.starts_with(quotes));
+    quotes.is_some_and(|quotes| written[quotes.len()..].ends_with(quotes))
 }
 
 /// The word or the text that the cursor is in.

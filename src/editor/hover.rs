@@ -2,14 +2,18 @@
 
 use std::ops::Range;
 
+use indexmap::IndexMap;
+
 use super::markdown::code;
+use super::runs::{self, as_toml};
 use super::size;
 use super::workspace::View;
 use crate::base::diagnostic::codes;
+use crate::base::wording::counted;
 use crate::compile::Analysis;
-use crate::document::{self, Link, LinkKind, Node, Value};
+use crate::document::{self, Found, Link, LinkKind, Node};
 use crate::fix::{Slot, SlotKind};
-use crate::ir::Queue;
+use crate::ir::{Group, Queue};
 use crate::spec::HardwareKeys;
 
 /// Markdown, and the bytes that it is about.
@@ -24,7 +28,7 @@ pub fn hover(view: View<'_>, offset: usize) -> Option<(String, Range<usize>)> {
 
     let mut parts = Vec::new();
     if let Some(analysis) = view.analysis() {
-        parts.extend(analysis.links_at(view.cursor(offset)).filter_map(|link| of_link(view, link)));
+        parts.extend(analysis.links_at(view.cursor(offset)).filter_map(|link| of_link(view, analysis, link)));
         let found = [expression(view, analysis, offset), hardware(analysis, &path), queue(view, analysis, &path)];
         parts.extend(found.into_iter().flatten());
     }
@@ -37,40 +41,53 @@ pub fn hover(view: View<'_>, offset: usize) -> Option<(String, Range<usize>)> {
     (!parts.is_empty()).then(|| (parts.join("\n\n---\n\n"), slot.token.clone()))
 }
 
-fn of_link(view: View<'_>, link: &Link) -> Option<String> {
+fn of_link(view: View<'_>, analysis: &Analysis, link: &Link) -> Option<String> {
     let place = view.place(link.to)?;
     let origin = format!("line {} of {}", place.range.start.line + 1, code(&place.file.name()));
     let sources = &view.compilation.sources;
     let value = || Some(code(&sources.text(link.value?)?));
     match link.kind {
         LinkKind::Override => Some(format!("Overrides {}, from {origin}.", value()?)),
-        LinkKind::Variable => Some(format!("{} is {}, from {origin}.", code(&sources.text(link.from)?), value()?)),
+        LinkKind::Variable => {
+            Some(format!("{} is {}, from {origin}.", code(&sources.text(link.from)?), variable(analysis, link)?))
+        }
         LinkKind::Priority => Some(format!("Its value is {}, from {origin}.", value()?)),
         _ => None,
     }
 }
 
-/// What a value that is written with an expression comes to.
-fn expression(view: View<'_>, analysis: &Analysis, offset: usize) -> Option<String> {
-    let found = analysis.key_at(view.cursor(offset))?;
-    // Each part of a list or a table that an expression gave has the span of the whole.
-    let whole = view.node(&found.path).filter(|whole| whole.span == found.node.span).unwrap_or(found.node);
-    let written = view.compilation.sources.text(whole.span)?;
-    let is_expression =
-        written.starts_with(['"', '\'']) && written.contains("${{") && found.path.first() != Some(&"vars");
-    (is_expression && !whole.is_broken()).then(|| format!("Comes to {}.", code(&as_toml(whole).to_string())))
+/// The values of the variable that a link leads to.
+fn variable(analysis: &Analysis, link: &Link) -> Option<String> {
+    let path = analysis.key_at(link.to)?.path;
+    let value = |document: &Node| {
+        if path == ["name"] {
+            // In an expression, `name` includes the run id.
+            return as_toml(&document::full_name(document.table()?)?);
+        }
+        as_toml(document.at(&path)?)
+    };
+    runs::in_words(&runs::distinct(analysis, value))
 }
 
-fn as_toml(node: &Node) -> toml_edit::Value {
-    match &node.value {
-        Value::Text(text) => text.into(),
-        Value::Integer(number) => (*number).into(),
-        Value::Float(typed) => typed.parse::<f64>().map_or_else(|_| typed.into(), Into::into),
-        Value::Boolean(truth) => (*truth).into(),
-        Value::List(items) => items.iter().map(as_toml).collect(),
-        Value::Table(table) => table.iter().map(|(key, node)| (key, as_toml(node))).collect(),
-        Value::Broken => "".into(),
+/// What a value that is written with an expression comes to.
+fn expression(view: View<'_>, analysis: &Analysis, offset: usize) -> Option<String> {
+    let cursor = view.cursor(offset);
+    let Found { path, node, .. } = analysis.key_at(cursor)?;
+    let written = view.compilation.sources.text(node.span)?;
+    if path.first() == Some(&"vars") || !written.starts_with(['"', '\'']) || !written.contains("${{") {
+        return None;
     }
+    let value = |document: &Node| {
+        // Each part of a list or a table that an expression gave has the span of the whole, which is visited first.
+        let mut whole = None;
+        document.get(path.first()?)?.visit(&mut |_, other| {
+            if whole.is_none() && other.span == node.span {
+                whole = Some(other);
+            }
+        });
+        as_toml(whole?)
+    };
+    Some(format!("Comes to {}.", runs::in_words(&runs::distinct(analysis, value))?))
 }
 
 /// The size of the groups or the pool that a key chooses hosts for, or names.
@@ -86,13 +103,30 @@ fn hardware(analysis: &Analysis, path: &[&str]) -> Option<String> {
         _ => return None,
     };
     let groups = analysis.workload.as_ref()?.groups.iter().filter(|group| only.is_none_or(|name| *group.name == name));
-    let sizes: Vec<_> = groups
-        .map(|group| {
-            let size = size::of_hosts(&group.hosts);
-            if group.is_named { format!("- {}: {size}", code(&group.name)) } else { size }
-        })
-        .collect();
-    (!sizes.is_empty()).then(|| sizes.join("\n"))
+    let lines: Vec<String> = groups.flat_map(|group| sizes(analysis, group)).collect();
+    match lines.as_slice() {
+        [] => None,
+        [only] => Some(only.clone()),
+        _ => Some(format!("- {}", lines.join("\n- "))),
+    }
+}
+
+/// A line for each size that a group has. Only a sweep has several.
+fn sizes(analysis: &Analysis, group: &Group) -> Vec<String> {
+    let mut counts = IndexMap::<String, usize>::new();
+    for hosts in analysis.hosts_of(group) {
+        *counts.entry(size::of_hosts(hosts)).or_default() += 1;
+    }
+    let name = if group.is_named { format!("{}: ", code(&group.name)) } else { String::new() };
+    if counts.len() == 1 {
+        return counts.keys().map(|size| format!("{name}{size}")).collect();
+    }
+    let shown = counts.iter().take(runs::SHOWN);
+    let mut lines = Vec::from_iter(shown.map(|(size, count)| format!("{name}{size}, in {}", counted(count, "run"))));
+    if counts.len() > runs::SHOWN {
+        lines.push(format!("{name}{}", counted(counts.len() - runs::SHOWN, "other size")));
+    }
+    lines
 }
 
 /// The room in the queue that a key names or declares.

@@ -12,7 +12,7 @@ use crate::base::source::Span;
 pub struct Problem {
     pub place: Place,
     pub code: Code,
-    /// Plain text, with the label and the help on lines of their own.
+    /// Plain text, with the label, the help and the runs of a sweep on lines of their own.
     pub message: String,
     pub related: Vec<(Place, String)>,
 }
@@ -62,6 +62,9 @@ fn message(diagnostic: &Diagnostic) -> String {
     }
     if let Some(help) = &diagnostic.help {
         message += &format!("\nhelp: {help}");
+    }
+    if let Some(runs) = &diagnostic.runs {
+        message += &format!("\n{runs}");
     }
     message
 }

@@ -34,13 +34,14 @@ pub struct Workspace<'a> {
     reference: OnceCell<Reference>,
 }
 
-#[derive(Default)]
 struct Buffer {
     text: String,
     /// As [`Loader::identity`] has it, which is how other specs know the file.
     identity: Option<PathBuf>,
     /// Empty if the compiler panicked on this text.
     compilation: Compilation,
+    /// Whether the text, or a file that it uses, has changed since then.
+    is_stale: bool,
 }
 
 impl<'a> Workspace<'a> {
@@ -48,26 +49,40 @@ impl<'a> Workspace<'a> {
         Self { disk, columns, buffers: IndexMap::new(), reference: OnceCell::new() }
     }
 
-    /// Opens or changes a buffer, and checks it and the open specs that use it.
+    /// Opens or changes a buffer. Like the next two, this takes effect at the next [`Self::check`].
     pub fn edit(&mut self, file: File, text: String) {
         let identity = self.identity(&file);
-        self.buffers.insert(file.clone(), Buffer { text, identity: identity.clone(), ..Buffer::default() });
-        self.check(|other, buffer| *other == file || buffer.uses(identity.as_deref()));
+        self.outdate_users(identity.as_deref());
+        self.buffers.insert(file, Buffer { text, identity, compilation: Compilation::default(), is_stale: true });
     }
 
     /// The specs that use the buffer go back to what is on disk.
     pub fn close(&mut self, file: &File) {
         if let Some(closed) = self.buffers.shift_remove(file) {
-            self.check(|_, buffer| buffer.uses(closed.identity.as_deref()));
+            self.outdate_users(closed.identity.as_deref());
         }
     }
 
-    /// Checks every buffer again, because files may have changed on disk.
+    /// Outdates every buffer, because files may have changed on disk.
     pub fn refresh(&mut self) {
         for index in 0..self.buffers.len() {
             self.buffers[index].identity = self.identity(&self.buffers.keys()[index]);
+            self.buffers[index].is_stale = true;
         }
-        self.check(|_, _| true);
+    }
+
+    /// Compiles the buffers that are out of date, each once however often it was edited.
+    pub fn check(&mut self) {
+        if !self.buffers.values().any(|buffer| buffer.is_stale) {
+            return;
+        }
+        let loader = self.loader();
+        for (file, buffer) in self.buffers.iter_mut().filter(|(_, buffer)| buffer.is_stale) {
+            // Reset first, so that a panic is not repeated, and leaves no spans into an older text.
+            buffer.is_stale = false;
+            buffer.compilation = Compilation::default();
+            buffer.compilation = compile(&loader, &request(file, &buffer.text, Purpose::Analyze));
+        }
     }
 
     pub fn view(&self, file: &File) -> Option<View<'_>> {
@@ -104,21 +119,14 @@ impl<'a> Workspace<'a> {
         }
     }
 
-    fn check(&mut self, is_due: impl Fn(&File, &Buffer) -> bool) {
-        let loader = self.loader();
-        for (file, buffer) in &mut self.buffers {
-            if is_due(file, buffer) {
-                // Dropped first, so that a panic leaves no spans into an older text.
-                buffer.compilation = Compilation::default();
-                buffer.compilation = compile(&loader, &request(file, &buffer.text, Purpose::Analyze));
-            }
+    fn outdate_users(&mut self, changed: Option<&Path>) {
+        let Some(changed) = changed else { return };
+        // A file that was missing is listed by its path as written, and not by its identity.
+        let is_changed = |file: &Path| file.file_name() == changed.file_name() && identity(self.disk, file) == changed;
+        for buffer in self.buffers.values_mut() {
+            buffer.is_stale |=
+                buffer.compilation.specs.iter().flat_map(|spec| &spec.files).any(|file| is_changed(file));
         }
-    }
-}
-
-impl Buffer {
-    fn uses(&self, identity: Option<&Path>) -> bool {
-        identity.is_some_and(|identity| self.compilation.has_read(identity))
     }
 }
 

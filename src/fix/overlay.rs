@@ -1,4 +1,4 @@
-//! The files as they would be once mended.
+//! Texts in memory that stand in front of the disk: files as they would be once fixed, or an editor's buffers.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -29,6 +29,11 @@ impl<'a> Overlay<'a> {
     pub fn replace(&mut self, identity: &Path, text: &str) {
         self.files.insert(identity.to_owned(), text.into());
     }
+
+    /// The identity and the text of a file that exists only in memory.
+    fn unsaved(&self, path: &Path) -> Option<(&PathBuf, &Vec<u8>)> {
+        self.files.get_key_value(&identity_once_saved(self.loader, path)?)
+    }
 }
 
 impl Loader for Overlay<'_> {
@@ -40,11 +45,14 @@ impl Loader for Overlay<'_> {
     }
 
     fn identity(&self, path: &Path) -> io::Result<PathBuf> {
-        self.loader.identity(path)
+        self.loader
+            .identity(path)
+            .or_else(|error| self.unsaved(path).map(|(identity, _)| identity.clone()).ok_or(error))
     }
 
     fn kind(&self, path: &Path) -> io::Result<FileKind> {
-        self.loader.kind(path)
+        let unsaved = || self.unsaved(path).map(|(_, bytes)| FileKind::File { bytes: bytes.len() as u64 });
+        self.loader.kind(path).or_else(|error| unsaved().ok_or(error))
     }
 
     fn list(&self, folder: &Path, limit: usize) -> io::Result<Vec<OsString>> {
@@ -60,7 +68,16 @@ impl Loader for Overlay<'_> {
     }
 }
 
-/// A pipe has no identity, and goes by its path.
+/// A missing file goes by the identity that it would have. A pipe has none, and goes by its path.
 pub fn identity(loader: &dyn Loader, path: &Path) -> PathBuf {
-    loader.identity(path).unwrap_or_else(|_| path.to_owned())
+    loader.identity(path).ok().or_else(|| identity_once_saved(loader, path)).unwrap_or_else(|| path.to_owned())
+}
+
+/// `None` unless the file is missing, and its folder is there.
+fn identity_once_saved(loader: &dyn Loader, path: &Path) -> Option<PathBuf> {
+    if loader.kind(path).err()?.kind() != io::ErrorKind::NotFound {
+        return None;
+    }
+    let folder = loader.identity(&Path::new(".").join(path.parent()?)).ok()?;
+    Some(folder.join(path.file_name()?))
 }

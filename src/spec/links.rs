@@ -69,7 +69,7 @@ fn queue<'a>(queues: &'a Node, name: &str) -> Option<&'a Node> {
 /// The sidecar or init container of this name that is declared nearest to the role at `role`.
 fn container<'a>(document: &'a Node, role: &[&str], name: &str) -> Option<&'a Node> {
     (0..=role.len()).rev().find_map(|depth| {
-        let table = role[..depth].iter().try_fold(document, |table, step| table.get(step))?;
+        let table = document.at(&role[..depth])?;
         ["sidecars", "init"].iter().find_map(|kind| table.get(kind)?.get(name))
     })
 }

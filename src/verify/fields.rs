@@ -9,14 +9,31 @@ mod syntax;
 mod volumes;
 mod workload;
 
+use serde_json::json;
+
 use crate::base::diagnostic::Sink;
 use crate::k8s::view::Cursor;
+use rule::Rule;
 
 pub fn check(node: Cursor, sink: &mut Sink) {
     node.walk(&mut |table| {
-        let tables = [pod::rules, volumes::rules, scheduling::rules, workload::rules];
-        for rule in tables.into_iter().flat_map(|rules| rules(table)) {
+        for rule in rules(table) {
             rule::apply(rule, table, sink);
         }
     });
+}
+
+/// The words that a field takes, by its path from a pod's spec. Empty if it is not limited to a few.
+pub fn pod_choices(path: &[&str]) -> &'static [&'static str] {
+    let Some((field, table)) = path.split_last() else { return &[] };
+    let pod = json!({ "spec": { "containers": [] } });
+    let choices = rules(Cursor::of(&pod).get("spec").at(table)).find_map(|rule| match rule {
+        Rule::Choice(name, words) if name == field => Some(*words),
+        _ => None,
+    });
+    choices.unwrap_or_default()
+}
+
+fn rules(table: Cursor) -> impl Iterator<Item = &'static Rule> {
+    [pod::rules, volumes::rules, scheduling::rules, workload::rules].into_iter().flat_map(move |rules| rules(table))
 }

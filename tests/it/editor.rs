@@ -7,3 +7,4 @@ mod neovim;
 mod prefixes;
 mod protocol;
 mod session;
+mod sweeps;

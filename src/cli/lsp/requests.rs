@@ -1,17 +1,32 @@
 //! Each request, from the protocol's types to the editor's and back. One about a buffer that is not open gets null.
 
 use gen_lsp_types as lsp;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::client::{self, Client, FIX_ALL};
 use super::rpc::{self, Refusal};
 use crate::editor::{self, Action, Completion, CompletionKind, Replacement, View, Workspace};
 
-pub fn answer(workspace: &Workspace<'_>, client: &Client, method: &str, params: Value) -> Result<Value, Refusal> {
+/// Kept typed until it is written, since a list of completions can be long.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Answer {
+    Nothing,
+    Greeting(Value),
+    Completions(Vec<lsp::CompletionItem>),
+    Hover(lsp::Hover),
+    Definitions(Vec<lsp::Location>),
+    Hints(Vec<lsp::InlayHint>),
+    Actions(Vec<lsp::CodeAction>),
+}
+
+pub fn answer(workspace: &Workspace<'_>, client: &Client, method: &str, params: Value) -> Result<Answer, Refusal> {
     let view = |document: &lsp::TextDocumentIdentifier| workspace.view(&client::file(&document.uri));
-    let at_cursor = |params, ask: fn(View<'_>, usize, &Client) -> Value| {
+    let at_cursor = |params, ask: fn(View<'_>, usize, &Client) -> Answer| {
         let lsp::TextDocumentPositionParams { text_document, position } = rpc::params(params)?;
-        Ok(json!(view(&text_document).map(|view| ask(view, view.lines().offset(client::point(position)), client))))
+        let Some(view) = view(&text_document) else { return Ok(Answer::Nothing) };
+        Ok(ask(view, view.lines().offset(client::point(position)), client))
     };
     match method {
         "textDocument/completion" => at_cursor(params, completions),
@@ -19,22 +34,24 @@ pub fn answer(workspace: &Workspace<'_>, client: &Client, method: &str, params: 
         "textDocument/definition" => at_cursor(params, definitions),
         "textDocument/inlayHint" => {
             let params: lsp::InlayHintParams = rpc::params(params)?;
-            Ok(json!(view(&params.text_document).map(|view| hints(view, params.range))))
+            Ok(view(&params.text_document).map_or(Answer::Nothing, |view| Answer::Hints(hints(view, params.range))))
         }
         "textDocument/codeAction" => {
             let params: lsp::CodeActionParams = rpc::params(params)?;
-            Ok(json!(view(&params.text_document).map(|view| actions(view, &params, client))))
+            let Some(view) = view(&params.text_document) else { return Ok(Answer::Nothing) };
+            Ok(Answer::Actions(actions(view, &params, client)))
         }
         _ => Err(Refusal::new(lsp::ErrorCodes::MethodNotFound, format!("pwc has no method {method:?}"))),
     }
 }
 
-fn completions(view: View<'_>, offset: usize, client: &Client) -> Value {
-    let lines = view.lines();
+fn completions(view: View<'_>, offset: usize, client: &Client) -> Answer {
+    let (completions, range) = editor::complete(view, offset);
+    let range = view.lines().points(range);
     let item = |(index, completion): (usize, Completion)| {
-        let Completion { label, kind, detail, docs, text, range } = completion;
+        let Completion { label, kind, detail, docs, text } = completion;
         let markup = |value| lsp::MarkupContent { kind: client.completion_markup.clone(), value };
-        let edit = text_edit(Replacement { range: lines.points(range), text });
+        let edit = text_edit(Replacement { range: range.clone(), text });
         lsp::CompletionItem {
             label,
             kind: Some(match kind {
@@ -52,18 +69,19 @@ fn completions(view: View<'_>, offset: usize, client: &Client) -> Value {
             ..Default::default()
         }
     };
-    json!(Vec::from_iter(editor::complete(view, offset).into_iter().enumerate().map(item)))
+    Answer::Completions(completions.into_iter().enumerate().map(item).collect())
 }
 
-fn hover(view: View<'_>, offset: usize, client: &Client) -> Value {
-    json!(editor::hover(view, offset).map(|(value, range)| lsp::Hover {
+fn hover(view: View<'_>, offset: usize, client: &Client) -> Answer {
+    let Some((value, range)) = editor::hover(view, offset) else { return Answer::Nothing };
+    Answer::Hover(lsp::Hover {
         contents: lsp::Contents::MarkupContent(lsp::MarkupContent { kind: client.hover_markup.clone(), value }),
         range: Some(client::range(view.lines().points(range))),
-    }))
+    })
 }
 
-fn definitions(view: View<'_>, offset: usize, client: &Client) -> Value {
-    json!(Vec::from_iter(editor::definitions(view, offset).iter().map(|place| client.location(place))))
+fn definitions(view: View<'_>, offset: usize, client: &Client) -> Answer {
+    Answer::Definitions(editor::definitions(view, offset).iter().map(|place| client.location(place)).collect())
 }
 
 fn hints(view: View<'_>, range: lsp::Range) -> Vec<lsp::InlayHint> {
@@ -102,7 +120,10 @@ fn actions(view: View<'_>, params: &lsp::CodeActionParams, client: &Client) -> V
         let fixes = editor::quick_fixes(view, view.lines().offsets(client::points(params.range)));
         actions.extend(fixes.into_iter().map(|fix| action(QuickFix, fix)));
     }
-    if wants(&[Empty, Source, SourceFixAll, Custom(FIX_ALL.into())])
+    // Fixing everything compiles again. An editor that asks at each move of the cursor does not show that action.
+    let is_idle_question = only.is_none() && params.context.trigger_kind == Some(lsp::CodeActionTriggerKind::Automatic);
+    if !is_idle_question
+        && wants(&[Empty, Source, SourceFixAll, Custom(FIX_ALL.into())])
         && let Some(fix) = editor::fix_everything(view)
     {
         actions.push(action(Custom(FIX_ALL.into()), fix));

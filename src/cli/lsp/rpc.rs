@@ -88,10 +88,22 @@ pub fn params<T: DeserializeOwned>(params: Value) -> Result<T, Refusal> {
     serde_json::from_value(params).map_err(|error| Refusal::new(ErrorCodes::InvalidParams, error.to_string()))
 }
 
-pub fn response(id: Value, outcome: Result<Value, Refusal>) -> Value {
-    match outcome {
-        Ok(result) => json!({ "jsonrpc": "2.0", "id": id, "result": result }),
-        Err(refusal) => json!({ "jsonrpc": "2.0", "id": id, "error": refusal }),
+#[derive(Serialize)]
+pub struct Response<T> {
+    jsonrpc: &'static str,
+    id: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<T>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<Refusal>,
+}
+
+impl<T> Response<T> {
+    pub fn new(id: Value, outcome: Result<T, Refusal>) -> Self {
+        match outcome {
+            Ok(result) => Self { jsonrpc: "2.0", id, result: Some(result), error: None },
+            Err(refusal) => Self { jsonrpc: "2.0", id, result: None, error: Some(refusal) },
+        }
     }
 }
 
@@ -107,7 +119,7 @@ pub fn request(id: u64, method: &str, params: Option<Value>) -> Value {
     request
 }
 
-pub fn frame(message: &Value) -> Vec<u8> {
-    let body = message.to_string();
+pub fn frame(message: &impl Serialize) -> Vec<u8> {
+    let body = serde_json::to_string(message).expect("the protocol's types are all JSON");
     format!("Content-Length: {}\r\n\r\n{body}", body.len()).into_bytes()
 }

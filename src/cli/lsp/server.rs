@@ -1,7 +1,9 @@
 //! Keeps the workspace in step with the editor, and the editor in step with the diagnostics.
 
+use std::mem;
+
 use gen_lsp_types as lsp;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use lsp::TextDocumentContentChangeEvent::{TextDocumentContentChangePartial, TextDocumentContentChangeWholeDocument};
 use serde_json::{Value, json};
 
@@ -15,23 +17,28 @@ pub struct Server<'a> {
     pub client: Client,
     /// What the editor is showing.
     published: IndexMap<lsp::Uri, Vec<lsp::Diagnostic>>,
-    change: Option<Change>,
+    /// Whether `published` may be out of date.
+    has_changed: bool,
+    /// The buffers that have been edited since then.
+    edited: IndexSet<File>,
     /// Requests that are still to be sent.
     requests: Vec<Value>,
     last_id: u64,
-}
-
-/// What has happened since diagnostics were last published.
-enum Change {
-    Edited(File),
-    Other,
 }
 
 impl<'a> Server<'a> {
     pub fn new(disk: &'a dyn Loader, capabilities: &Value) -> Self {
         let client = Client::new(capabilities);
         let workspace = Workspace::new(disk, client.columns);
-        Self { workspace, client, published: IndexMap::new(), change: None, requests: Vec::new(), last_id: 0 }
+        Self {
+            workspace,
+            client,
+            published: IndexMap::new(),
+            has_changed: false,
+            edited: IndexSet::new(),
+            requests: Vec::new(),
+            last_id: 0,
+        }
     }
 
     /// Takes a notification. The protocol says to ignore those that are unknown.
@@ -54,13 +61,14 @@ impl<'a> Server<'a> {
             "textDocument/didChange" => self.apply(rpc::params(params)?)?,
             "textDocument/didClose" => {
                 let file = client::file(&rpc::params::<lsp::DidCloseTextDocumentParams>(params)?.text_document.uri);
-                self.change = Some(Change::Other);
+                self.has_changed = true;
+                self.edited.shift_remove(&file);
                 self.client.open.remove(&file);
                 self.workspace.close(&file);
             }
             // Not every editor watches files, so a save is a time to look at the disk as well.
             "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
-                self.change = Some(Change::Other);
+                self.has_changed = true;
                 self.workspace.refresh();
             }
             _ => {}
@@ -68,20 +76,19 @@ impl<'a> Server<'a> {
         Ok(())
     }
 
-    /// The messages that the last notification calls for. An edited buffer always gets its diagnostics, and last.
+    /// The messages that are due once the workspace is checked. An edited buffer always gets its diagnostics, and last.
     pub fn news(&mut self) -> Vec<Value> {
-        let Some(change) = self.change.take() else { return std::mem::take(&mut self.requests) };
+        if !mem::take(&mut self.has_changed) {
+            return mem::take(&mut self.requests);
+        }
         let client = &self.client;
         let current: IndexMap<_, Vec<_>> = (editor::problems(&self.workspace).iter())
             .map(|(file, problems)| (client.uri(file), problems.iter().map(|it| client.diagnostic(it)).collect()))
             .collect();
-        let edited = match &change {
-            Change::Edited(file) => Some(client.uri(file)),
-            Change::Other => None,
-        };
+        let edited: Vec<lsp::Uri> = self.edited.drain(..).map(|file| client.uri(&file)).collect();
         let cleared = self.published.keys().filter(|uri| !current.contains_key(*uri));
         let changed = current.keys().filter(|uri| self.published.get(*uri) != current.get(*uri));
-        let due = cleared.chain(changed).filter(|uri| Some(*uri) != edited.as_ref()).chain(&edited);
+        let due = cleared.chain(changed).filter(|uri| !edited.contains(uri)).chain(&edited);
         let publish = |uri: &lsp::Uri| {
             let version = client.open.get(&client::file(uri)).map(|open| open.version);
             let diagnostics = current.get(uri).cloned().unwrap_or_default();
@@ -92,7 +99,8 @@ impl<'a> Server<'a> {
         self.published = current;
 
         // An editor asks again by itself only for the hints of the buffer that was edited.
-        if self.client.can_refresh_hints && self.client.open.len() > usize::from(edited.is_some()) {
+        let has_other_buffers = self.client.open.len() > edited.len().min(1);
+        if self.client.can_refresh_hints && has_other_buffers {
             self.ask("workspace/inlayHint/refresh", None);
         }
         news.append(&mut self.requests);
@@ -119,7 +127,8 @@ impl<'a> Server<'a> {
 
     fn edit(&mut self, document: lsp::VersionedTextDocumentIdentifier, text: String) {
         let file = client::file(&document.text_document_identifier.uri);
-        self.change = Some(Change::Edited(file.clone()));
+        self.has_changed = true;
+        self.edited.insert(file.clone());
         self.client.open.insert(file.clone(), document);
         self.workspace.edit(file, text);
     }

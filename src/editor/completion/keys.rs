@@ -52,11 +52,20 @@ fn names(view: View<'_>, path: &[&str], slot: &Slot) -> Vec<Offer> {
             let others = entries(view.node(&["groups"])).filter(|(name, _)| name != own);
             return others.map(|(name, _)| Offer::new(CompletionKind::Key, name)).collect();
         }
-        ["sweep"] => vec![view.node(&["vars"])],
+        ["sweep"] => {
+            let unswept = entries(view.node(&["vars"])).filter(|(_, variable)| !is_axis(view, variable));
+            return unswept.map(|(name, _)| Offer::new(CompletionKind::Key, name)).collect();
+        }
         _ if is_named_table => vec![view.node(path), view.node(split_role(path).1)],
         _ => Vec::new(),
     };
     let cursor = view.cursor(slot.token.start);
     let named = tables.into_iter().flat_map(entries).filter(|(_, node)| !covers(node.key, cursor));
     named.map(|(name, node)| Offer::new(kind(node.table().is_some()), name)).collect()
+}
+
+/// Whether this buffer's `[sweep]` sets the variable. The merged tree has no `sweep`, so the text has to tell.
+fn is_axis(view: View<'_>, variable: &Node) -> bool {
+    view.holds(variable.key)
+        && Slot::at(view.text, variable.key.range().start).is_some_and(|slot| slot.keys() == ["sweep"])
 }

@@ -6,12 +6,13 @@ use super::offer::{CompletionKind, Offer, entries};
 use super::paths;
 use crate::base::diagnostic::{Severity, codes};
 use crate::document::{self, Accepted, Node};
-use crate::editor::size;
 use crate::editor::workspace::View;
+use crate::editor::{runs, size};
 use crate::fix::Slot;
 use crate::hardware::{self, Row};
 use crate::ir::{Cluster, with_default_priorities};
 use crate::spec::{Spec, split_role};
+use crate::verify;
 
 /// The offers, and the part of `inside`, the bytes of the value, that they replace.
 pub fn offers(
@@ -46,17 +47,32 @@ fn variables(view: View<'_>, expression: &str, offset: usize) -> (Vec<Offer>, Ra
     let mut path: Vec<&str> = dotted.split('.').collect();
     let typed = path.pop().unwrap_or_default();
     let variable = |name: &str| Offer::new(CompletionKind::Variable, name);
+    let is_filter_or_text = expression[..expression.len() - dotted.len()].trim_end().ends_with(['|', '"', '\'']);
     let offers = match path.first() {
+        _ if is_filter_or_text => Vec::new(),
         None => vec![variable("vars"), variable("name")],
         Some(&"vars") => {
             let usable = entries(view.node(&path)).filter(|(name, _)| name.chars().all(is_in_name));
-            let shown = |node: &Node| node.value.scalar_text().unwrap_or_else(|| node.value.kind().to_owned());
-            usable.map(|(name, node)| variable(name).detail(shown(node))).collect()
+            usable.map(|(name, _)| variable(name).detail(values_of(view, &[&path[..], &[name]].concat()))).collect()
         }
         Some(_) => Vec::new(),
     };
     let rest = view.text[offset..].split(|c| !is_in_name(c)).next().unwrap_or_default();
     (offers, offset - typed.len()..offset + rest.len())
+}
+
+/// A variable's value, or the first few if it is an axis of a sweep.
+fn values_of(view: View<'_>, path: &[&str]) -> String {
+    let Some(analysis) = view.analysis() else { return String::new() };
+    let values = runs::distinct(analysis, |document| {
+        let node = document.at(path).filter(|node| !node.is_broken())?;
+        Some(node.value.scalar_text().unwrap_or_else(|| node.value.kind().to_owned()))
+    });
+    let mut shown: Vec<&str> = values.iter().take(runs::SHOWN).map(String::as_str).collect();
+    if values.len() > runs::SHOWN {
+        shown.push("...");
+    }
+    shown.join(", ")
 }
 
 fn choices(view: View<'_>, slot: &Slot, path: &[&str]) -> Vec<Offer> {
@@ -91,9 +107,7 @@ fn choices(view: View<'_>, slot: &Slot, path: &[&str]) -> Vec<Offer> {
             names(&["cluster", "cohorts"]).into_iter().chain(joined.map(|name| Offer::text(name.as_str()))).collect()
         }
         (["cluster", ..], "admission_checks") => names(&["cluster", "admission_checks"]),
-        _ if key.takes().contains("boolean") => {
-            ["true", "false"].map(|truth| Offer::new(CompletionKind::Boolean, truth)).into()
-        }
+        _ if key.takes().contains("boolean") => booleans(),
         _ if key.choices.is_empty() => words(slot),
         _ => key.choices.iter().map(Offer::text).collect(),
     }
@@ -103,7 +117,24 @@ fn choices(view: View<'_>, slot: &Slot, path: &[&str]) -> Vec<Offer> {
 fn words(slot: &Slot) -> Vec<Offer> {
     match document::accepted_at::<Spec>(&slot.steps()) {
         Accepted::Words(words) => words.iter().copied().map(Offer::text).collect(),
-        _ => Vec::new(),
+        Accepted::Boolean => booleans(),
+        _ => kubernetes_choices(&slot.keys()).iter().copied().map(Offer::text).collect(),
+    }
+}
+
+fn booleans() -> Vec<Offer> {
+    ["true", "false"].map(|truth| Offer::new(CompletionKind::Boolean, truth)).into()
+}
+
+/// Kubernetes' types take any text for a field such as `dnsPolicy`, so its choices come from the rule that checks it.
+fn kubernetes_choices(path: &[&str]) -> &'static [&'static str] {
+    let Some(start) = path.iter().position(|key| *key == "patch") else { return &[] };
+    match &path[start + 1..] {
+        ["pod", field @ ..] => verify::pod_choices(field),
+        ["container" | "all_containers" | "all-containers", field @ ..] => {
+            verify::pod_choices(&[&["containers"], field].concat())
+        }
+        _ => &[],
     }
 }
 

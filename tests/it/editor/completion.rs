@@ -44,6 +44,10 @@ fn each_place_offers_what_belongs_there() {
         ("[patch.pod]\nhost‸", "hostPID securityContext", "pod"),
         ("[groups.a.patch]\npod.volumes = [{ name = 'v', nfs.‸", "server readOnly", "hostPID"),
         ("patch.jobset.spec.failurePolicy.restartStrategy = '‸'", "Recreate", "spot"),
+        ("patch.pod.hostPID = ‸", "true false", "spot"),
+        ("patch.pod.dnsPolicy = '‸'", "ClusterFirst None", "true"),
+        ("patch.pod.tolerations = [{ effect = '‸", "NoSchedule", "Equal"),
+        ("sidecars.log.patch.container.imagePullPolicy = ‸", "Always Never", "None"),
         ("[cluster.pools.tpu.patch.object.spec]\n‸", "nodeLabels", "slices"),
     ];
     let (mut session, mut faults) = (Session::new(), Vec::new());
@@ -54,7 +58,16 @@ fn each_place_offers_what_belongs_there() {
         faults.extend(unwanted.split(' ').filter(|label| has(label)).map(|label| format!("{typed}\nhas {label}")));
     }
     assert_none(&faults);
-    for typed in ["# sli‸", "slices = 2 ‸", "workdir = '/a‸'", "[debug] ‸", "name ‸", "args = ['a' ‸]"] {
+    for typed in [
+        "capacity = 'spot'‸",
+        "workdir = '${{ name | ‸ }}'",
+        "# sli‸",
+        "slices = 2 ‸",
+        "workdir = '/a‸'",
+        "[debug] ‸",
+        "name ‸",
+        "args = ['a' ‸]",
+    ] {
         assert_eq!(offered(&mut session, typed), [] as [Value; 0], "{typed}");
     }
 }

@@ -81,6 +81,19 @@ fn a_base_may_be_deleted_and_come_back() {
 }
 
 #[test]
+fn a_base_may_be_a_buffer_that_was_never_saved() {
+    let mut session = Session::new();
+    session.folder.write("team/keep", "");
+    session.open("team/job.pwc.toml", "extends = '../new.pwc.toml'\nname = 'job'\n");
+    assert_eq!(session.codes("team/job.pwc.toml"), ["unreadable-file"]);
+    session.open("new.pwc.toml", "partial = true\nimage = 'a:1'\nworkdir = '/${{ vars.missing }}'\n");
+    assert_eq!(session.codes("team/job.pwc.toml"), NONE);
+    assert_eq!(session.codes("new.pwc.toml"), ["bad-expression"]);
+    session.did("didClose", "new.pwc.toml");
+    assert_eq!(session.codes("team/job.pwc.toml"), ["unreadable-file"]);
+}
+
+#[test]
 #[cfg(unix)]
 fn a_file_is_known_under_any_spelling_and_answered_in_the_editors_own() {
     let mut session = Session::new();

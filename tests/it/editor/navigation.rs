@@ -15,6 +15,8 @@ fn a_hover_gives_the_docs_and_what_was_worked_out() {
         ("workdir = '‸/${{ vars.model.layers * 2 }}'", "Comes to `\"/16\"`."),
         ("vars.list = [1, 2]\nargs = '$‸{{ vars.list }}'", "Comes to `[1, 2]`."),
         ("workdir = '/${{ vars.si‸ze }}'", "`vars.size` is `\"v6e-16\"`, from line 4 of `base.pwc.toml`."),
+        ("vars.t = { a = 3e-4 }\nflags = '‸${{ vars.t }}'", "Comes to `{ a = 3e-4 }`."),
+        ("run_id = 'a'\nworkdir = '/${{ na‸me }}'", "`name` is `\"job-a\"`"),
         ("max_re‸starts = 9", "Overrides `3`, from line 3 of `base.pwc.toml`."),
         ("queue = 'rese‸arch'", "- `tpu`: 2 slices of v6e 4x4, and can borrow 3"),
         ("priority = 'urg‸ent'", "Its value is `2000`"),
@@ -35,22 +37,13 @@ fn a_hover_gives_the_docs_and_what_was_worked_out() {
 #[test]
 fn hints_show_the_size_of_each_group_and_pool() {
     let mut session = Session::new();
-    let mut hints = |name: &str, text: &str| {
-        session.open(name, text);
-        let range = json!({ "start": position(text, 0), "end": position(text, text.len()) });
-        let hints = session
-            .ask("textDocument/inlayHint", json!({ "textDocument": { "uri": session.uri(name) }, "range": range }));
-        Vec::from_iter(
-            hints.as_array().unwrap().iter().map(|hint| format!("{} {}", hint["position"]["line"], hint["label"])),
-        )
-    };
     let plain = format!("{HEAD}accelerator = 'v6e-16'\nslices = 2\n");
-    assert_eq!(hints(SPEC, &plain), [r#"4 "2 slices of v6e 4x4: 8 hosts, 32 chips""#]);
+    assert_eq!(session.hints(SPEC, &plain), ["4 2 slices of v6e 4x4: 8 hosts, 32 chips"]);
     assert_eq!(
-        hints(SPEC, &format!("{plain}[groups.a]\n[groups.b]\nslices = 1\n")),
-        [r#"5 "2 slices of v6e 4x4: 8 hosts, 32 chips""#, r#"6 "1 slice of v6e 4x4: 4 hosts, 16 chips""#]
+        session.hints(SPEC, &format!("{plain}[groups.a]\n[groups.b]\nslices = 1\n")),
+        ["5 2 slices of v6e 4x4: 8 hosts, 32 chips", "6 1 slice of v6e 4x4: 4 hosts, 16 chips"]
     );
-    assert_eq!(hints("base.pwc.toml", BASE), [r#"8 "8 slices of v6e 4x4: 32 hosts, 128 chips""#]);
+    assert_eq!(session.hints("base.pwc.toml", BASE), ["8 8 slices of v6e 4x4: 32 hosts, 128 chips"]);
 }
 
 #[test]

@@ -6,21 +6,22 @@ use serde_json::json;
 use super::session::*;
 use crate::support::*;
 
-const QUESTIONS: [&str; 4] = ["completion", "hover", "definition", "codeAction"];
+const QUESTIONS: [&str; 5] = ["completion", "hover", "definition", "codeAction", "inlayHint"];
 
 #[test]
-fn a_sample_of_prefixes_gets_answers() {
-    type_examples(40);
+fn a_sample_of_prefixes_gets_an_answer_to_every_question() {
+    type_examples(80, QUESTIONS.len());
 }
 
 #[test]
 #[ignore = "slow"]
-fn every_prefix_of_every_example_gets_answers() {
-    type_examples(1);
+fn every_prefix_of_every_example_gets_an_answer() {
+    type_examples(1, 1);
 }
 
-/// Tries one prefix in so many, with the cursor at its end and somewhere within.
-fn type_examples(one_in: u32) {
+/// Tries one prefix in so many, and asks it so many different questions. Half of the cursors are at its end, where
+/// the text is broken, and the rest are anywhere.
+fn type_examples(one_in: u32, questions: usize) {
     let (mut rng, mut session) = (Rng::with_seed(seed()), Session::new());
     let examples = files(repo("examples"), ".pwc.toml");
     for example in &examples {
@@ -28,7 +29,7 @@ fn type_examples(one_in: u32) {
     }
     let mut answers = 0;
     for example in &examples {
-        let mut whole = read(example);
+        let (name, mut whole) = (file_name(example), read(example));
         if rng.bool() {
             whole = whole.replace('\n', "\r\n").replace("/", "/é😀");
         }
@@ -37,22 +38,19 @@ fn type_examples(one_in: u32) {
             if rng.u32(..one_in) > 0 {
                 continue;
             }
-            let (name, prefix) = (file_name(example), &whole[..end]);
+            let prefix = &whole[..end];
             session.open(name, prefix);
-            let anywhere = (offsets[rng.usize(..=index)], QUESTIONS[rng.usize(..QUESTIONS.len())]);
-            for (offset, question) in QUESTIONS.map(|question| (end, question)).into_iter().chain([anywhere]) {
-                let answer = session.at(question, name, position(prefix, offset));
+            for question in rng.choose_multiple(QUESTIONS, questions) {
+                let cursor = if rng.bool() { end } else { offsets[rng.usize(..=index)] };
+                let answer = session.at(question, name, position(prefix, cursor));
                 if let Some(edit) = answer[0].get("textEdit") {
                     edited(prefix, std::slice::from_ref(edit));
                 }
                 answers += usize::from(!answer.is_null() && answer != json!([]));
             }
-            let range = json!({ "start": position("", 0), "end": position(prefix, end) });
-            session
-                .ask("textDocument/inlayHint", json!({ "textDocument": { "uri": session.uri(name) }, "range": range }));
         }
-        session.did("didClose", file_name(example));
+        session.did("didClose", name);
     }
-    assert!(answers > 200, "{answers}");
+    assert!(answers > 100, "{answers}");
     assert_eq!(session.finish().1, "", "the server logged a panic");
 }

@@ -20,7 +20,6 @@ fn the_server_starts_and_ends_as_the_protocol_says() {
 #[test]
 fn a_bad_message_costs_only_itself() {
     let mut session = Session::new();
-    let framed = |body: &[u8]| [format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat();
     let cases = [
         (framed(b"{ not json"), -32700),
         (framed(b"\"\xff\""), -32700),

@@ -33,6 +33,8 @@ pub struct Session {
     pub greeting: Value,
     /// The methods of the server's own requests.
     pub asked: Vec<String>,
+    /// How many times diagnostics were published.
+    pub publications: usize,
     server: Child,
     output: BufReader<ChildStdout>,
     diagnostics: HashMap<String, Vec<Value>>,
@@ -56,7 +58,15 @@ impl Session {
         let mut server =
             command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(server.stdout.take().unwrap());
-        Self { folder, greeting: Value::Null, asked: Vec::new(), server, output, diagnostics: HashMap::new() }
+        Self {
+            folder,
+            greeting: Value::Null,
+            asked: Vec::new(),
+            publications: 0,
+            server,
+            output,
+            diagnostics: HashMap::new(),
+        }
     }
 
     /// A name with a colon is a URI already.
@@ -70,7 +80,7 @@ impl Session {
     }
 
     pub fn send(&mut self, body: &str) {
-        self.write(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes());
+        self.write(&framed(body.as_bytes()));
     }
 
     /// The next response. What comes before it is noted.
@@ -87,6 +97,7 @@ impl Session {
                 None => return message,
                 Some("textDocument/publishDiagnostics") => {
                     let Value::Object(params) = &message["params"] else { panic!("{message}") };
+                    self.publications += 1;
                     self.diagnostics
                         .insert(text(&params["uri"]).into(), params["diagnostics"].as_array().unwrap().clone());
                 }
@@ -154,6 +165,15 @@ impl Session {
         self.ask(&format!("textDocument/{method}"), params)
     }
 
+    /// Opens a file, and gives the line and the label of each inlay hint.
+    pub fn hints(&mut self, name: &str, typed: &str) -> Vec<String> {
+        self.open(name, typed);
+        let range = json!({ "start": position(typed, 0), "end": position(typed, typed.len()) });
+        let params = json!({ "textDocument": { "uri": self.uri(name) }, "range": range });
+        let shown = |hint: &Value| format!("{} {}", hint["position"]["line"], text(&hint["label"]));
+        self.ask("textDocument/inlayHint", params).as_array().unwrap().iter().map(shown).collect()
+    }
+
     /// Closes the server's input, and gives its exit status and its log.
     pub fn finish(mut self) -> (i32, String) {
         drop(self.server.stdin.take());
@@ -168,6 +188,10 @@ impl Drop for Session {
         self.server.kill().ok();
         self.server.wait().ok();
     }
+}
+
+pub fn framed(body: &[u8]) -> Vec<u8> {
+    [format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat()
 }
 
 /// In UTF-16 units.
