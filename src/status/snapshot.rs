@@ -67,7 +67,7 @@ impl Snapshot {
         self.hidden.get(&resource).map(String::as_str)
     }
 
-    pub(super) fn all(&self, resource: Resource) -> &[Value] {
+    pub fn all(&self, resource: Resource) -> &[Value] {
         self.read.get(&resource).map_or(&[], |shelf| &shelf.objects)
     }
 

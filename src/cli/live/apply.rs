@@ -8,9 +8,10 @@ mod server;
 
 use serde_json::Value;
 
+use super::dependencies::Dependencies;
 use super::kubectl::Kubectl;
 use super::objects::{LiveObjects, title};
-use super::{connect, dependencies, say};
+use super::{connect, say};
 use crate::cli::specs::Specs;
 use crate::cli::{Failure, Result, streams};
 use crate::compile::Compilation;
@@ -67,12 +68,18 @@ pub fn apply(compilation: &Compilation, kubectl: &Kubectl, recreate: bool) -> Re
 
     let mut server = Server::new(&kubectl);
     server.validate(&plan)?;
+    let mut dependencies = Dependencies::of_apply(&kubectl, &plan.objects, &live);
     if plan.doomed.is_empty() {
         server.apply(&plan.objects)?;
     } else {
+        for in_namespace in &mut dependencies {
+            in_namespace.protect(&plan.doomed)?;
+        }
         recreate::run(&kubectl, &mut server, &plan)?;
     }
-    dependencies::after_apply(&kubectl, &plan.objects, &live)?;
+    for in_namespace in dependencies {
+        in_namespace.settle("applied").map_err(|failure| failure.help("run the same command again"))?;
+    }
     Ok(runnable_workloads(plan, &live))
 }
 
@@ -82,7 +89,9 @@ fn settle_namespaces(objects: &mut [Value], flag: &str) -> Result {
         if !Kind::of(object).is_some_and(|kind| kind.is_workload() || kind.is_companion() || kind.is_dependency()) {
             continue;
         }
-        if let Some(own) = object["metadata"]["namespace"].as_str().filter(|own| *own != flag) {
+        if let Some(own) = object["metadata"]["namespace"].as_str()
+            && own != flag
+        {
             let message = format!("{} is in namespace `{own}`, but `--namespace` says `{flag}`", title(object));
             return Err(Failure::usage(message).help(format!("drop the flag, or pass `--set namespace={flag}`")));
         }

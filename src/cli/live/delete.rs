@@ -4,12 +4,13 @@ use std::io::{self, BufRead, Read};
 
 use serde_json::Value;
 
+use super::dependencies::Dependencies;
 use super::kubectl::{Kubectl, KubectlError};
 use super::objects::{reference, title};
 use super::removal::{self, NotGone};
 use super::selection::{SPEC_FLAGS, Selection};
-use super::survey::{Filters, survey};
-use super::{FIELD_MANAGER, dependencies, list, say};
+use super::survey::{Filters, survey, survey_without_kueue};
+use super::{FIELD_MANAGER, list, say};
 use crate::base::wording::counted;
 use crate::cli::specs::Options;
 use crate::cli::{Failure, Result, streams};
@@ -45,7 +46,8 @@ impl Delete {
     pub fn run(self) -> Result {
         let selection = Selection::new(&self.names, &self.options, &self.kubectl)?;
         let kubectl = &selection.kubectl;
-        let survey = survey(kubectl)?;
+        // Only the table and the filters need to know what Kueue says.
+        let survey = if self.names.is_empty() { survey(kubectl)? } else { survey_without_kueue(kubectl)? };
         let selected: Vec<_> = if self.names.is_empty() {
             for gap in &survey.gaps {
                 say(&format!("warning: {gap}"));
@@ -71,9 +73,14 @@ impl Delete {
             }
         }
 
+        let workloads = survey.objects_of(&selected);
+        let mut dependencies = Dependencies::of_workloads(kubectl, &workloads);
+        if let Some(dependencies) = &mut dependencies {
+            dependencies.protect(&workloads)?;
+        }
         let workloads = selected.iter().map(|it| reference(it.kind.kind(), &it.namespace, &it.name));
         delete(kubectl, &Vec::from_iter(workloads.chain(companions)))?;
-        dependencies::after_delete(kubectl)
+        dependencies.map_or(Ok(()), |dependencies| dependencies.settle("deleted"))
     }
 }
 

@@ -1,8 +1,9 @@
 //! Keeps each of pwc's ConfigMaps, ResourceClaimTemplates and ComputeDomains for just as long as something uses it.
 //!
-//! Its users become its owners, so Kubernetes removes it with the last of them, as after `ttl`. One that has no user
-//! already is deleted here.
+//! Its users become its owners, so Kubernetes' garbage collector removes it with the last of them, as after `ttl`. One
+//! that has no user already is deleted here.
 
+mod listing;
 mod users;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,51 +11,164 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::kubectl::{Kubectl, KubectlError};
-use super::objects::is_being_deleted;
+use super::objects::{LiveObjects, is_being_deleted, title, titles};
 use super::{FIELD_MANAGER, removal, say};
 use crate::cli::{Failure, Result, streams};
 use crate::k8s::{Kind, items, labels, text};
-use users::{Users, references};
+use listing::{Lister, Listing};
+use users::{Users, references, uid};
 
 /// Not [`FIELD_MANAGER`], whose next apply would drop the owners that it does not state.
 const OWNERS_MANAGER: &str = "pwc-owners";
 /// How often to start again, since another pwc or the garbage collector may change the same objects.
 const ATTEMPTS: usize = 4;
 
-/// `replaced` are the objects as they were before. A kind that workloads neither use nor used costs no call.
-pub fn after_apply(kubectl: &Kubectl, applied: &[Value], replaced: &[Value]) -> Result {
-    for kind in Kind::DEPENDENCIES {
-        let mut by_namespace = BTreeMap::<Option<&str>, Vec<Value>>::new();
-        for object in applied.iter().filter(|object| object["kind"] == kind) {
-            by_namespace.entry(object["metadata"]["namespace"].as_str()).or_default().push(object.clone());
+/// The dependencies in one namespace.
+pub struct Dependencies {
+    kubectl: Kubectl,
+    lister: Lister,
+    /// Objects to make again if they prove to be used and missing: those that are applied, and those that pwc deleted.
+    spares: Vec<Value>,
+}
+
+impl Dependencies {
+    /// One for each namespace in which `built` has dependencies, or replaces a `live` object that had some.
+    pub fn of_apply(kubectl: &Kubectl, built: &[Value], live: &[Value]) -> Vec<Self> {
+        let live = LiveObjects::new(live);
+        let mut by_namespace = BTreeMap::<Option<&str>, (BTreeSet<Kind>, Vec<Value>)>::new();
+        for object in built {
+            let (kinds, spares) = by_namespace.entry(object["metadata"]["namespace"].as_str()).or_default();
+            if let Some(kind) = Kind::of(object).filter(|kind| kind.is_dependency()) {
+                kinds.insert(kind);
+                spares.push(object.clone());
+            } else if let Some(old) = live.find(object) {
+                kinds.extend(kinds_used_by(old));
+            }
         }
-        for old in replaced.iter().filter(|old| !references(old, kind).is_empty()) {
-            by_namespace.entry(old["metadata"]["namespace"].as_str()).or_default();
-        }
-        for (namespace, objects) in by_namespace {
+        by_namespace.retain(|_, (kinds, _)| !kinds.is_empty());
+        let in_namespace = |(namespace, (kinds, spares)): (Option<&str>, _)| {
             let kubectl = Kubectl { namespace: namespace.map(str::to_owned), ..kubectl.clone() };
-            let failure = |error| failure("applied", kind, &error).help("run the same command again");
-            tend(&kubectl, kind, objects).map_err(failure)?;
-        }
+            Self { kubectl, lister: Lister::new(kinds), spares }
+        };
+        by_namespace.into_iter().map(in_namespace).collect()
     }
-    Ok(())
+
+    /// `None` if these live workloads name no ConfigMap and no claim template.
+    pub fn of_workloads(kubectl: &Kubectl, workloads: &[Value]) -> Option<Self> {
+        let kinds: BTreeSet<Kind> = workloads.iter().flat_map(kinds_used_by).collect();
+        if kinds.is_empty() {
+            return None;
+        }
+        Some(Self { kubectl: kubectl.clone(), lister: Lister::new(kinds), spares: Vec::new() })
+    }
+
+    /// Must come before `doomed` are deleted, or the garbage collector could take with them what is still needed.
+    pub fn protect(&mut self, doomed: &[Value]) -> Result {
+        let outcome = until_done(|| self.try_protect(doomed));
+        outcome.map_err(|error| {
+            failure("nothing was deleted, as pwc could not protect the files and claims in use", &error)
+        })
+    }
+
+    /// `done` is what has happened to the workloads, such as "applied".
+    pub fn settle(mut self, done: &str) -> Result {
+        let what = format!("the workloads were {done}, but pwc could not tidy up their files and claims");
+        until_done(|| self.try_settle()).map_err(|error| failure(&what, &error))
+    }
+
+    /// Makes owners of the users that are none yet, and takes what is about to be applied again from the doomed.
+    /// Were a ComputeDomain to go with them, NVIDIA's finalizer could hold it too long for it to be made anew.
+    fn try_protect(&mut self, doomed: &[Value]) -> Result<Progress, KubectlError> {
+        let listing = self.lister.list(&self.kubectl, &self.spares)?;
+        let users = Users::new(&listing, doomed);
+        let applied = LiveObjects::new(&self.spares);
+        let is_at_risk = |dependency: &&Value| {
+            let owners = items(&dependency["metadata"]["ownerReferences"]);
+            let is_owner = |user: &&Value| owners.iter().any(|owner| owner["uid"] == uid(user));
+            applied.has_namesake(dependency) || !users.of(dependency).iter().all(is_owner)
+        };
+        self.set_owners(own_dependencies(&listing).filter(is_at_risk), &users)?;
+        Ok(Progress::Done)
+    }
+
+    /// Restores what is used and missing, makes users owners, and deletes what is unused.
+    fn try_settle(&mut self) -> Result<Progress, KubectlError> {
+        let listing = self.lister.list(&self.kubectl, &self.spares)?;
+        let users = Users::new(&listing, &[]);
+
+        // Another pwc, or the garbage collector, may have removed one just before its new user arrived.
+        let present = LiveObjects::new(&listing.objects);
+        let mut lost = Vec::new();
+        for spare in self.spares.iter().filter(|spare| !users.of(spare).is_empty()) {
+            match present.find(spare) {
+                None => lost.push(spare.clone()),
+                Some(live) if is_being_deleted(live) => {
+                    say(&format!(
+                        "warning: {} is in use, but is being deleted; apply it again once it is gone",
+                        title(live)
+                    ));
+                }
+                Some(_) => {}
+            }
+        }
+        if !lost.is_empty() {
+            self.write(FIELD_MANAGER, &lost)?;
+            return Ok(Progress::LookAgain);
+        }
+
+        let (mut unused, used): (Vec<_>, Vec<_>) = own_dependencies(&listing).partition(|it| users.of(it).is_empty());
+        self.set_owners(used, &users)?;
+        if !listing.has_all_users {
+            // The garbage collector sees to those that have owners.
+            unused.retain(|it| items(&it["metadata"]["ownerReferences"]).is_empty());
+            if !unused.is_empty() {
+                say(&format!(
+                    "warning: these seem unused, but stay, as you may not list all kinds of workload:{}",
+                    titles(unused)
+                ));
+            }
+            return Ok(Progress::Done);
+        }
+        if unused.is_empty() {
+            return Ok(Progress::Done);
+        }
+        let unused = Vec::from_iter(unused.into_iter().map(as_applied));
+        let reply = removal::delete(&self.kubectl, &["--dry-run=none"], &unused);
+        // Output that cannot be written has been reported by now, and must not keep a lost object from its user.
+        streams::print(&reply.stdout).ok();
+        let deleted = LiveObjects::new(&unused);
+        self.spares.retain(|spare| !deleted.has_namesake(spare));
+        self.spares.extend(unused);
+        reply.outcome.map(|()| Progress::LookAgain)
+    }
+
+    fn set_owners<'a>(
+        &self,
+        dependencies: impl IntoIterator<Item = &'a Value>,
+        users: &Users,
+    ) -> Result<(), KubectlError> {
+        let patches = dependencies.into_iter().filter_map(|dependency| owners_patch(dependency, users));
+        self.write(OWNERS_MANAGER, &Vec::from_iter(patches))
+    }
+
+    fn write(&self, manager: &str, objects: &[Value]) -> Result<(), KubectlError> {
+        if objects.is_empty() {
+            return Ok(());
+        }
+        self.kubectl.apply(manager, "--dry-run=none", objects).outcome
+    }
 }
 
-pub fn after_delete(kubectl: &Kubectl) -> Result {
-    let tend = |kind| tend(kubectl, kind, Vec::new()).map_err(|error| failure("deleted", kind, &error));
-    Kind::DEPENDENCIES.into_iter().try_for_each(tend)
+enum Progress {
+    Done,
+    LookAgain,
 }
 
-fn failure(done: &str, kind: Kind, error: &KubectlError) -> Failure {
-    let message = format!("the workloads were {done}, but their {kind}s were not put in order: {error}");
-    Failure::with_status(error.exit_status(), message)
-}
-
-/// Puts one kind of a namespace in order. `spares` are objects to make again if they prove to be used and missing.
-fn tend(kubectl: &Kubectl, kind: Kind, mut spares: Vec<Value>) -> Result<(), KubectlError> {
+/// A refusal may be a conflict with another writer, so it is tried again too.
+fn until_done(mut attempt: impl FnMut() -> Result<Progress, KubectlError>) -> Result<(), KubectlError> {
     let mut outcome = Ok(());
     for _ in 0..ATTEMPTS {
-        outcome = match pass(kubectl, kind, &mut spares) {
+        outcome = match attempt() {
             Ok(Progress::Done) => return Ok(()),
             Ok(Progress::LookAgain) => Ok(()),
             Err(error @ KubectlError::Refused(_)) => Err(error),
@@ -64,85 +178,44 @@ fn tend(kubectl: &Kubectl, kind: Kind, mut spares: Vec<Value>) -> Result<(), Kub
     outcome
 }
 
-enum Progress {
-    Done,
-    LookAgain,
+fn failure(what: &str, error: &KubectlError) -> Failure {
+    let message = format!("{what}: {error}");
+    Failure::with_status(error.exit_status(), message)
 }
 
-fn pass(kubectl: &Kubectl, kind: Kind, spares: &mut Vec<Value>) -> Result<Progress, KubectlError> {
-    let selector = format!("--selector={}", if kind == Kind::ConfigMap { labels::FILES } else { labels::CLAIMS });
-    let mut live = match kubectl.get(&[&kind.resource(), &selector, "--show-managed-fields"], &[]) {
-        Err(KubectlError::NoSuchKind(_)) => return Ok(Progress::Done),
-        // Those that were just applied can still be read by name. Any others go with their owners.
-        Err(error) if error.is_forbidden() && spares.is_empty() => Vec::new(),
-        Err(error) if error.is_forbidden() => kubectl.get(&["--show-managed-fields"], spares)?,
-        other => other?,
-    };
-    let present: BTreeSet<String> = live.iter().map(|it| name(it).to_owned()).collect();
-    live.retain(|it| is_pwcs(it) && !is_being_deleted(it));
-    if live.is_empty() && spares.is_empty() {
-        return Ok(Progress::Done);
-    }
-    let users = Users::find(kubectl, kind, live.iter().chain(&*spares).map(name))?;
-
-    // Another pwc, or the garbage collector, may have removed one just before its new user arrived.
-    let is_lost = |spare: &&Value| !present.contains(name(spare)) && !users.of(name(spare)).is_empty();
-    let lost = Vec::from_iter(spares.iter().filter(is_lost).cloned());
-    if !lost.is_empty() {
-        write(kubectl, FIELD_MANAGER, &lost)?;
-        return Ok(Progress::LookAgain);
-    }
-
-    let (unused, used): (Vec<_>, Vec<_>) = live.into_iter().partition(|it| users.of(name(it)).is_empty());
-    // With an owner, a ComputeDomain would go with a workload that is recreated, and be held by its finalizer too long
-    // to be made again.
-    if kind != Kind::ComputeDomain {
-        write(kubectl, OWNERS_MANAGER, &Vec::from_iter(used.iter().filter_map(|it| with_new_owners(it, &users))))?;
-    }
-    if unused.is_empty() {
-        return Ok(Progress::Done);
-    }
-    if !users.is_complete {
-        say(&format!("warning: you may not list all that could use old {kind}s, so they stay for now"));
-        return Ok(Progress::Done);
-    }
-    spares.retain(|spare| unused.iter().all(|it| name(it) != name(spare)));
-    spares.extend(unused.iter().map(as_applied));
-    let reply = removal::delete(kubectl, &["--dry-run=none"], &unused);
-    // Output that cannot be written has been reported by now, and must not keep a lost object from its user.
-    streams::print(&reply.stdout).ok();
-    reply.outcome.map(|()| Progress::LookAgain)
+fn kinds_used_by(object: &Value) -> impl Iterator<Item = Kind> {
+    Kind::DEPENDENCIES.into_iter().filter(|&kind| !references(object, kind).is_empty())
 }
 
-fn name(object: &Value) -> &str {
-    text(&object["metadata"]["name"])
+/// Those that `pwc apply` made. What another tool applies is that tool's to remove.
+fn own_dependencies(listing: &Listing) -> impl Iterator<Item = &Value> {
+    listing.objects.iter().filter(|object| {
+        let metadata = &object["metadata"];
+        Kind::of(object).is_some_and(Kind::is_dependency)
+            && [labels::FILES, labels::CLAIMS].iter().any(|label| !metadata["labels"][label].is_null())
+            && items(&metadata["managedFields"]).iter().any(|entry| entry["manager"] == FIELD_MANAGER)
+            && !is_being_deleted(object)
+    })
 }
 
-/// What another tool applies is that tool's to remove.
-fn is_pwcs(object: &Value) -> bool {
-    items(&object["metadata"]["managedFields"]).iter().any(|entry| entry["manager"] == FIELD_MANAGER)
-}
-
-/// What to apply to give an object its users as owners, unless it has just those.
-fn with_new_owners(object: &Value, users: &Users) -> Option<Value> {
-    let metadata = &object["metadata"];
-    let by_uid = |owner: &Value| (text(&owner["uid"]).to_owned(), owner.clone());
-    let old: BTreeMap<_, _> = items(&metadata["ownerReferences"]).iter().map(by_uid).collect();
-    let mut new = if users.is_complete { BTreeMap::new() } else { old.clone() };
-    new.extend(users.of(name(object)).iter().map(by_uid));
-    if new.keys().eq(old.keys()) {
+/// What to apply to give a dependency its users as owners, unless it has just those.
+fn owners_patch(dependency: &Value, users: &Users) -> Option<Value> {
+    let metadata = &dependency["metadata"];
+    let owners = users.as_owners(dependency);
+    let uids = |owners: &[Value]| BTreeSet::from_iter(owners.iter().map(|owner| text(&owner["uid"]).to_owned()));
+    if uids(&owners) == uids(items(&metadata["ownerReferences"])) {
         return None;
     }
     // With the version that was read, the server refuses this if anyone has changed or removed it since.
     Some(json!({
-        "apiVersion": object["apiVersion"],
-        "kind": object["kind"],
+        "apiVersion": dependency["apiVersion"],
+        "kind": dependency["kind"],
         "metadata": {
             "name": metadata["name"],
             "namespace": metadata["namespace"],
             "uid": metadata["uid"],
             "resourceVersion": metadata["resourceVersion"],
-            "ownerReferences": Vec::from_iter(new.into_values()),
+            "ownerReferences": owners,
         },
     }))
 }
@@ -157,11 +230,4 @@ fn as_applied(live: &Value) -> Value {
         metadata.retain(|field, _| matches!(field.as_str(), "name" | "namespace" | "labels" | "annotations"));
     }
     object
-}
-
-fn write(kubectl: &Kubectl, manager: &str, objects: &[Value]) -> Result<(), KubectlError> {
-    if objects.is_empty() {
-        return Ok(());
-    }
-    kubectl.apply(manager, "--dry-run=none", objects).outcome
 }

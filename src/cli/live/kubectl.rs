@@ -65,15 +65,7 @@ impl Kubectl {
     /// The objects that `kubectl get` finds.
     pub fn get(&self, arguments: &[&str], input: &[Value]) -> Result<Vec<Value>, KubectlError> {
         let output = self.run(&[&["get", "--ignore-not-found", "--output=json"], arguments].concat(), input)?;
-        if output.trim().is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut found: Value = serde_json::from_str(&output).map_err(|_| KubectlError::Nonsense)?;
-        let objects = match found.get_mut("items").map(Value::take) {
-            Some(Value::Array(items)) => items,
-            _ => vec![found],
-        };
-        objects_only(objects)
+        parse_objects(&output)
     }
 
     /// Applies objects server-side. `dry_run` is that flag with its value.
@@ -132,6 +124,19 @@ impl Kubectl {
         let namespace = object["metadata"]["namespace"].as_str().map(str::to_owned);
         Self { namespace: namespace.or(self.namespace.clone()), ..self.clone() }
     }
+}
+
+/// The objects in what `kubectl get --output=json` printed.
+pub fn parse_objects(output: &str) -> Result<Vec<Value>, KubectlError> {
+    if output.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut found: Value = serde_json::from_str(output).map_err(|_| KubectlError::Nonsense)?;
+    let objects = match found.get_mut("items").map(Value::take) {
+        Some(Value::Array(items)) => items,
+        _ => vec![found],
+    };
+    objects_only(objects)
 }
 
 /// Refuses JSON that is not Kubernetes objects.

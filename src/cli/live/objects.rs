@@ -50,6 +50,11 @@ impl<'a> LiveObjects<'a> {
         Self(by_title)
     }
 
+    /// Whether there is one of the same kind and name, in any namespace.
+    pub fn has_namesake(&self, object: &Value) -> bool {
+        self.0.contains_key(&title(object))
+    }
+
     /// The live form of `object`. If that names no namespace, any will do.
     pub fn find(&self, object: &Value) -> Option<&'a Value> {
         let namespace = &object["metadata"]["namespace"];

@@ -51,8 +51,12 @@ impl Selection {
         if let Some(&other) = namespaces.iter().find(|other| **other != namespace) {
             let [one, other] = [namespace, other].map(|it| it.map_or("the context's".to_owned(), quoted));
             let message = format!("the arguments mean two namespaces, {one} and {other}");
-            return Err(Failure::usage(message)
-                .help("a spec's `namespace` must agree with `--namespace`, and with that of the other arguments"));
+            let help = if specs.iter().any(NamedSpec::spans_namespaces) {
+                "choose the runs of one namespace with `--set vars.NAME=VALUE`"
+            } else {
+                "a spec's `namespace` must agree with `--namespace`, and with that of the other arguments"
+            };
+            return Err(Failure::usage(message).help(help));
         }
         let kubectl = Kubectl { namespace: namespace.map(str::to_owned), ..kubectl.clone() };
         Ok(Self { kubectl, names, specs })
@@ -96,6 +100,11 @@ impl NamedSpec {
 
     fn workloads(&self) -> impl Iterator<Item = &Object> {
         self.compilation.objects().filter(|object| WorkloadKind::of(&object.value).is_some())
+    }
+
+    fn spans_namespaces(&self) -> bool {
+        let runs = self.workloads().filter(|object| run_of(object).is_some());
+        runs.map(Object::namespace).collect::<HashSet<_>>().len() > 1
     }
 
     fn pick<'a>(&self, survey: &'a Survey) -> Result<Vec<&'a Summary>> {

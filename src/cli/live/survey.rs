@@ -1,9 +1,17 @@
 //! Finds the workloads of a namespace, and picks among them.
 
+use std::collections::HashSet;
+
+use serde_json::Value;
+
 use super::kubectl::{Kubectl, KubectlError};
 use super::observe::{get, in_parallel, read, record};
 use crate::base::wording::{quoted, suggest};
-use crate::status::{self, Resource, Snapshot, Summary, WorkloadStatus};
+use crate::k8s::text;
+use crate::status::{self, Resource, Snapshot, Summary, WorkloadKind, WorkloadStatus};
+
+const WORKLOADS: [Resource; 2] = [Resource::JobSets, Resource::LeaderWorkerSets];
+const WITH_KUEUE: [Resource; 3] = [Resource::JobSets, Resource::LeaderWorkerSets, Resource::Admissions];
 
 #[derive(clap::Args, Debug)]
 pub struct Filters {
@@ -53,14 +61,19 @@ pub struct Survey {
 }
 
 pub fn survey(kubectl: &Kubectl) -> Result<Survey, KubectlError> {
-    survey_where(kubectl, None)
+    survey_where(kubectl, &WITH_KUEUE, None)
+}
+
+/// Saves a call where the workloads' states do not matter.
+pub fn survey_without_kueue(kubectl: &Kubectl) -> Result<Survey, KubectlError> {
+    survey_where(kubectl, &WORKLOADS, None)
 }
 
 /// Only the workloads of this name. If there is none it is all of them, so that a near one can be suggested.
 pub fn survey_of_name(kubectl: &Kubectl, wanted: &str) -> Result<Survey, KubectlError> {
     let name = wanted.rsplit('/').next().unwrap_or(wanted);
     if !name.contains([',', '=', '\\']) {
-        let narrow = survey_where(kubectl, Some(&format!("--field-selector=metadata.name={name}")))?;
+        let narrow = survey_where(kubectl, &WITH_KUEUE, Some(&format!("--field-selector=metadata.name={name}")))?;
         if !narrow.workloads.is_empty() {
             return Ok(narrow);
         }
@@ -69,20 +82,19 @@ pub fn survey_of_name(kubectl: &Kubectl, wanted: &str) -> Result<Survey, Kubectl
 }
 
 /// Any of JobSet, LeaderWorkerSet and Kueue may be absent, but one kind of workload must be there.
-fn survey_where(kubectl: &Kubectl, selector: Option<&str>) -> Result<Survey, KubectlError> {
-    let resources = [Resource::JobSets, Resource::LeaderWorkerSets, Resource::Admissions];
-    let mut found = in_parallel(resources, |resource| match selector {
+fn survey_where(kubectl: &Kubectl, resources: &[Resource], selector: Option<&str>) -> Result<Survey, KubectlError> {
+    let mut found = in_parallel(resources, |&resource| match selector {
         Some(selector) if resource != Resource::Admissions => get(kubectl, &[&resource.api_name(), selector]),
         _ => read(kubectl, resource, &[]),
     });
-    if let [Err(first), Err(second), _] = &found[..] {
+    if let [Err(first), Err(second), ..] = &found[..] {
         // A missing CRD says less than any other error.
         let is_missing = |error: &KubectlError| matches!(error, KubectlError::NoSuchKind(_));
         let telling = usize::from(is_missing(first) && !is_missing(second));
         found.swap_remove(telling)?;
     }
     let (mut snapshot, mut gaps) = (Snapshot::default(), Vec::new());
-    for (resource, found) in resources.into_iter().zip(found) {
+    for (&resource, found) in resources.iter().zip(found) {
         match found {
             Err(ref error) if error.is_forbidden() => {
                 gaps.push(format!("you may not list {} here, so they are left out", resource.noun()));
@@ -99,6 +111,15 @@ impl Survey {
     /// What to say when the filters leave nothing.
     pub fn why_none(&self) -> &'static str {
         if self.workloads.is_empty() { "This namespace has no workloads." } else { "No workload matches the filters." }
+    }
+
+    /// These workloads as the cluster holds them.
+    pub fn objects_of(&self, workloads: &[&Summary]) -> Vec<Value> {
+        let ids: HashSet<_> = workloads.iter().map(|workload| workload.id()).collect();
+        let is_wanted = |object: &&Value| {
+            WorkloadKind::of(object).is_some_and(|kind| ids.contains(&(kind, text(&object["metadata"]["name"]))))
+        };
+        WORKLOADS.into_iter().flat_map(|resource| self.snapshot.all(resource)).filter(is_wanted).cloned().collect()
     }
 
     pub fn find(&self, name: &str) -> Result<&Summary, String> {

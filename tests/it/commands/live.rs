@@ -98,6 +98,14 @@ impl<'a> User<'a> {
         run(&mut self.command(line), b"")
     }
 
+    /// Runs pwc with a script in place of kubectl. In the script, `kubectl` is the real one.
+    #[cfg(unix)]
+    fn pwc_with_kubectl(&self, line: &str, script: &str) -> Outcome {
+        let kubectl = self.folder.write_executable("bin/kubectl", &format!("#!/bin/sh\nPATH=${{PATH#*:}}\n{script}\n"));
+        let path = format!("{}:{}", kubectl.parent().unwrap().display(), std::env::var("PATH").unwrap());
+        run(self.command(line).env("PATH", path), b"")
+    }
+
     fn kubectl(&self, args: &[&str]) -> String {
         self.cluster.kubectl(&[&["-n", self.namespace], args].concat()).ok().to_owned()
     }
@@ -148,6 +156,14 @@ fn condition(kind: &str, status: &str, message: &str) -> Value {
 
 fn ended(how: &str, message: &str) -> Value {
     json!({"restarts": 0, "terminalState": how, "conditions": [condition(how, "True", message)]})
+}
+
+/// Controllers back off between tries, so this allows them minutes.
+fn eventually(mut holds: impl FnMut() -> bool) -> bool {
+    (0..400).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        holds()
+    })
 }
 
 #[track_caller]

@@ -1,71 +1,66 @@
 //! What in a namespace uses each ConfigMap, ResourceClaimTemplate or ComputeDomain.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::{Value, json};
 
-use crate::cli::live::kubectl::{Kubectl, KubectlError};
+use super::listing::Listing;
 use crate::k8s::{Kind, items, labels, text, view};
 
-/// All else that holds a pod or its template.
-const OTHER_RESOURCES: &str =
-    "pods,controllerrevisions.apps,deployments.apps,statefulsets.apps,daemonsets.apps,jobs.batch,cronjobs.batch";
+/// The kinds of controller whose pods need not be owners, because a template that is listed has the same needs.
+const LISTED_CONTROLLERS: [&str; 4] = ["ReplicaSet", "StatefulSet", "DaemonSet", "Job"];
 
-pub struct Users {
-    kind: Kind,
-    /// Owner references, by the name of the object that is used.
-    owners: HashMap<String, Vec<Value>>,
-    /// False if the user may not list some kind.
-    pub is_complete: bool,
+pub struct Users<'a> {
+    /// By the kind and name of what they use.
+    by_dependency: HashMap<(Kind, &'a str), Vec<&'a Value>>,
+    /// The UIDs of the workloads that are about to be deleted.
+    doomed: HashSet<&'a str>,
+    is_complete: bool,
 }
 
-impl Users {
-    pub fn find<'a>(kubectl: &Kubectl, kind: Kind, names: impl Iterator<Item = &'a str>) -> Result<Self, KubectlError> {
-        let owners = names.map(|name| (name.to_owned(), Vec::new())).collect();
-        let mut users = Self { kind, owners, is_complete: true };
-        let jobsets = users.list(kubectl, &Kind::JobSet.resource())?;
-        let sets = users.list(kubectl, &Kind::LeaderWorkerSet.resource())?;
-        users.adopt(jobsets.iter().chain(&sets));
-        // A namespace can hold very many pods, so they are listed only where they could matter.
-        if users.owners.values().any(Vec::is_empty) || !sets.is_empty() {
-            let sets: HashSet<&str> = sets.iter().map(|set| text(&set["metadata"]["name"])).collect();
-            let mut others = users.list(kubectl, OTHER_RESOURCES)?;
-            others.retain(|object| speaks_for_itself(object, &sets));
-            let (pods, templates): (Vec<_>, Vec<_>) = others.iter().partition(|object| object["kind"] == "Pod");
-            users.adopt(templates.into_iter());
-            // Pods come and go, and are owners only for want of any other.
-            let owned = Vec::from_iter(users.owners.extract_if(|_, owners| !owners.is_empty()));
-            users.adopt(pods.into_iter());
-            users.owners.extend(owned);
-        }
-        Ok(users)
-    }
-
-    pub fn of(&self, name: &str) -> &[Value] {
-        self.owners.get(name).map_or(&[], Vec::as_slice)
-    }
-
-    fn list(&mut self, kubectl: &Kubectl, resources: &str) -> Result<Vec<Value>, KubectlError> {
-        match kubectl.get(&[resources], &[]) {
-            Err(KubectlError::NoSuchKind(_)) if resources != OTHER_RESOURCES => Ok(Vec::new()),
-            Err(error) if error.is_forbidden() => {
-                self.is_complete = false;
-                Ok(Vec::new())
-            }
-            other => other,
-        }
-    }
-
-    fn adopt<'a>(&mut self, objects: impl Iterator<Item = &'a Value>) {
-        for object in objects {
-            for used in references(object, self.kind) {
-                if let Some(owners) = self.owners.get_mut(used) {
-                    let (version, metadata) = (&object["apiVersion"], &object["metadata"]);
-                    let (kind, name, uid) = (&object["kind"], &metadata["name"], &metadata["uid"]);
-                    owners.push(json!({"apiVersion": version, "kind": kind, "name": name, "uid": uid}));
+impl<'a> Users<'a> {
+    /// The users that will be left once `doomed` are gone.
+    pub fn new(listing: &'a Listing, doomed: &'a [Value]) -> Self {
+        let doomed: HashSet<&str> = doomed.iter().map(uid).collect();
+        let staying = || listing.objects.iter().filter(|object| !doomed.contains(uid(object)));
+        let sets: HashSet<&str> = staying().filter(|it| it["kind"] == Kind::LeaderWorkerSet).map(name).collect();
+        let mut by_dependency = HashMap::<_, Vec<_>>::new();
+        for object in staying().filter(|object| is_user(object, &sets)) {
+            for kind in Kind::DEPENDENCIES {
+                for used in references(object, kind) {
+                    by_dependency.entry((kind, used)).or_default().push(object);
                 }
             }
         }
+        // A controller's pods come and go, so they count only where nothing else does, as late in a rollout.
+        for users in by_dependency.values_mut() {
+            if !users.iter().all(|user| is_replaceable_pod(user)) {
+                users.retain(|user| !is_replaceable_pod(user));
+            }
+        }
+        Self { by_dependency, doomed, is_complete: listing.has_all_users }
+    }
+
+    pub fn of<'s>(&'s self, dependency: &'s Value) -> &'s [&'s Value] {
+        let users = Kind::of(dependency).and_then(|kind| self.by_dependency.get(&(kind, name(dependency))));
+        users.map_or(&[], Vec::as_slice)
+    }
+
+    /// The owner references that a dependency should have.
+    pub fn as_owners(&self, dependency: &Value) -> Vec<Value> {
+        let mut owners = BTreeMap::new();
+        if !self.is_complete {
+            // An owner that is not among the users may be of a kind that could not be listed.
+            let old = items(&dependency["metadata"]["ownerReferences"]).iter();
+            owners.extend(old.map(|owner| (text(&owner["uid"]), owner.clone())));
+            owners.retain(|uid, _| !self.doomed.contains(uid));
+        }
+        for user in self.of(dependency) {
+            let owner =
+                json!({"apiVersion": user["apiVersion"], "kind": user["kind"], "name": name(user), "uid": uid(user)});
+            owners.insert(uid(user), owner);
+        }
+        owners.into_values().collect()
     }
 }
 
@@ -78,18 +73,34 @@ pub fn references(object: &Value, kind: Kind) -> Vec<&str> {
     }
 }
 
-/// Whether an object needs what it names, apart from any JobSet or LWS that made it. `sets` are the LWSs that exist.
+pub fn uid(object: &Value) -> &str {
+    text(&object["metadata"]["uid"])
+}
+
+fn name(object: &Value) -> &str {
+    text(&object["metadata"]["name"])
+}
+
+/// Whether an object keeps alive what it names. `sets` are the names of the LWSs that stay.
 ///
-/// A JobSet's volumes cannot change, so it speaks for its children. An LWS in a rollout still has pods of its old
-/// template, and makes more from its old revision, which it deletes once the rollout is over.
-fn speaks_for_itself(object: &Value, sets: &HashSet<&str>) -> bool {
-    let metadata = &object["metadata"];
-    let is_revision = object["kind"] == "ControllerRevision";
-    match metadata["labels"][labels::lws::NAME].as_str() {
-        Some(set) => {
-            let is_of_set = items(&metadata["ownerReferences"]).iter().any(|it| it["kind"] == Kind::LeaderWorkerSet);
-            sets.contains(set) && (object["kind"] == "Pod" || is_revision && is_of_set)
-        }
-        None => !is_revision && metadata["labels"][labels::jobset::NAME].is_null(),
+/// An LWS in a rollout still has pods of its old template, and makes more from its old revision, which it deletes once
+/// the rollout is over. So those count, for as long as the LWS exists.
+fn is_user(object: &Value, sets: &HashSet<&str>) -> bool {
+    if let Some(kind) = Kind::of(object).filter(|kind| kind.is_workload() || kind.is_dependency()) {
+        return kind.is_workload();
     }
+    let is_revision = object["kind"] == "ControllerRevision";
+    let Some(set) = object["metadata"]["labels"][labels::lws::NAME].as_str() else {
+        return !is_revision;
+    };
+    let is_revision_of_set = is_revision && owner_kinds(object).any(|kind| kind == Kind::LeaderWorkerSet.name());
+    sets.contains(set) && (object["kind"] == "Pod" || is_revision_of_set)
+}
+
+fn is_replaceable_pod(object: &Value) -> bool {
+    object["kind"] == "Pod" && owner_kinds(object).any(|kind| LISTED_CONTROLLERS.contains(&kind))
+}
+
+fn owner_kinds(object: &Value) -> impl Iterator<Item = &str> {
+    items(&object["metadata"]["ownerReferences"]).iter().map(|owner| text(&owner["kind"]))
 }

@@ -9,6 +9,7 @@ use crate::k8s::Kind;
 
 /// How kubectl starts a line that passes on a warning from the server.
 pub const WARNING: &str = "Warning:";
+const FORBIDDEN: &str = "(Forbidden)";
 
 #[derive(Debug, PartialEq)]
 pub enum KubectlError {
@@ -35,7 +36,17 @@ impl KubectlError {
 
     /// Whether the server refused because the user lacks a permission.
     pub fn is_forbidden(&self) -> bool {
-        matches!(self, Self::Refused(lines) if lines.iter().any(|line| line.contains("(Forbidden)")))
+        matches!(self, Self::Refused(lines) if lines.iter().any(|line| line.contains(FORBIDDEN)))
+    }
+
+    /// kubectl's line for each thing that was forbidden, unless something else went wrong too.
+    pub fn only_forbidden(&self) -> Option<&[String]> {
+        match self {
+            Self::Refused(lines) if !lines.is_empty() && lines.iter().all(|line| line.contains(FORBIDDEN)) => {
+                Some(lines)
+            }
+            _ => None,
+        }
     }
 
     pub fn from_stderr(stderr: &str) -> Self {

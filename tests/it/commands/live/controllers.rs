@@ -2,7 +2,6 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
-use std::time::Duration;
 
 use super::fixtures::{exited, running, send, with};
 use super::*;
@@ -123,12 +122,4 @@ fn with_wrapper(user: &User, line: &str) -> Command {
 fn make_job(user: &User, jobset: &Value) {
     let job = children(jobset).into_iter().find(|child| child["kind"] == "Job").unwrap();
     user.cluster.create(&with(job, json!({"metadata": {"namespace": user.namespace}}))).unwrap();
-}
-
-/// The controllers back off between tries, so this allows them minutes.
-fn eventually(mut holds: impl FnMut() -> bool) -> bool {
-    (0..400).any(|_| {
-        std::thread::sleep(Duration::from_millis(300));
-        holds()
-    })
 }

@@ -135,7 +135,7 @@ fn the_number_of_calls_does_not_grow_with_the_workloads() {
         r#"apply*=none*) echo '{}';; get*--filename=-|get*jobsets*) [ -e deleted ] || echo '{{"items":[{items}]}}';;"#,
         APPLIED.replace("train", "run-0")
     ));
-    for (args, most) in [(&["apply", "specs", "--recreate"][..], 7), (&["delete", "--yes"], 9)] {
+    for (args, most) in [(&["apply", "specs", "--recreate"][..], 7), (&["delete", "--yes"], 6)] {
         let (_, folder) = with_mock(Some(&script), &["--version"]);
         for name in names() {
             folder.write(&format!("specs/{name}.pwc.toml"), format!("name = '{name}'\nimage = 'app:1'"));

@@ -22,9 +22,7 @@ impl User<'_> {
     /// Runs pwc with the real kubectl behind a script that counts the calls.
     fn counted(&self, line: &str) -> (Outcome, usize) {
         self.folder.write("calls", "");
-        self.folder.write_executable("bin/kubectl", "#!/bin/sh\necho >>calls\nPATH=${PATH#*:} exec kubectl \"$@\"\n");
-        let path = format!("{}:{}", self.folder.path().join("bin").display(), std::env::var("PATH").unwrap());
-        (run(self.command(line).env("PATH", path), b""), self.folder.read("calls").len())
+        (self.pwc_with_kubectl(line, r#"echo >>calls; exec kubectl "$@""#), self.folder.read("calls").len())
     }
 }
 
@@ -50,7 +48,9 @@ fn the_calls_for_a_sweep_do_not_grow_with_its_runs() {
     };
     let (few, many) = (calls("few", 2), calls("many", 60));
     println!("calls of apply, apply again, list, wait, apply --recreate and delete: {many:?}");
-    assert!(few == many && many.iter().all(|calls| (1..=18).contains(calls)), "{few:?} {many:?}");
+    assert_eq!(few, many);
+    // A garbage collector would remove the old files itself, and save `--recreate` and `delete` two calls each.
+    assert!(many.iter().zip([5, 4, 6, 6, 13, 9]).all(|(calls, most)| (1..=most).contains(calls)), "{many:?}");
 }
 
 #[test]
