@@ -36,11 +36,15 @@ pub fn check_only_one(groups: &[Group]) -> Option<(Diagnostic, [usize; 2])> {
     let by_name = disagreement(specs(), |cluster| &cluster.name).map(|pair| ("clusters", pair));
     let by_context = || disagreement(specs(), |cluster| &cluster.context).map(|pair| ("contexts", pair));
     let (noun, [(one, first), (other, second)]) = by_name.or_else(by_context)?;
-    let message = format!("these specs are for two {noun}, {} and {}", quoted(first), quoted(second));
+    let spec_of = |wanted| specs().find(|(index, _)| *index == wanted).map(|(_, outcome)| outcome.spec);
+    let (what, cure) = if spec_of(one) == spec_of(other) {
+        ("runs", "choose the runs of one with `--set vars.NAME=VALUE`")
+    } else {
+        ("specs", "name the specs of each in a run of their own")
+    };
+    let message = format!("these {what} are for two {noun}, {} and {}", quoted(first), quoted(second));
     let mut error = Diagnostic::new(codes::SEVERAL_CLUSTERS, second.span, message);
-    error
-        .also(first.span, "the other")
-        .help("one output holds one cluster: name the specs of each in a run of their own");
+    error.also(first.span, "the other").help(format!("one output holds one cluster: {cure}"));
     Some((error, [one, other]))
 }
 

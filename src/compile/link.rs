@@ -47,10 +47,10 @@ pub struct CompiledSpec {
     /// The files whose change would change the result, by [`Loader::identity`](crate::base::source::Loader): its
     /// own, its bases and what it ships. One that is missing is there by its path.
     pub files: IndexSet<Arc<Path>>,
-    /// In a sweep, that of the first run.
-    pub cluster: Arc<Cluster>,
     /// Where its workloads are in the compilation's.
     pub workloads: Range<usize>,
+    /// The cluster of each of those.
+    pub clusters: Vec<Arc<Cluster>>,
     /// In a sweep, the run of each of those. Otherwise empty.
     pub runs: Vec<Run>,
     /// Set if the purpose is to analyze, unless the spec's own file is unreadable or nothing like TOML.
@@ -81,14 +81,15 @@ impl Compilation {
         let Outcome { spec, run, files, cluster, analysis, workloads, .. } = outcome;
         let start = self.workloads.len();
         if spec == self.specs.len() {
-            let (files, runs) = Default::default();
-            self.specs.push(CompiledSpec { files, cluster, workloads: start..start, runs, analysis });
+            let (files, clusters, runs) = Default::default();
+            self.specs.push(CompiledSpec { files, workloads: start..start, clusters, runs, analysis });
         }
         let spec = &mut self.specs[spec];
         spec.files.extend(files);
         for built in workloads.into_iter().filter_map(|workload| workload.built) {
             self.workloads.push(*built);
             spec.workloads.end += 1;
+            spec.clusters.push(Arc::clone(&cluster));
             if let Some(named) = &run {
                 spec.runs.push(named.run.clone());
             }

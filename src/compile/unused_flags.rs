@@ -1,11 +1,11 @@
-//! A `--set` flag reaches every spec of a run, and needs to suit only one.
+//! `--set vars.NAME` reaches every spec on the command line, and it is enough that one of them uses it.
 
 use std::collections::HashMap;
 
 use super::outcome::Outcome;
 use crate::base::diagnostic::codes;
 
-/// Drops the warning of an unused variable, unless every spec gave it.
+/// Drops the warning about an unused variable, unless every spec and run has it.
 pub fn excuse(outcomes: Vec<&mut Outcome>) {
     let mut specs = HashMap::new();
     for found in outcomes.iter().flat_map(|outcome| &outcome.diagnostics) {

@@ -10,22 +10,22 @@ use crate::base::diagnostic::Sink;
 use crate::ir::Cluster;
 use crate::quota::{self, Demand, PoolUsage};
 
-/// A workload counts in its own spec's cluster, or else in the first that declares its queue.
+/// A workload counts in its own cluster, or else in the first that declares its queue.
 pub fn queue_usage(compilation: &Compilation) -> Vec<PoolUsage> {
     let mut clusters = IndexMap::<Vec<String>, (&Arc<Cluster>, Vec<Demand>)>::new();
     let mut unplaced = Vec::new();
-    for spec in &compilation.specs {
-        let workloads = compilation.workloads_of(spec);
-        let demands = workloads.iter().flat_map(|built| quota::demands(&built.objects));
-        if spec.cluster.pools.is_empty() {
+    let idle = compilation.clusters.iter().map(|cluster| (cluster, Vec::new()));
+    let workloads = compilation.specs.iter().flat_map(|spec| spec.clusters.iter().zip(compilation.workloads_of(spec)));
+    for (cluster, demands) in idle.chain(workloads.map(|(cluster, built)| (cluster, quota::demands(&built.objects)))) {
+        if cluster.pools.is_empty() {
             unplaced.extend(demands);
-        } else if let Some((_, known)) = clusters.values_mut().find(|(known, _)| Arc::ptr_eq(known, &spec.cluster)) {
+        } else if let Some((_, known)) = clusters.values_mut().find(|(known, _)| Arc::ptr_eq(known, cluster)) {
             known.extend(demands);
         } else {
             // Specs that extend one file may each have a copy of it.
-            let objects = queue_objects(&spec.cluster, &mut Sink::default());
+            let objects = queue_objects(cluster, &mut Sink::default());
             let content = objects.iter().map(|object| object.value.to_string()).collect();
-            clusters.entry(content).or_insert((&spec.cluster, Vec::new())).1.extend(demands);
+            clusters.entry(content).or_insert((cluster, Vec::new())).1.extend(demands);
         }
     }
 

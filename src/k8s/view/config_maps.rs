@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::cursor::Cursor;
 use crate::k8s::{Kind, labels};
 
 pub fn is_shipped(object: &Value) -> bool {
@@ -10,19 +11,12 @@ pub fn is_shipped(object: &Value) -> bool {
 
 /// Each reference to a ConfigMap from the pods in an object of any kind: a table with its `name`.
 pub fn config_map_references(object: &Value) -> Vec<&Value> {
-    let (mut found, mut pending) = (Vec::new(), vec![object]);
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::Array(items) => pending.extend(items),
-            Value::Object(fields) => {
-                for (field, inner) in fields {
-                    let is_reference = matches!(field.as_str(), "configMap" | "configMapRef" | "configMapKeyRef");
-                    if is_reference { found.push(inner) } else { pending.push(inner) }
-                }
-            }
-            _ => {}
+    let mut found = Vec::new();
+    Cursor::of(object).walk(&mut |table| {
+        if matches!(table.name, "configMap" | "configMapRef" | "configMapKeyRef") {
+            found.push(table.value);
         }
-    }
+    });
     found
 }
 

@@ -7,7 +7,7 @@ use super::workload::SizedWorkload;
 use crate::ir::DEFAULT;
 use crate::k8s::labels::gke;
 use crate::k8s::view::{self, Cursor, PodSet, references};
-use crate::k8s::{Kind, Object, items};
+use crate::k8s::{Kind, Object, items, text};
 
 const CLAIM_TEMPLATES: &str = "ResourceClaimTemplates";
 
@@ -40,7 +40,7 @@ pub fn describe(
             needs.add("controllers", if is_built_in { "a metrics server" } else { "a custom metrics adapter" });
         }
         for set in &workload.pod_sets {
-            of_pod(set, &mut needs);
+            of_pod(set, &is_shipped, &mut needs);
             let labels = set.spec().get("nodeSelector").entries().map(outline::label);
             selectors.entry(labels.collect()).or_default().push(if workloads.len() > 1 {
                 workload.name
@@ -48,9 +48,6 @@ pub fn describe(
                 set.name
             });
         }
-    }
-    if let Some(names) = needs.0.get_mut("ConfigMaps") {
-        names.retain(|name| !is_shipped(name));
     }
     of_claims(objects, &mut needs);
     let mut outline = Outline::new("Must exist already");
@@ -77,7 +74,7 @@ fn of_claims(objects: &[Object], needs: &mut Needs) {
     }
 }
 
-fn of_pod(pods: &PodSet, needs: &mut Needs) {
+fn of_pod(pods: &PodSet, is_shipped: &impl Fn(&str) -> bool, needs: &mut Needs) {
     let pod = pods.spec();
     for (kind, field) in [
         ("PriorityClass", "priorityClassName"),
@@ -90,8 +87,19 @@ fn of_pod(pods: &PodSet, needs: &mut Needs) {
     let interfaces: serde_json::Value =
         serde_json::from_str(pods.annotation(gke::INTERFACES).text()).unwrap_or_default();
     let networks = items(&interfaces).iter().filter_map(|interface| interface["network"].as_str());
-    networks.filter(|network| *network != "default").for_each(|network| needs.add("networks", network));
+    for network in networks.filter(|network| *network != "default") {
+        needs.add("networks", network);
+    }
     pod.walk(&mut |table| of_table(table, needs));
+    for reference in view::config_map_references(pod.value) {
+        let name = text(&reference["name"]);
+        if reference["optional"] != true && !is_shipped(name) {
+            needs.add("ConfigMaps", name);
+        }
+    }
+    for template in view::claim_template_references(pod.value) {
+        needs.add(CLAIM_TEMPLATES, template);
+    }
     for flag in pods.containers().flat_map(|container| container.get("args").items()) {
         match flag.text().split_once('=') {
             Some(("--gcs_scratch_location", location)) => {
@@ -116,12 +124,8 @@ fn of_table(table: Cursor, needs: &mut Needs) {
     match table.name {
         "secretKeyRef" | "secretRef" | "imagePullSecrets" | "nodePublishSecretRef" => needs.add("Secrets", name),
         "secret" => needs.add("Secrets", table.get("secretName").text_or(name)),
-        "configMapKeyRef" | "configMapRef" | "configMap" => needs.add("ConfigMaps", name),
         "persistentVolumeClaim" => needs.add("PersistentVolumeClaims", table.get("claimName").text()),
-        "resourceClaims" => {
-            needs.add("ResourceClaims", table.get("resourceClaimName").text());
-            needs.add(CLAIM_TEMPLATES, table.get("resourceClaimTemplateName").text());
-        }
+        "resourceClaims" => needs.add("ResourceClaims", table.get("resourceClaimName").text()),
         "csi" => {
             needs.add("CSI drivers", table.get("driver").text());
             needs.add("buckets", table.at(&["volumeAttributes", "bucketName"]).text());
