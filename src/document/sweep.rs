@@ -36,7 +36,8 @@ pub fn runs(document: &mut Node, pins: &Pins, is_base: bool, sink: &mut Sink) ->
         return Vec::new();
     };
 
-    let axes: Vec<Option<Axis>> = table.iter().map(|(name, node)| Axis::read(name, node, sink)).collect();
+    let is_intact = !sink.has_errors();
+    let axes: Vec<Option<Axis>> = table.iter().map(|(name, node)| Axis::read(name, node, is_intact, sink)).collect();
     let axes: Option<Vec<Axis>> = axes.into_iter().collect();
     // A base's axes are read by the specs that extend it, and a line that could not be parsed may read any.
     if !is_base && !sink.has_errors() {

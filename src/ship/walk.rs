@@ -144,7 +144,11 @@ impl Walk<'_> {
         };
         if !self.project.holds(&identity) {
             let message = format!("{} leads outside {}", quoted(&entry.name), self.project.name());
-            let help = "copy it in, or choose how far `files` may reach with `--root`; nothing in `.git` is shipped";
+            let help = if identity.iter().any(|name| name == ".git") {
+                "nothing in `.git` is shipped; copy what you need out of it"
+            } else {
+                "copy it in, or pass `--root DIR` with a folder that holds both it and the spec"
+            };
             return Err(self.error(codes::UNREADABLE_FILE, message, help));
         }
         self.listing.sources.push(Arc::clone(&identity));
@@ -231,15 +235,18 @@ impl Walk<'_> {
     fn unreadable(&self, entry: &Entry, error: &io::Error) -> Finding {
         let help = if !self.open.is_empty() {
             "mend it, or leave it out with `exclude`".to_owned()
-        } else if error.kind() == io::ErrorKind::NotFound && entry.name.contains(['*', '?']) {
+        } else if error.kind() != io::ErrorKind::NotFound {
+            "name a regular file or a folder that you may read".to_owned()
+        } else if entry.name.contains(['*', '?']) {
             "`files` takes no patterns; name the folder, and leave files out with `exclude`".to_owned()
         } else {
-            self.similar_name(entry).unwrap_or_else(|| "the path is relative to the file that names it".to_owned())
+            self.why_missing(entry).unwrap_or_else(|| "the path is relative to the file that names it".to_owned())
         };
         self.error(codes::UNREADABLE_FILE, format!("cannot read {}: {}", quoted(&entry.name), io_reason(error)), help)
     }
 
-    fn similar_name(&self, entry: &Entry) -> Option<String> {
+    /// What the names in its folder say of a path that does not exist.
+    fn why_missing(&self, entry: &Entry) -> Option<String> {
         let folder = self.loader.identity(Path::new(".").join(&entry.path).parent()?).ok()?;
         if !self.project.holds(&folder) {
             return None;
@@ -247,7 +254,7 @@ impl Walk<'_> {
         let mut names = self.loader.list(&folder, limits::SUGGESTIONS).ok()?;
         names.sort();
         if names.iter().any(|name| *name == *entry.target) {
-            return None;
+            return Some("it is a symbolic link to a path that does not exist; mend the link".to_owned());
         }
         Some(suggest(&entry.target, names.iter().filter_map(|name| name.to_str()))?.text)
     }

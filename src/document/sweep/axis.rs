@@ -30,8 +30,8 @@ pub struct Choice {
 }
 
 impl Axis {
-    /// `None` if it has a mistake.
-    pub fn read(name: &str, node: &Node, sink: &mut Sink) -> Option<Self> {
+    /// `None` if it has a mistake. `is_intact` is false if the parser may have dropped a line of the document.
+    pub fn read(name: &str, node: &Node, is_intact: bool, sink: &mut Sink) -> Option<Self> {
         let items = match &node.value {
             Value::List(items) if items.is_empty() => {
                 sink.report(codes::INVALID_VALUE, node.key, format!("the axis {} has no values", quoted(name)))
@@ -62,6 +62,10 @@ impl Axis {
         for item in items {
             let choice = Choice::new(name, Node { key: node.key, ..item.clone() });
             if let Some(first) = choices.get(&choice.digest) {
+                // The two may differ in a line that could not be read.
+                if !is_intact && item.table().is_some() {
+                    return None;
+                }
                 sink.report(
                     codes::DUPLICATE_ENTRY,
                     item.span,

@@ -129,6 +129,7 @@ fn bad_input_is_refused_at_its_key() {
     symlink("../../run.sh", at("repo/out/link")).unwrap();
     symlink("..", at("repo/up/link")).unwrap();
     symlink("loop", at("repo/loop")).unwrap();
+    symlink("nowhere", at("repo/dangling")).unwrap();
     run(Command::new("mkfifo").arg(at("repo/pipe")), b"").ok();
     // It has no blocks on disk, and reading it would take minutes.
     File::create(scratch.write("repo/data/set.bin", "")).unwrap().set_len(50 << 30).unwrap();
@@ -142,10 +143,12 @@ fn bad_input_is_refused_at_its_key() {
         ("files = ['*.py']", "unreadable-file", "takes no patterns"),
         ("files = ['../run.sh']", "unreadable-file", "outside the work tree"),
         ("files = ['out']", "unreadable-file", "`out/link` leads outside"),
-        ("files = ['.git/config']", "unreadable-file", "outside the work tree"),
+        ("files = ['.git/config']", "unreadable-file", "nothing in `.git` is shipped"),
+        ("files = ['dangling']", "unreadable-file", "a symbolic link to a path that does not exist"),
         ("files = ['loop']", "unreadable-file", "symbolic links"),
         ("files = ['up']", "cycle", "`up/link` links back"),
         ("files = ['pipe']", "unreadable-file", "not a regular file"),
+        ("files = ['pipe']", "unreadable-file", "name a regular file or a folder"),
         ("files = ['a/x', 'b/x']", "duplicate-entry", "`a/x` and `b/x` both need `x`"),
         ("files = ['a/x', 'c/x']", "duplicate-entry", "both need `x`"),
         ("files = ['c/x', 'a/x']", "duplicate-entry", "both need `x`"),

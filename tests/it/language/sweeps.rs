@@ -221,6 +221,14 @@ fn run_asks_for_one_run_of_a_sweep() {
 }
 
 #[test]
+fn wait_asks_for_the_runs_of_one_namespace() {
+    let folder = Scratch::with(&[(SPEC, SWEEP)]);
+    let arguments = ["wait", SPEC, "--set=namespace=team-${{ vars.seed }}"];
+    let outcome = run(pwc_command(folder.path()).args(arguments).env("PATH", ""), b"");
+    assert!(outcome.stderr.contains("choose the runs of one namespace"), "{outcome:?}");
+}
+
+#[test]
 fn plan_counts_the_runs_that_their_queue_admits_together() {
     let spec = "name = 'job'\nimage = 'app:1'\naccelerator = 'v6e-16'\nqueue = 'q'\nslices = '${{ vars.n }}'\nsweep.n = [2, 3, 1, 4]\n";
     let cluster =
@@ -239,4 +247,38 @@ fn plan_counts_the_runs_that_their_queue_admits_together() {
     assert_eq!(plan(&[]).matches("Must exist already").count(), 1);
     folder.write("cluster.toml", format!("{cluster}cluster.queues.q.strategy = 'strict'"));
     assert!(plan(&["cluster.toml"]).contains("fits 1 of 4 runs"));
+}
+
+#[test]
+fn plan_counts_each_run_in_its_own_queue_and_cluster() {
+    let spec = "name = 'job'\nimage = 'app:1'\naccelerator = 'v6e-16'\nrun_id = '${{ vars.a }}-${{ vars.n }}'\nsweep.n = [1, 2, 3]";
+    let cluster = |queue: &str, slices: u32| {
+        format!(
+            "cluster.pools.{queue} = {{ accelerator = 'v6e-16', slices = {slices} }}\ncluster.queues.{queue} = {{}}"
+        )
+    };
+    let folder = Scratch::with(&[("x.toml", &cluster("x", 1)), ("y.toml", &cluster("y", 2))]);
+    folder.write("job.toml", format!("{spec}\nsweep.a = ['x', 'y']\nqueue = '${{{{ vars.a }}}}'"));
+    let plan = folder.pwc(&["plan", "job.toml", "x.toml", "y.toml"]).ok().to_owned();
+    assert!(plan.contains("queue `x` fits 1 of 3 runs") && plan.contains("queue `y` fits 2 of 3 runs"), "{plan}");
+
+    let pool = "cluster.pools.p = { accelerator = 'v6e-16', slices = '${{ vars.a }}' }";
+    folder.write("job.toml", format!("{spec}\nsweep.a = [1, 2]\nqueue = 'q'\n{pool}\ncluster.queues.q = {{}}"));
+    let plan = folder.pwc(&["plan", "job.toml"]).ok().to_owned();
+    for words in ["`[cluster]` of `job-1-1`, queue `q` fits 1 of 3", "`[cluster]` of `job-2-1`, queue `q` fits 2 of 3"]
+    {
+        assert!(plan.contains(words), "{plan}");
+    }
+    let two_clusters = folder.pwc(&["plan", "job.toml", "--set=cluster.name=c${{ vars.a }}"]);
+    assert!(two_clusters.stderr.contains("these runs are for two clusters"), "{two_clusters:?}");
+}
+
+#[test]
+fn a_syntax_error_does_not_make_tables_look_alike() {
+    for (one, other) in [("size = 7b", "size = 13b"), ("size: 7", "size: 13")] {
+        let spec =
+            format!("name = 'a'\nimage = 'a:${{{{ vars.m.size }}}}'\n[[sweep.m]]\n{one}\n[[sweep.m]]\n{other}\n");
+        let codes = Vec::from_iter(diagnostics(&spec, &[]).into_iter().map(|found| found.code));
+        assert_eq!(codes, ["syntax", "syntax"], "{spec}");
+    }
 }
