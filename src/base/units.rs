@@ -6,8 +6,10 @@ mod topology;
 mod version;
 
 use std::fmt;
+use std::marker::PhantomData;
+use std::str::FromStr;
 
-use serde::de::{Deserializer, Visitor};
+use serde::de::{self, Deserializer, Unexpected, Visitor};
 
 pub use duration::Duration;
 pub use quantity::Quantity;
@@ -50,6 +52,15 @@ impl Unit {
         }
     }
 
+    /// Reads a value of this unit. `expected` describes one, for a value of the wrong type.
+    fn parse<'de, T, D>(self, from: D, expected: &'static str) -> Result<T, D::Error>
+    where
+        T: FromStr<Err = Invalid>,
+        D: Deserializer<'de>,
+    {
+        self.read(from, Parser { unit: self, expected, parsed: PhantomData })
+    }
+
     /// Announces this unit, and then reads any value with `visitor`.
     pub fn read<'de, D: Deserializer<'de>, V: Visitor<'de>>(self, from: D, visitor: V) -> Result<V::Value, D::Error> {
         struct Announced<V>(V);
@@ -67,6 +78,50 @@ impl Unit {
         }
 
         from.deserialize_newtype_struct(self.name(), Announced(visitor))
+    }
+}
+
+/// Parses text, or a number of a kind that the unit allows.
+struct Parser<T> {
+    unit: Unit,
+    expected: &'static str,
+    parsed: PhantomData<T>,
+}
+
+impl<T: FromStr<Err = Invalid>> Parser<T> {
+    fn whole<E: de::Error>(self, digits: &str, found: Unexpected) -> Result<T, E> {
+        match self.unit {
+            Unit::Duration | Unit::Quantity => self.visit_str(digits),
+            Unit::Topology | Unit::Version => Err(E::invalid_type(found, &self)),
+        }
+    }
+}
+
+impl<T: FromStr<Err = Invalid>> Visitor<'_> for Parser<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.expected)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        text.parse().map_err(E::custom)
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<T, E> {
+        self.whole(&number.to_string(), Unexpected::Signed(number))
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<T, E> {
+        self.whole(&number.to_string(), Unexpected::Unsigned(number))
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<T, E> {
+        match self.unit {
+            Unit::Quantity => self.visit_str(&number.to_string()),
+            Unit::Version => Err(E::custom(Version::as_number())),
+            Unit::Duration | Unit::Topology => Err(E::invalid_type(Unexpected::Float(number), &self)),
+        }
     }
 }
 

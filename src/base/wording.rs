@@ -1,9 +1,11 @@
 //! The phrases that messages are made of.
 
+mod escape;
 mod suggest;
 
 use std::fmt::{self, Display};
 
+pub use escape::{on_one_line, printable, printable_lines};
 pub use suggest::{Correction, Extent, Help, did_you_mean, nearest, suggest, suggest_keyword};
 
 /// Why a value was refused, and the cure if there is one. Neither part holds a newline.
@@ -47,15 +49,6 @@ pub fn quoted(text: &str) -> String {
         shown.push_str("...");
     }
     shown + "`"
-}
-
-/// Escapes control characters, so that a user's text cannot start a line of its own in a log.
-pub fn on_one_line(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() { shown.extend(c.escape_debug()) } else { shown.push(c) }
-    }
-    shown
 }
 
 /// Such as `1 file` or `2 files`.

@@ -8,10 +8,10 @@ use super::live::{Kubectl, inventory};
 use super::{Failure, Result, streams};
 use crate::base::limits;
 use crate::base::source::{self, Loader, io_reason};
-use crate::base::wording::{Invalid, quoted};
+use crate::base::wording::{Invalid, printable, quoted};
 use crate::import::template::{self, Placeholders};
 use crate::import::{self, Imported, Surroundings};
-use crate::render::diagnostics::{self, Report, printable};
+use crate::render::diagnostics::{self, Report};
 
 /// Print a spec for a JobSet or LWS manifest, for Kueue's objects, or for an xpk or gcluster command line
 ///

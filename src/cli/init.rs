@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use super::files::{SPEC_SUFFIX, STDIN};
 use super::{Failure, Result, streams};
+use crate::base::wording::printable;
 use crate::k8s::names;
-use crate::render::diagnostics::printable;
 
 /// Write a starter spec
 #[derive(clap::Args)]

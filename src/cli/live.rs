@@ -31,7 +31,7 @@ pub use wait::Wait;
 pub use why::Why;
 
 use super::{Failure, streams};
-use crate::render::diagnostics::printable;
+use crate::base::wording::printable;
 use kubectl::KubectlError;
 
 /// Who owns the fields that `pwc apply` sets, as the server records it.

@@ -4,7 +4,8 @@ use std::io::{self, IsTerminal, Write};
 
 use super::{Failure, Result};
 use crate::base::source::io_reason;
-use crate::render::diagnostics::{Colour, printable};
+use crate::base::wording::printable_lines;
+use crate::render::diagnostics::Colour;
 
 pub fn print(text: &str) -> Result {
     written(write(text.as_bytes()))
@@ -32,10 +33,6 @@ pub fn write_verbatim(bytes: &[u8]) -> io::Result<()> {
 fn write(bytes: &[u8]) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     stdout.write_all(bytes).and_then(|()| stdout.flush())
-}
-
-fn printable_lines(text: &str) -> String {
-    text.lines().map(|line| printable(line) + "\n").collect()
 }
 
 /// Judges a write to standard output. A reader that has seen enough, such as `head`, is no failure.

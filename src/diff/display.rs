@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde_json::Value;
 
 use super::{Diff, Effect, FieldChange, FieldPath, FileChange, ObjectChange, ObjectDiff, ObjectId, PathSegment};
-use crate::base::wording::byte_size;
+use crate::base::wording::{byte_size, printable};
 use crate::k8s::{Kind, view};
 
 impl Display for Diff {
@@ -84,7 +84,7 @@ fn write_change(f: &mut Formatter<'_>, change: &FieldChange) -> fmt::Result {
     let same_end = (old.iter().rev().zip(new.iter().rev())).take_while(|(old, new)| old == new).count();
     for (sign, lines) in [('-', old), ('+', new)] {
         for line in lines.iter().take(lines.len() - same_end) {
-            writeln!(f, "      {sign} {line}")?;
+            writeln!(f, "      {sign} {}", printable(line))?;
         }
     }
     Ok(())
@@ -93,17 +93,10 @@ fn write_change(f: &mut Formatter<'_>, change: &FieldChange) -> fmt::Result {
 /// A value as JSON, but text of several lines as it reads, and a long list an item to a line.
 fn lines(value: &Value) -> Vec<String> {
     match value {
-        Value::String(text) if text.contains('\n') => text.split('\n').map(printable).collect(),
+        Value::String(text) if text.contains('\n') => text.split('\n').map(str::to_owned).collect(),
         Value::Array(items) if value.to_string().len() > 80 => items.iter().map(Value::to_string).collect(),
         _ => vec![value.to_string()],
     }
-}
-
-/// Manifests are other people's text, and control characters would reach the terminal.
-fn printable(text: &str) -> String {
-    let shown =
-        text.chars().map(|c| if c.is_control() && c != '\t' { c.escape_debug().to_string() } else { c.to_string() });
-    shown.collect()
 }
 
 impl Display for ObjectId {

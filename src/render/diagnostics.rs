@@ -48,17 +48,3 @@ pub fn word(severity: Severity) -> &'static str {
         Severity::Warning => "warning",
     }
 }
-
-/// Text that cannot move the cursor, recolour the terminal or reorder its line.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        let is_layout = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200b}' | '\u{feff}');
-        match c {
-            '\t' => shown.push_str("    "),
-            _ if c.is_control() || is_layout => shown.extend(c.escape_default()),
-            _ => shown.push(c),
-        }
-    }
-    shown
-}

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use schemars::json_schema;
-use serde::de::{self, Deserialize, Deserializer, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::whole_number;
 use crate::base::wording::{Help, Invalid, quoted};
@@ -81,17 +81,7 @@ impl fmt::Display for Topology {
 
 impl<'de> Deserialize<'de> for Topology {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Expected;
-        impl Visitor<'_> for Expected {
-            type Value = Topology;
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a topology such as \"4x4\" or \"2x2x1\"")
-            }
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<Topology, E> {
-                text.parse().map_err(E::custom)
-            }
-        }
-        super::Unit::Topology.read(deserializer, Expected)
+        super::Unit::Topology.parse(deserializer, "a topology such as \"4x4\" or \"2x2x1\"")
     }
 }
 

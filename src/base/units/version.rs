@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use schemars::json_schema;
-use serde::de::{self, Deserialize, Deserializer, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::whole_number;
 use crate::base::wording::{Invalid, quoted};
@@ -53,20 +53,7 @@ impl fmt::Display for Version {
 
 impl<'de> Deserialize<'de> for Version {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Expected;
-        impl Visitor<'_> for Expected {
-            type Value = Version;
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a version in quotes, such as \"0.19\"")
-            }
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<Version, E> {
-                text.parse().map_err(E::custom)
-            }
-            fn visit_f64<E: de::Error>(self, _: f64) -> Result<Version, E> {
-                Err(E::custom(Version::as_number()))
-            }
-        }
-        super::Unit::Version.read(deserializer, Expected)
+        super::Unit::Version.parse(deserializer, "a version in quotes, such as \"0.19\"")
     }
 }
 

@@ -1,10 +1,9 @@
 //! What `--fix` and `--diff` do with mended texts, and what they say of it.
 
-use crate::base::wording::counted;
+use crate::base::wording::{counted, printable};
 use crate::cli::specs::Run;
 use crate::cli::{Failure, Result, output, streams};
 use crate::fix::{Fixable, FixedFile, Fixing, Skip};
-use crate::render::diagnostics::printable;
 
 /// Replaces all of the files, or none.
 pub fn write(files: &[FixedFile]) -> Result {

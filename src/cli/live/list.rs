@@ -10,10 +10,9 @@ use super::observe::{Depth, diagnose};
 use super::say;
 use super::selection::{SPEC_FLAGS, Selection};
 use super::survey::{Filters, survey};
-use crate::base::wording::columns;
+use crate::base::wording::{columns, printable};
 use crate::cli::specs::Options;
 use crate::cli::{Result, streams};
-use crate::render::diagnostics::printable;
 use crate::status::{Resource, Summary};
 
 /// Show the JobSets and LeaderWorkerSets of a namespace, and why they wait

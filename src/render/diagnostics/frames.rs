@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
-use super::printable;
 use super::window::Window;
 use crate::base::diagnostic::{Diagnostic, Label};
 use crate::base::source::{Position, Source, SourceKind, SourceMap};
+use crate::base::wording::printable;
 
 #[derive(Debug, Default)]
 pub struct Frames(Vec<Frame>);

@@ -5,11 +5,11 @@ use std::fmt;
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode, ThemeCharacters, ThemeStyles};
 
 use super::frames::Frames;
-use super::{Report, printable, word};
+use super::{Report, word};
 use crate::base::diagnostic::{Diagnostic, Label, Severity};
 use crate::base::limits::DIAGNOSTICS_SHOWN;
 use crate::base::source::{SourceMap, Span};
-use crate::base::wording::{counted, list};
+use crate::base::wording::{counted, list, printable, printable_lines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Colour {
@@ -137,7 +137,7 @@ impl<'a> Drawing<'a> {
 
 impl fmt::Display for Drawing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&printable_lines(self.message))
+        f.write_str(printable_lines(self.message).trim_end())
     }
 }
 
@@ -152,7 +152,7 @@ impl miette::Diagnostic for Drawing<'_> {
     }
 
     fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
-        Some(Box::new(printable_lines(self.help.as_ref()?)))
+        Some(Box::new(printable_lines(self.help.as_ref()?).trim_end().to_owned()))
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {
@@ -172,10 +172,6 @@ fn help(diagnostic: &Diagnostic) -> Option<String> {
         Some(help) => format!("{help}\n{allow}"),
         None => allow,
     })
-}
-
-fn printable_lines(text: &str) -> String {
-    text.lines().map(printable).collect::<Vec<_>>().join("\n")
 }
 
 #[cfg(test)]

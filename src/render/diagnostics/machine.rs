@@ -3,10 +3,11 @@
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use super::{Report, printable, word};
+use super::{Report, word};
 use crate::base::diagnostic::codes::{self, Page};
 use crate::base::diagnostic::{Diagnostic, Label};
 use crate::base::source::{Position, Source, SourceKind, SourceMap, Span};
+use crate::base::wording::printable;
 use crate::fix::{Repair, Repairs};
 
 /// Turns the name of a file into its path from the root of the repository, with symbolic links resolved.
