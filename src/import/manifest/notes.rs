@@ -90,7 +90,8 @@ fn flat(template: &PodTemplate, is_pathways: bool) -> Value {
         }
         // A variable is one value, whatever its source.
         for variable in items_mut(container, "env") {
-            let source = take(variable, &["valueFrom"]);
+            let mut source = take(variable, &["valueFrom"]);
+            source.sort_all_objects();
             let field = source["fieldRef"]["fieldPath"].as_str().map(|path| format!("<{path}>"));
             put(variable, &["value"], field.or((!source.is_null()).then(|| source.to_string())));
         }

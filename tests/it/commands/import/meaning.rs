@@ -158,6 +158,13 @@ fn a_name_given_to_a_port_is_reported() {
 }
 
 #[test]
+fn a_source_whose_fields_only_change_their_order_is_not_reported() {
+    let source = json!({"secretKeyRef": {"name": "a", "key": "b", "optional": true}});
+    let outcome = import(jobset(main_with(json!({"env": [{"name": "S", "valueFrom": source}]}))));
+    assert!(outcome.code == 0 && !outcome.stderr.contains("env[S]"), "{}", outcome.stderr);
+}
+
+#[test]
 fn what_kueue_added_is_left_out() {
     let mut manifest = jobset(main_with(json!({})));
     let pod = pod_of(&mut manifest);
