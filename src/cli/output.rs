@@ -83,7 +83,8 @@ pub fn plan_file(path: &Path, text: String, is_input: impl Fn(&Path) -> bool) ->
         Some(target) if path.is_symlink() => target,
         _ => path.to_owned(),
     };
-    Ok(Vec::from_iter(action.map(|action| FileChange { path, action })))
+    let Some(action) = action else { return Ok(Vec::new()) };
+    Ok(vec![FileChange { path, action }])
 }
 
 /// Replaces a spec's text, unless something else has done so since it was read. Writing through a link keeps the link.

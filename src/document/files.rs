@@ -126,8 +126,9 @@ impl<'a> Files<'a> {
         Ok(self.bases.entry(file.source).or_insert_with(parse).clone())
     }
 
-    /// What to say in place of all else about a file that `spec` leads to, if that may hold secrets: it lies outside
-    /// the project, and is not plainly a spec. `name` is how the user wrote it, at `span`.
+    /// An error that quotes nothing, to replace all others about a file that `spec` leads to, if that file may hold
+    /// secrets. It may if it does not read as a spec, and either lies outside the project or is not named `*.toml`, like
+    /// a `.env` or the key that a pipeline saves beside its checkout. `name` is the file's path as the user wrote it.
     pub fn withhold(
         &self,
         file: &Parsed<impl Borrow<Layer>>,
@@ -140,17 +141,24 @@ impl<'a> Files<'a> {
             None => (codes::UNKNOWN_KEY, file.layer.as_ref()?.borrow().foreign_key(self.is_spec_key)?),
         };
         let project = Project::of(self.loader, spec.folder(), [Path::new(".")]);
-        if project.holds(identity) {
+        let is_named_by_user = matches!(spec, Root::File(path) if self.is_itself(path, identity));
+        let reason = if !project.holds(identity) {
+            format!("it lies outside {}", project.name())
+        } else if is_named_by_user || identity.extension().is_some_and(|extension| extension == "toml") {
             return None;
-        }
+        } else {
+            "it is not a `.toml` file".to_owned()
+        };
         let line = self.sources.get(place.source).map_or(1, |source| source.position(place.range().start).line);
         let message = format!("{} is not a spec, or has a mistake on line {line}", quoted(name.value));
         let mut error = Diagnostic::new(code, name.span, message);
-        error.help(format!(
-            "it lies outside {}, so pwc does not quote it; to see the mistake, give `pwc check` its real path",
-            project.name()
-        ));
+        error.help(format!("{reason}, so pwc does not quote it; to see the mistake, give `pwc check` its real path"));
         Some(error)
+    }
+
+    /// Whether `path` is the file with this identity, and not a link to it under another name.
+    fn is_itself(&self, path: &Path, identity: &Path) -> bool {
+        path.file_name() == identity.file_name() && self.loader.identity(path).is_ok_and(|it| it == identity)
     }
 
     /// The text of the file with this identity, if it has been read.

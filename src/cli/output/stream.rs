@@ -1,7 +1,7 @@
 //! Output that is added to and never replaced: devices, pipes, and files that the shell has opened for pwc.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::iter;
 use std::path::{Path, PathBuf};
 
@@ -15,11 +15,12 @@ pub fn is_stream(path: &Path) -> bool {
 }
 
 pub fn write(path: &Path, text: &str) -> Result {
-    // Opened again, it would have a position of its own, and the shell's next write would overwrite this one.
-    if descriptor(path) == Some(1) {
-        return streams::print(text);
-    }
-    let written = File::options().append(true).open(path).and_then(|mut file| file.write_all(text.as_bytes()));
+    // Opened again, a stream would have a position of its own, and the shell's next write would overwrite this one.
+    let written = match descriptor(path) {
+        Some(1) => return streams::print(text),
+        Some(2) => io::stderr().write_all(text.as_bytes()),
+        _ => File::options().append(true).open(path).and_then(|mut file| file.write_all(text.as_bytes())),
+    };
     written.map_err(|error| Failure::io("write", path.display(), &error))
 }
 

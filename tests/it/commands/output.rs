@@ -219,6 +219,7 @@ fn an_open_file_is_added_to() {
     for script in [
         "echo a >log; pwc build specs -o /dev/stdout >>log; echo z >>log",
         "{ echo a; pwc build specs -o /dev/stdout; echo z; } >log",
+        "{ echo a; pwc build specs -o /dev/stderr; echo z; } >log 2>&1",
         "echo a >log; pwc build specs -o /dev/fd/3 3>>log; echo z >>log",
     ] {
         let mut shell = Command::new("sh");

@@ -76,9 +76,10 @@ fn output_goes_where_it_is_sent_but_follows_no_link_out() {
 }
 
 #[test]
-fn a_file_outside_the_work_tree_is_quoted_only_if_it_is_a_spec() {
+fn a_file_that_may_hold_secrets_is_quoted_only_if_it_is_a_spec() {
+    const PLACES: [&str; 4] = ["outside/.env", "outside/keys.toml", "repo/.git/config", "repo/.env"];
     let texts = [format!("TOKEN={SECRET}"), format!("name = 'x'\nTOKEN='{SECRET}'"), format!("[{SECRET}]")];
-    for (text, place) in texts.iter().flat_map(|text| [(text, "outside/.env"), (text, "repo/.git/config")]) {
+    for (text, place) in texts.iter().flat_map(|text| PLACES.map(|place| (text, place))) {
         let scratch = machine();
         scratch.write(place, text);
         scratch.write("repo/b.toml", format!("{JOB}extends = '../{place}'"));
@@ -91,6 +92,8 @@ fn a_file_outside_the_work_tree_is_quoted_only_if_it_is_a_spec() {
     let scratch = machine();
     scratch.write("outside/base.toml", "partial = true\nmax_restart = 1");
     scratch.write("repo/base.toml", "shm = big");
+    scratch.write("repo/named", "shm = big");
+    assert_says(&in_repo(&scratch, "check named"), 1, "shm = big");
     scratch.write("repo/specs/a.pwc.toml", format!("{JOB}extends = ['../../outside/base.toml']"));
     scratch.write("repo/specs/b.pwc.toml", format!("{JOB}extends = ['../base.toml']"));
     assert_says(&in_repo(&scratch, "check specs/a.pwc.toml"), 1, "max_restart = 1");
