@@ -20,8 +20,14 @@ pub fn parse(assignment: &str, sources: &mut SourceMap, sink: &mut Sink) -> Opti
     });
     let Some((path, text)) = split else {
         let key = assignment.split('=').next().unwrap_or_default();
-        sink.report(codes::SYNTAX, Span::new(source, 0..key.len()), "expected a dotted key, then `=` and a value")
-            .help("write `--set slices=4`, and quote odd parts of a key: `--set 'labels.\"acme.com/team\"=ml'`");
+        let span = Span::new(source, 0..key.len());
+        if key.split('.').count() > limits::NESTING {
+            let message = format!("this key goes more than {} tables deep", limits::NESTING);
+            sink.report(codes::LIMIT_EXCEEDED, span, message).help("flatten the data");
+        } else {
+            sink.report(codes::SYNTAX, span, "expected a dotted key, then `=` and a value")
+                .help("write `--set slices=4`, and quote odd parts of a key: `--set 'labels.\"acme.com/team\"=ml'`");
+        }
         return None;
     };
 

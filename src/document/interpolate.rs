@@ -3,13 +3,13 @@
 //! pwc finds the expressions itself and hands only those to the engine, so that no shell syntax is ever read as a template.
 
 mod links;
+mod unfilled;
 
 use std::cell::OnceCell;
-use std::ops::Range;
 
 pub use links::{variable_links, variables_read};
 
-use super::jinja::{self, ExpressionError};
+use super::jinja::{self, ExpressionError, Notes};
 use super::{Node, Table, Value};
 use crate::base::diagnostic::{Diagnostic, Sink, codes};
 use crate::base::limits;
@@ -24,6 +24,7 @@ const CLOSE: &str = "}}";
 pub struct Undefined {
     /// The first step that leads nowhere, such as `size` in `vars.size`, if that is known.
     pub name: Option<String>,
+    /// Only a warning, if the expression has a value without the name.
     pub error: Diagnostic,
 }
 
@@ -35,7 +36,7 @@ pub fn interpolate(document: &mut Node, sources: &SourceMap, sink: &mut Sink) ->
     let mut scope = Table::new();
     let vars = table.get("vars").cloned();
     let vars = vars.unwrap_or_else(|| Node::new(Value::Table(Table::new()), Span::default()));
-    warn_of_expressions(&vars, sink);
+    unfilled::warn_in_vars(&vars, sink);
     scope.insert("vars".to_owned(), vars);
     let mut evaluator = Evaluator {
         scope,
@@ -70,19 +71,6 @@ pub fn full_name(document: &Table) -> Option<Node> {
     Some(Node::new(parts.map_or(Value::Broken, |(name, id)| Value::Text(format!("{name}-{id}"))), id.span))
 }
 
-fn warn_of_expressions(node: &Node, sink: &mut Sink) {
-    match &node.value {
-        Value::Text(text) if text.contains(OPEN) => {
-            sink.report(codes::EXPRESSION_IN_VARS, node.span, "expressions in `[vars]` are not evaluated")
-                .label("this stays as typed")
-                .help("`[vars]` holds plain values; write the expression where the value is used");
-        }
-        Value::List(items) => items.iter().for_each(|item| warn_of_expressions(item, sink)),
-        Value::Table(table) => table.values().for_each(|item| warn_of_expressions(item, sink)),
-        _ => {}
-    }
-}
-
 struct Evaluator<'a> {
     scope: Table,
     /// `scope` for the engine, which most specs never need.
@@ -98,7 +86,13 @@ impl Evaluator<'_> {
         match &mut node.value {
             Value::List(items) => items.iter_mut().for_each(|item| self.fill(item)),
             Value::Table(table) => table.values_mut().for_each(|item| self.fill(item)),
-            Value::Text(text) if text.contains(OPEN) => {
+            Value::Text(text) => {
+                if let Some(near_miss) = unfilled::near_miss(text, &self.scope["vars"]) {
+                    self.sink.invalid(codes::UNFILLED_VARIABLE, node.span, near_miss);
+                }
+                if !text.contains(OPEN) {
+                    return;
+                }
                 let text = std::mem::take(text);
                 node.value = self.render(&text, node.span);
                 node.as_text = if node.text().is_some() { None } else { node.value.scalar_text().map(Into::into) };
@@ -123,7 +117,11 @@ impl Evaluator<'_> {
             };
             let (written, after) = from_open.split_at(length);
             let expression = written.get(OPEN.len()..length - CLOSE.len()).unwrap_or_default();
-            let result = self.evaluate(expression.trim(), span).and_then(|value| self.charge(value));
+            let mut notes = Notes::default();
+            let result = self.evaluate(expression.trim(), span, &mut notes).and_then(|value| self.charge(value));
+            if result.is_ok() {
+                self.warn(notes, written, span);
+            }
             let piece = match result {
                 Ok(value) if written.len() == text.len() => return value,
                 Ok(value) => value.scalar_text().ok_or_else(|| {
@@ -155,20 +153,20 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    fn evaluate(&mut self, expression: &str, span: Span) -> Result<Value, ExpressionError> {
+    fn evaluate(&mut self, expression: &str, span: Span, notes: &mut Notes) -> Result<Value, ExpressionError> {
         if self.budget == 0 {
-            return Err(ExpressionError::Echo);
+            return Err(ExpressionError::AlreadyReported);
         }
         // A plain look-up needs no engine.
         match self.look_up(expression) {
             Ok(node) => return Ok(node.value.clone()),
-            Err(ExpressionError::Echo) => return Err(ExpressionError::Echo),
+            Err(ExpressionError::AlreadyReported) => return Err(ExpressionError::AlreadyReported),
             Err(_) => {}
         }
         self.spend(limits::EXPRESSION_WEIGHT)?;
         let mut budget = self.budget;
         let engine = self.engine.get_or_init(|| jinja::Scope::new(&self.scope));
-        let result = engine.evaluate(expression, span, &mut budget, &|path| self.look_up(path).err());
+        let result = engine.evaluate(expression, span, &mut budget, notes, &|path| self.look_up(path).err());
         self.budget = budget;
         result
     }
@@ -182,7 +180,7 @@ impl Evaluator<'_> {
         for step in path.split('.') {
             found = if step.contains('-') { None } else { table.and_then(|table| table.get(step)) };
             match found {
-                Some(node) if node.is_broken() => return Err(ExpressionError::Echo),
+                Some(node) if node.is_broken() => return Err(ExpressionError::AlreadyReported),
                 Some(node) => table = node.table(),
                 None => return Err(undefined(step, table)),
             }
@@ -210,12 +208,25 @@ impl Evaluator<'_> {
         Invalid::new(message, help)
     }
 
+    fn warn(&mut self, notes: Notes, written: &str, string: Span) {
+        if let Some(doubt) = notes.doubt {
+            self.sink.invalid(codes::TEXT_IN_EXPRESSION, self.position(written, string), doubt);
+        }
+        for path in notes.passed_over {
+            if let Err(ExpressionError::Undefined(name, invalid)) = self.look_up(&path) {
+                let mut error = Diagnostic::invalid(codes::UNDEFINED_AS_EMPTY, self.position(written, string), invalid);
+                error.label("it counts as empty; `| default(...)` says that this is meant");
+                self.undefined.push(Undefined { name, error });
+            }
+        }
+    }
+
     fn report(&mut self, failure: ExpressionError, written: &str, string: Span) {
-        let span = self.position(written, string).map_or(string, |range| string.part(range));
+        let span = self.position(written, string);
         match failure {
-            ExpressionError::Echo => {}
+            ExpressionError::AlreadyReported => {}
             ExpressionError::Undefined(name, invalid) => {
-                let error = Sink::default().invalid(codes::BAD_EXPRESSION, span, invalid).clone();
+                let error = Diagnostic::invalid(codes::BAD_EXPRESSION, span, invalid);
                 self.undefined.push(Undefined { name, error });
             }
             ExpressionError::Invalid(invalid) => {
@@ -235,9 +246,10 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Where an expression stands in its string's source text, unless escapes have changed its spelling.
-    fn position(&self, written: &str, string: Span) -> Option<Range<usize>> {
-        self.sources.get(string.source)?.find(written, string.range())
+    /// Where an expression stands in its string, or all of the string if escapes have changed its spelling.
+    fn position(&self, written: &str, string: Span) -> Span {
+        let range = self.sources.get(string.source).and_then(|source| source.find(written, string.range()));
+        range.map_or(string, |range| string.part(range))
     }
 }
 

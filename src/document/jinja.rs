@@ -3,14 +3,17 @@
 //! minijinja parses the expression and carries out each operation. pwc walks the tree between those, because the
 //! engine's own walk forgets how a number was spelt, and lets text pass for a number.
 
+mod doubt;
 mod engine;
 mod error;
+mod refuse;
 mod value;
 mod walk;
 
 use std::collections::BTreeMap;
 
 pub use error::ExpressionError;
+pub use walk::Notes;
 
 use super::{Table, Value};
 use crate::base::limits;
@@ -28,20 +31,21 @@ impl Scope {
         Self { engine: Engine::new(), names: value::table_to_engine(names) }
     }
 
-    /// `fault` says what is wrong with a dotted name, if anything is: minijinja does not tell which one was undefined.
-    /// What it makes is blamed on `span`, down to the last item. The work is taken from `budget`.
+    /// The result has `span` throughout, and the work is taken from `budget`. `fault` says what is wrong with a dotted
+    /// name, if anything is, since minijinja does not tell which one was undefined.
     pub fn evaluate(
         &self,
         expression: &str,
         span: Span,
         budget: &mut usize,
+        notes: &mut Notes,
         fault: &dyn Fn(&str) -> Option<ExpressionError>,
     ) -> Result<Value, ExpressionError> {
-        let mut used = Vec::new();
-        let result = walk::evaluate(expression, &self.names, &self.engine, budget, &mut used);
+        let result = walk::evaluate(expression, &self.names, &self.engine, budget, notes);
+        let used = &mut notes.used;
         // `default` would pass over a broken variable, and give a value that was not meant.
-        if used.iter().any(|path| matches!(fault(path), Some(ExpressionError::Echo))) {
-            return Err(ExpressionError::Echo);
+        if used.iter().any(|path| matches!(fault(path), Some(ExpressionError::AlreadyReported))) {
+            return Err(ExpressionError::AlreadyReported);
         }
         let failure = match result {
             Ok(value) if value.is_undefined() => error::undefined(),

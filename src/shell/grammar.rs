@@ -39,7 +39,8 @@ fn list(s: &mut Scanner, depth: usize) -> Read<bool> {
             s.skip_lines()?;
             command(s, depth)?;
         }
-        if !s.take(&[";", "&"]) && s.peek() != "\n" {
+        s.found.ends_in_background = s.take(&["&"]);
+        if !s.found.ends_in_background && !s.take(&[";"]) && s.peek() != "\n" {
             return Ok(true);
         }
     }
@@ -161,7 +162,10 @@ fn case(s: &mut Scanner, start: usize, depth: usize) -> Read {
 fn test(s: &mut Scanner, start: usize, depth: usize) -> Read {
     while !s.take(&["]]"]) {
         if s.operator().is_some() {
-            s.next_character();
+            // After a group in a regular expression, `#` starts no comment.
+            if s.next_character() == Some(')') {
+                s.eat("#");
+            }
         } else if s.rest().is_empty() {
             return Err(unclosed(start, "[[", "]]"));
         } else {
@@ -311,7 +315,11 @@ fn expansion(s: &mut Scanner, depth: usize) -> Read {
         Some('$') => {
             s.note_parameter(s.rest());
             if s.eat("{") {
+                let is_dotted = has_dotted_name(s.rest());
                 enclosed(s, start, ["${", "}"], depth)?;
+                if is_dotted {
+                    s.found.dotted_expansions.push(start..s.at);
+                }
             } else if s.rest().starts_with("((") && s.eat("(") {
                 enclosed(s, start, ["$(", ")"], depth)?;
             } else if s.eat("(") {
@@ -325,6 +333,11 @@ fn expansion(s: &mut Scanner, depth: usize) -> Read {
         _ => {}
     }
     Ok(())
+}
+
+fn has_dotted_name(text: &str) -> bool {
+    let after_name = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    after_name.len() < text.len() && after_name.starts_with('.')
 }
 
 fn substitution(s: &mut Scanner, start: usize, depth: usize) -> Read {

@@ -66,7 +66,10 @@ impl<'a> Scanner<'a> {
         let rest = self.rest();
         let mut characters = rest.char_indices().skip(1);
         let end = characters.find(|&(at, c)| at >= LONGEST || is_delimiter(c)).map_or(rest.len(), |(at, _)| at);
-        self.operator().unwrap_or(rest[..end].strip_suffix('\\').filter(|it| !it.is_empty()).unwrap_or(&rest[..end]))
+        let word = &rest[..end];
+        // A backslash that continues the line is no part of the keyword before it.
+        let word = if word == "\\" { word } else { word.strip_suffix('\\').unwrap_or(word) };
+        self.operator().unwrap_or(word)
     }
 
     /// Takes the next operator or keyword if it is one of these.

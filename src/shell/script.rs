@@ -10,6 +10,10 @@ pub struct Script<'a> {
     pub arguments: Arguments,
     /// Whether it reads `$0`.
     pub reads_name: bool,
+    /// Whether its last command is followed by `&`.
+    pub ends_in_background: bool,
+    /// Each `${a.b}`, which the shell parses but cannot expand.
+    pub dotted_expansions: Vec<Range<usize>>,
 }
 
 /// Why a script was not read to its end.

@@ -15,6 +15,7 @@ const VALID: &[&str] = &[
     "cat <<EOF | sh\nit's (\nEOF\ncat <<-'E'\n\t\"\n\tE\n",
     "echo $((1 << 2)) $[1 + 2] ${#a[@]} ${a:-\"}\"} a#b $$ $'it\\'s' `date` {a,b} # it's",
     "(cd a && b) || { c; exit 1; }; ((n++)); ((a; b); c)",
+    "[[ $a =~ ^(x|y)#$ ]] && b",
     "a \\\n  --b |\n  c &&\n  # why\n  d",
     "exec 3>&1 {fd}>x; a <<<\"$b\" |& c; declare -A m=([k]=v); m[k]+=w",
 ];

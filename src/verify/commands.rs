@@ -1,7 +1,10 @@
 //! What a container runs: a script that a shell reads, or a list of words that nothing reads but the program.
 
 mod invocation;
+mod lines;
+mod misread;
 mod script;
+mod typography;
 mod words;
 
 pub use invocation::{Invocation, file_name};
@@ -18,5 +21,8 @@ pub fn check(container: Cursor, main: &Invocation, sink: &mut Sink) {
             Some(script) => script::check(script, sink),
             None => words::check(invocation, sink),
         }
+    }
+    if let Some(script) = &main.script {
+        script::check_end(script, sink);
     }
 }

@@ -10,28 +10,37 @@ use crate::k8s::view::{Cursor, references};
 /// Variables that an image or the runtime sets, and that Kubernetes therefore cannot fill in.
 const OF_THE_IMAGE: [&str; 8] =
     ["PATH", "HOME", "HOSTNAME", "PWD", "USER", "LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH"];
-const SUBSTITUTIONS: [&str; 7] = ["$(hostname", "$(nproc", "$(date ", "$(date)", "$(pwd)", "$(cat ", "$(("];
+/// Common programs in a command substitution. Any other `$(name)` may be meant for Kubernetes or for the program.
+const PROGRAMS: [&str; 11] =
+    ["hostname", "nproc", "date", "pwd", "cat", "whoami", "id", "uname", "expr", "echo", "which"];
 
 /// `is_defined` says whether Kubernetes knows a variable of the container.
 pub fn check(container: Cursor, invocation: &Invocation, is_defined: &dyn Fn(&str) -> bool, sink: &mut Sink) {
+    let script = invocation.script.as_ref();
+    let interpreter = invocation.words.iter().position(|word| Invocation::may_interpret(word.text()));
     for (position, word) in invocation.words.iter().enumerate() {
         // A shell may expand the script and the words after it in the same list, but not `args` after a `command`.
-        let script = invocation.script.as_ref();
-        if !script.is_some_and(|script| position >= script.position && word.name == script.field.name) {
-            // What an entry point or a script does with a whole command line is unknown.
-            let may_be_run = (script.is_some() || !invocation.has_command) && word.text().contains(' ');
-            check_word(*word, is_defined, may_be_run, sink);
+        if script.is_some_and(|script| position >= script.position && word.name == script.field.name) {
+            continue;
         }
+        // Several words may be code, as after `python3 -c`, or a command line for a script or an entry point to run.
+        let follows_code_flag = position > 0 && matches!(invocation.words[position - 1].text(), "-c" | "-e");
+        let has_reader = follows_code_flag
+            || script.is_some()
+            || !invocation.has_command
+            || interpreter.is_some_and(|interpreter| interpreter < position);
+        check_word(*word, is_defined, has_reader && word.text().contains(' '), sink);
     }
 
     // Kubernetes pastes `$(NAME)` into a script, where the shell does read it.
-    let script = invocation.script.as_ref().map_or("", |script| script.field.text());
+    let script = script.map_or("", |script| script.field.text());
     let pasted = references(script).collect::<HashSet<_>>();
     for variable in container.get("env").items().filter(|variable| variable.is_named_by_user()) {
         let (name, value) = (variable.get("name").text(), variable.get("value"));
-        let is_substitution = SUBSTITUTIONS.iter().any(|start| value.text().starts_with(start));
+        let is_substitution = value.text().starts_with("$(") && substitution(value.text()).is_some();
+        let extends_itself = variables(value.text()).any(|(other, _)| other == name);
         // Several words may be a command, for the program to run later.
-        let may_be_run = value.text().contains(char::is_whitespace) && !is_substitution;
+        let may_be_run = value.text().contains(char::is_whitespace) && !is_substitution && !extends_itself;
         if may_be_run || pasted.contains(name) || matches!(name, "BASH_ENV" | "ENV" | "PS1" | "PS4") {
             continue;
         }
@@ -66,11 +75,25 @@ fn check_word(word: Cursor, is_defined: &dyn Fn(&str) -> bool, may_be_run: bool,
             report(written, fill_in(name));
         } else if OF_THE_IMAGE.contains(&name) && !may_be_run {
             report(written, USE_A_SCRIPT.to_owned());
+        } else if is_plainly_a_variable(word.text(), name) {
+            report(written, format!("write `$({name})` if `env` or `env_from` supplies it, or make `command` text"));
         }
     }
     if !may_be_run && let Some(written) = substitution(word.text()) {
         report(written, USE_A_SCRIPT.to_owned());
     }
+}
+
+/// Whether a name that pwc does not know is still surely a variable: it is in capitals, and is not in the middle of
+/// prose or of a password. One from `env_from` or from the image is of this kind.
+fn is_plainly_a_variable(word: &str, name: &str) -> bool {
+    let before = word.split('$').next().unwrap_or_default();
+    name.len() > 1
+        && name.starts_with(|c: char| c.is_ascii_uppercase())
+        && !name.contains(char::is_lowercase)
+        && !before.ends_with(char::is_alphanumeric)
+        && !word.contains(char::is_whitespace)
+        && !word.contains("$$")
 }
 
 fn fill_in(name: &str) -> String {
@@ -86,6 +109,16 @@ fn variables(text: &str) -> impl Iterator<Item = (&str, String)> {
     })
 }
 
+/// The first arithmetic or command substitution, as a message shows it.
 fn substitution(text: &str) -> Option<String> {
-    SUBSTITUTIONS.iter().find(|start| text.contains(*start)).map(|start| format!("{}...)", start.trim_end_matches(')')))
+    if text.contains("$((") {
+        return Some("$((...))".to_owned());
+    }
+    let mut programs = text.split("$(").skip(1).filter_map(|after| Some(after.split_once([' ', ')'])?.0));
+    if let Some(program) = programs.find(|program| PROGRAMS.contains(program)) {
+        return Some(format!("$({program}...)"));
+    }
+    // In prose, backticks only mark a word as code.
+    let program = text.split('`').nth(1).filter(|program| PROGRAMS.contains(program))?;
+    if text.contains(' ') { None } else { Some(format!("`{program}`")) }
 }

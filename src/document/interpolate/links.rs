@@ -89,6 +89,6 @@ fn step(text: &str) -> Option<(&str, usize)> {
     is_literal.then_some((key, index.len() + 2))
 }
 
-fn identifier(text: &str) -> &str {
+pub fn identifier(text: &str) -> &str {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default()
 }

@@ -15,7 +15,7 @@ pub enum ExpressionError {
     Invalid(Invalid),
     TooLarge,
     /// It uses a value that has been reported already.
-    Echo,
+    AlreadyReported,
 }
 
 pub fn invalid(message: impl Into<String>, help: &str) -> ExpressionError {

@@ -78,6 +78,18 @@ pub fn is_from_flag(value: &Value) -> bool {
     value.downcast_object_ref::<Spelt>().is_some_and(|spelt| spelt.is_from_flag)
 }
 
+pub fn is_text(value: &Value) -> bool {
+    value.kind() == ValueKind::String
+}
+
+pub fn is_list(value: &Value) -> bool {
+    matches!(value.kind(), ValueKind::Seq | ValueKind::Iterable)
+}
+
+pub fn text_if_from_flag(value: &Value) -> Value {
+    if is_from_flag(value) { as_text(value) } else { value.clone() }
+}
+
 pub fn table_to_engine(table: &Table) -> BTreeMap<String, Value> {
     table.iter().map(|(key, node)| (key.clone(), to_engine(node))).collect()
 }

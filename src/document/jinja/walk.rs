@@ -7,25 +7,37 @@ use minijinja::machinery::ast::{BinOpKind, CallArg, Compare, CompareOpKind, Expr
 use minijinja::machinery::parse_expr;
 use minijinja::value::ValueKind;
 
+use super::doubt;
 use super::engine::Engine;
 use super::error::{self, ExpressionError};
-use super::value::{as_text, is_from_flag, plain, plain_throughout, respell, spelt};
+use super::refuse::{check_factor, check_order};
+use super::value::{
+    as_text, is_from_flag, is_list, is_text, plain, plain_throughout, respell, spelt, text_if_from_flag,
+};
 use crate::base::limits;
-use crate::base::wording::quoted;
-
-const MAKE_A_NUMBER: &str = "write the number without quotes, or convert it with `| int` or `| float`";
+use crate::base::wording::{Invalid, quoted};
 
 type Outcome<T = Value> = Result<T, ExpressionError>;
 
-/// Adds to `used` each dotted name that it reads.
+/// What a walk finds besides the value.
+#[derive(Default)]
+pub struct Notes {
+    /// Each dotted name that it reads.
+    pub used: Vec<String>,
+    /// The undefined names that a filter took for empty, with no `default` to say that this is meant.
+    pub passed_over: Vec<String>,
+    /// The first sign that the value is not the one that was meant.
+    pub doubt: Option<Invalid>,
+}
+
 pub fn evaluate(
     source: &str,
     names: &BTreeMap<String, Value>,
     engine: &Engine,
     budget: &mut usize,
-    used: &mut Vec<String>,
+    notes: &mut Notes,
 ) -> Outcome {
-    Walk { source, names, engine, budget, used }.value(&parse_expr(source)?)
+    Walk { source, names, engine, budget, notes }.value(&parse_expr(source)?)
 }
 
 struct Walk<'a> {
@@ -33,16 +45,16 @@ struct Walk<'a> {
     names: &'a BTreeMap<String, Value>,
     engine: &'a Engine,
     budget: &'a mut usize,
-    used: &'a mut Vec<String>,
+    notes: &'a mut Notes,
 }
 
 impl Walk<'_> {
     fn value(&mut self, expression: &Expr) -> Outcome {
         // `vars.a.b` comes by before its parts, and stands for them.
         if let Some(name) = dotted_name(expression)
-            && self.used.last().is_none_or(|last| !last.starts_with(&format!("{name}.")))
+            && self.notes.used.last().is_none_or(|last| !last.starts_with(&format!("{name}.")))
         {
-            self.used.push(name);
+            self.notes.used.push(name);
         }
         match expression {
             Expr::Var(name) => Ok(self.names.get(name.id).cloned().unwrap_or_default()),
@@ -102,6 +114,18 @@ impl Walk<'_> {
         Ok(())
     }
 
+    fn doubt(&mut self, doubt: Option<Invalid>) {
+        self.notes.doubt = self.notes.doubt.take().or(doubt);
+    }
+
+    fn note_if_undefined(&mut self, expression: &Expr, value: &Value) {
+        if value.is_undefined()
+            && let Some(name) = dotted_name(expression)
+        {
+            self.notes.passed_over.push(name);
+        }
+    }
+
     fn constant(&self, value: &Value, expression: &Expr) -> Value {
         let span = expression.span();
         match self.source.get(span.start_offset as usize..span.end_offset as usize) {
@@ -124,7 +148,8 @@ impl Walk<'_> {
         self.truth(value)
     }
 
-    fn truth(&self, value: Value) -> Outcome<bool> {
+    fn truth(&mut self, value: Value) -> Outcome<bool> {
+        self.doubt(doubt::about_condition(&value));
         Ok(!self.engine.run("not x0", &[value])?.is_true())
     }
 
@@ -176,8 +201,13 @@ impl Walk<'_> {
         };
         let second = self.operand(right)?;
         if symbol == "*" {
-            check_factor(&first, left)?;
-            check_factor(&second, right)?;
+            for (value, expression) in [(&first, left), (&second, right)] {
+                let is_literal = matches!(expression, Expr::Const(_));
+                check_factor(value, is_literal)?;
+                if !is_literal {
+                    self.doubt(doubt::about_factor(value));
+                }
+            }
         }
         self.operate(&first, symbol, &second)
     }
@@ -205,7 +235,7 @@ impl Walk<'_> {
         Ok(respell(true.into()))
     }
 
-    fn operate(&self, left: &Value, symbol: &str, right: &Value) -> Outcome {
+    fn operate(&mut self, left: &Value, symbol: &str, right: &Value) -> Outcome {
         let operands = match symbol {
             "~" => [as_text(left), as_text(right)],
             "<" | "<=" | ">" | ">=" => {
@@ -220,18 +250,34 @@ impl Walk<'_> {
             "==" | "!=" | "in" | "not in" => [plain_throughout(left), plain_throughout(right)],
             _ => [plain(left), plain(right)],
         };
+        self.doubt(doubt::about_operation(&operands[0], symbol, &operands[1]));
         self.engine.run(&format!("x0 {symbol} x1"), &operands)
     }
 
     fn filter(&mut self, filter: &Filter) -> Outcome {
-        let subject = self.operand(filter.expr.as_ref().ok_or_else(error::unknown_call)?)?;
+        let input = filter.expr.as_ref().ok_or_else(error::unknown_call)?;
+        let subject = self.operand(input)?;
+        if filter.name != "default" {
+            self.note_if_undefined(input, &subject);
+        }
+        self.doubt(doubt::about_subject(&as_text(&subject), filter.name));
         let form: fn(&Value) -> Value = match filter.name {
             "default" => Value::clone,
             "length" => text_if_from_flag,
             "abs" | "float" | "int" | "max" | "min" => plain_throughout,
             _ => as_text,
         };
-        let result = self.call(&format!("| {}", filter.name), subject.clone(), &filter.args, form)?;
+        let result = self.call(&format!("| {}", filter.name), subject.clone(), &filter.args, form);
+        let result = match (result, subject.as_str()) {
+            (Err(ExpressionError::Invalid(_)), Some(text)) if matches!(filter.name, "int" | "float") => {
+                let message = format!("{} is not a number", quoted(text));
+                return Err(error::invalid(
+                    message,
+                    "keep a unit outside the variable, as in `${{ vars.size * 2 }}Gi`",
+                ));
+            }
+            (result, _) => result?,
+        };
 
         // These three give back one of the values that they were given, which keeps its spelling.
         let given = match filter.name {
@@ -255,7 +301,11 @@ impl Walk<'_> {
                 CallArg::KwargSplat(expression) => ("**".to_owned(), expression),
             };
             written.push(format!("{prefix}x{}", operands.len()));
-            operands.push(form(&self.operand(expression)?));
+            let value = self.operand(expression)?;
+            if callee != "| default" {
+                self.note_if_undefined(expression, &value);
+            }
+            operands.push(form(&value));
         }
         self.engine.run(&format!("x0 {callee}({})", written.join(", ")), &operands)
     }
@@ -271,47 +321,4 @@ fn dotted_name(mut expression: &Expr) -> Option<String> {
     steps.push(root.id);
     steps.reverse();
     Some(steps.join("."))
-}
-
-fn is_text(value: &Value) -> bool {
-    value.kind() == ValueKind::String
-}
-
-fn is_list(value: &Value) -> bool {
-    matches!(value.kind(), ValueKind::Seq | ValueKind::Iterable)
-}
-
-fn text_if_from_flag(value: &Value) -> Value {
-    if is_from_flag(value) { as_text(value) } else { value.clone() }
-}
-
-/// `*` repeats text and lists. Text such as `0.003` or `8Gi` was meant to be multiplied, unless it is written in place.
-fn check_factor(value: &Value, expression: &Expr) -> Outcome<()> {
-    // The engine repeats a list lazily, and charges no fuel for searching or printing the result.
-    if is_list(value) {
-        return Err(error::invalid("a list cannot be multiplied", "`*` multiplies numbers, and `+` joins lists"));
-    }
-    if let Some(text) = value.as_str()
-        && text.trim_start_matches([' ', '-', '+', '.']).starts_with(|c: char| c.is_ascii_digit())
-        && !matches!(expression, Expr::Const(_))
-    {
-        return Err(error::invalid(format!("{} is text, which `*` would repeat", quoted(text)), MAKE_A_NUMBER));
-    }
-    Ok(())
-}
-
-/// The engine puts every number before every text, whatever they say.
-fn check_order(values: &[Value]) -> Outcome<()> {
-    let number = values.iter().find(|value| plain(value).is_number());
-    if let (Some(text), Some(number)) = (values.iter().find_map(Value::as_str), number) {
-        let message = format!("the text {} cannot be ordered against the number {number}", quoted(text));
-        return Err(error::invalid(message, MAKE_A_NUMBER));
-    }
-    if let [left, right] = values
-        && is_list(left)
-        && is_list(right)
-    {
-        return left.try_iter()?.zip(right.try_iter()?).try_for_each(|pair| check_order(&<[Value; 2]>::from(pair)));
-    }
-    Ok(())
 }

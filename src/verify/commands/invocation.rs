@@ -7,6 +7,9 @@ use crate::shell;
 const SHELLS: [&str; 7] = ["sh", "bash", "dash", "ash", "zsh", "ksh", "fish"];
 /// Those whose syntax pwc can read.
 const KNOWN_SHELLS: [&str; 4] = ["sh", "bash", "dash", "ash"];
+/// Programs that hand their arguments to a shell, or have operators and variables of their own.
+const INTERPRETERS: [&str; 12] =
+    ["ssh", "su", "watch", "parallel", "pdsh", "tmux", "find", "expr", "test", "[", "awk", "jq"];
 
 pub struct Invocation<'a> {
     /// `command`, and then `args`.
@@ -56,6 +59,11 @@ impl<'a> Invocation<'a> {
 
     pub fn mentions(&self, text: &str) -> bool {
         self.words.iter().any(|word| word.text().contains(text))
+    }
+
+    /// Whether this word is a program that may read the words after it as a shell would.
+    pub fn may_interpret(word: &str) -> bool {
+        INTERPRETERS.contains(&file_name(word)) || word.ends_with(".sh") && !word.contains(' ')
     }
 
     pub fn is_shell(word: &str) -> bool {

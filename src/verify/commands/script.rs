@@ -1,6 +1,10 @@
 //! Scripts that the shell cannot parse, that lose a part of a command, or that ignore their arguments.
 
+use std::collections::HashSet;
+
 use super::invocation::{Invocation, ScriptCall};
+use super::lines::{Lines, describe_line, indent, is_comment};
+use super::misread;
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::wording::quoted;
 use crate::k8s::view::Cursor;
@@ -12,6 +16,7 @@ pub fn check(call: &ScriptCall, sink: &mut Sink) {
     match shell::parse(text) {
         Ok(script) => {
             check_lines(text, &script, call.field, sink);
+            misread::check(text, &script, call.field, sink);
             check_arguments(call, &script, sink);
         }
         Err(Fault::Syntax { at, problem }) => {
@@ -21,6 +26,25 @@ pub fn check(call: &ScriptCall, sink: &mut Sink) {
                 .help("mend the script, and quote any of `( ) < > ; & | ' \"` that is meant as text");
         }
         Err(Fault::TooDeep) => {}
+    }
+}
+
+/// For a container's own script. A hook may well leave a process behind.
+pub fn check_end(call: &ScriptCall, sink: &mut Sink) {
+    if let Some(text) = &call.text
+        && text.contains('&')
+        && let Ok(script) = shell::parse(text)
+        && script.ends_in_background
+        // A trap can wait on the way out.
+        && script.commands.iter().all(|command| command.program() != Some("trap"))
+    {
+        call.field
+            .report(
+                sink,
+                codes::SCRIPT_IN_BACKGROUND,
+                "this script ends with `&`, so the container exits at once, with status 0",
+            )
+            .help("remove the last `&`, or end the script with `wait $!`");
     }
 }
 
@@ -41,7 +65,7 @@ fn check_lines(text: &str, script: &Script, field: Cursor, sink: &mut Sink) {
             )
             .label(describe_line(text, comment.range.start))
             .help("move the comment above the command, or use `[flags]`, where each entry can have one");
-    } else if let Some(command) = detached(script, &lines) {
+    } else if let Some(command) = detached(text, script, &lines) {
         let first = quoted(command.words.first().copied().unwrap_or_default());
         field
             .report(sink, codes::DETACHED_ARGUMENT, format!("{first} is a command of its own here, not an argument"))
@@ -66,22 +90,47 @@ fn cuts_command(comment: &Comment, lines: &Lines) -> bool {
     !tail.trim().is_empty() && (lines.get(next - 1).ends_with('\\') || is_aligned)
 }
 
-/// A flag, or a `key=value`, that has lost the backslash before it.
-fn detached<'s>(script: &'s Script<'s>, lines: &Lines) -> Option<&'s Command<'s>> {
-    let flag = script.commands.iter().find(|command| command.program().is_some_and(|it| it.starts_with('-')));
-    let pairs = script.commands.iter().zip(script.commands.iter().skip(1));
-    let mut settings = pairs.filter(|(before, command)| {
-        let (first, last) = (lines.index(before.range.start), lines.index(before.range.end));
-        if lines.index(command.range.start) != last + 1 || before.program().is_none() {
-            return false;
-        }
-        let depth = indent(lines.get(last + 1));
-        let is_aligned = first < last && depth == indent(lines.get(last)) && depth > indent(lines.get(first));
-        let has_escaped_space = before.words.last().is_some_and(|word| word.trim_end() == "\\");
-        let ends_its_line = lines.starts[last + 1] == before.range.end + 1;
-        has_escaped_space || is_aligned && ends_its_line && command.program().is_none()
-    });
-    flag.or_else(|| settings.next().map(|(_, command)| command))
+/// The first argument that has lost the backslash before it, and so stands as a command.
+fn detached<'s>(text: &str, script: &'s Script<'s>, lines: &Lines) -> Option<&'s Command<'s>> {
+    let commands = &script.commands;
+    if let Some(flag) = commands.iter().find(|command| command.program().is_some_and(|it| it.starts_with('-'))) {
+        return Some(flag);
+    }
+    let read = text.split('$').skip(1).map(|after| leading_name(after.trim_start_matches(['{', '(', '#']))).collect();
+    commands.windows(2).find(|pair| continues(&pair[0], &pair[1], lines, &read)).map(|pair| &pair[1])
+}
+
+/// Whether `command` was meant as more arguments of `before`. `read` has the variables that the script reads.
+fn continues(before: &Command, command: &Command, lines: &Lines, read: &HashSet<&str>) -> bool {
+    let (first, last) = (lines.index(before.range.start), lines.index(before.range.end));
+    if lines.index(command.range.start) != last + 1 || before.program().is_none() {
+        return false;
+    }
+    let has_space_after_backslash = before.words.last().is_some_and(|word| word.trim_end() == "\\");
+    if has_space_after_backslash {
+        return true;
+    }
+    let ends_its_line = lines.starts[last + 1] == before.range.end + 1;
+    let depth = indent(lines.get(last + 1));
+    if !ends_its_line || depth <= indent(lines.get(first)) {
+        return false;
+    }
+    let is_setting = command.program().is_none();
+    if first < last {
+        // It lines up with the arguments above it, and names no program.
+        let is_variable = matches!(command.words[..], [word] if word.trim_start_matches('"').starts_with('$'));
+        depth == indent(lines.get(last)) && (is_setting || is_variable)
+    } else {
+        // Indentation alone says little, so it must also be useless as an assignment.
+        let name = leading_name(command.words.first().copied().unwrap_or_default());
+        let starts_its_line = before.range.start == lines.starts[first] + indent(lines.get(first));
+        let is_call = starts_its_line && before.call().len() > 1;
+        is_call && is_setting && name.starts_with(char::is_lowercase) && !read.contains(name)
+    }
+}
+
+fn leading_name(text: &str) -> &str {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default()
 }
 
 fn check_arguments(call: &ScriptCall, script: &Script, sink: &mut Sink) {
@@ -115,43 +164,4 @@ fn is_placeholder(name: Cursor, call: &ScriptCall) -> bool {
     matches!(text, "" | "-" | "--" | "_")
         || Invocation::is_shell(text)
         || is_label && call.text.as_ref().is_some_and(|script| script.contains('$'))
-}
-
-fn describe_line(text: &str, at: usize) -> String {
-    let lines = Lines::new(text);
-    let index = lines.index(at.min(text.trim_end().len()));
-    if text.trim_end().contains('\n') {
-        format!("line {} of the script: {}", index + 1, quoted(lines.get(index).trim()))
-    } else {
-        String::new()
-    }
-}
-
-fn is_comment(line: &str) -> bool {
-    line.trim_start().starts_with('#')
-}
-
-fn indent(line: &str) -> usize {
-    line.len() - line.trim_start().len()
-}
-
-struct Lines<'a> {
-    lines: Vec<&'a str>,
-    starts: Vec<usize>,
-}
-
-impl<'a> Lines<'a> {
-    fn new(text: &'a str) -> Self {
-        let starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { lines: text.split('\n').collect(), starts }
-    }
-
-    fn index(&self, at: usize) -> usize {
-        self.starts.partition_point(|&start| start <= at) - 1
-    }
-
-    /// Empty past the end.
-    fn get(&self, index: usize) -> &'a str {
-        self.lines.get(index).copied().unwrap_or_default()
-    }
 }

@@ -17,6 +17,7 @@ const RIGHT: &[(&str, &str, &str)] = &[
     ("gpu-h100-mega-tcpxo.yaml", "lost-setting/nccl", BARE_PYTHON),
     ("gpu-h100-mega-tcpxo-no-tas.yaml", "lost-setting/nccl", BARE_PYTHON),
     ("storage-gcsfuse-gpu-h100-mega.yaml", "lost-setting/nccl", BARE_PYTHON),
+    ("tunix-pathways.yaml", "shell-variable/argument", "four placeholders in `args`, as in `awsome-cosmos-dlc.yaml`"),
 ];
 const BARE_PYTHON: &str = "it runs `python3 train.py` on TCPXO, and nothing sources the profile";
 

@@ -98,6 +98,56 @@ fn text_does_not_pass_for_a_number() {
 }
 
 #[test]
+fn text_that_is_used_as_something_else_warns() {
+    let set = |expression, flag| diagnostics(&spec(expression), &["--set", flag]);
+    for (expression, flag, words) in [
+        ("vars.lr * 2", "vars.lr=", "empty text, so `*` repeats"),
+        ("2 * vars.lr", "vars.lr=auto", "`auto` is text"),
+        ("vars.tag + vars.tag", "vars.seed=0", "`+` joins them"),
+        ("vars.tag == 1.5", "vars.seed=0", "never equals"),
+        ("vars.seed in ['0', '1']", "vars.lr=0", "never equals"),
+        ("vars.on != 'true'", "vars.lr=0", "never equals"),
+        ("1 if vars.on else 0", "vars.on=False", "counts as true"),
+        ("not vars.on", "vars.on=no", "counts as true"),
+        ("vars.rates | join(' ')", "vars.rates=[a,b]", "its characters"),
+    ] {
+        assert_mentions(&set(expression, flag), &[words]);
+    }
+    for (expression, flag) in [
+        ("vars.tag * 3", "vars.tag=-"),
+        ("vars.tag + '-slim'", "vars.seed=0"),
+        ("vars.lr == 'auto' or vars.lr in ['a', 1]", "vars.seed=0"),
+        ("vars.seed in [0, '0']", "vars.lr=0"),
+        ("vars.seed == '1' and vars.seed in ['1']", "vars.seed=1"),
+        ("vars.on == 'False'", "vars.on=False"),
+    ] {
+        assert!(set(expression, flag).is_empty(), "{expression}");
+    }
+    assert_mentions(&refused(&spec("vars.tag | int"), &["--set", "vars.tag=8Gi"]), &["`8Gi` is not a number"]);
+}
+
+#[test]
+fn a_filter_does_not_hide_a_misspelt_variable() {
+    for expression in ["vars.rate | join(',')", "vars.rate | length", "vars.rates | join(vars.rate)"] {
+        assert_mentions(&diagnostics(&spec(expression), &[]), &["`vars.rate` is not defined", "`rates`"]);
+        build(&spec(expression), &[]);
+    }
+    assert!(diagnostics(&spec("vars.a | default(vars.b) | default([]) | join"), &[]).is_empty());
+    assert!(diagnostics(&format!("partial = true\n{}", spec("vars.later | join")), &[]).is_empty());
+}
+
+#[test]
+fn a_variable_in_the_wrong_brackets_warns() {
+    let found = |text| diagnostics(&format!("name = 'job'\nimage = 'app:1'\nenv.A = '{text}'\n{VARS}"), &[]);
+    for text in ["{{ vars.lr }}", "${vars.lr}", "$(vars.lr)", "${{ name }}/${ vars.lr }"] {
+        assert_mentions(&found(text), &["write `${{ vars.lr }}`"]);
+    }
+    for text in ["{{ vars.of_another_tool }}", "${{vars.lr}}", "cat vars.lr"] {
+        assert!(found(text).is_empty(), "{text}");
+    }
+}
+
+#[test]
 fn slug_fits_any_value_in_a_name() {
     let cases = [
         ("0.001 | slug", "0-001"),

@@ -24,3 +24,9 @@ fn a_list_that_is_too_long_is_told_the_limit() {
     let found = diagnostics(&format!("cluster.queues.q.namespaces = {namespaces:?}\n"), &[]);
     assert!(found.iter().any(|it| it.mentions("257 items, and the limit is 256")));
 }
+
+#[test]
+fn a_flag_that_is_too_deep_is_told_the_limit() {
+    let found = diagnostics("name = 'a'\nimage = 'a:1'", &["--set", &format!("vars{}=1", ".a".repeat(32))]);
+    assert_mentions(&found, &["more than 32 tables deep"]);
+}

@@ -61,6 +61,72 @@ warnings! {
         ///  args = ["steps=30"]
         /// ```
         UNREAD_ARGUMENTS = "unread-arguments";
+
+        /// A word stands where a program's name should, and cannot be one.
+        ///
+        /// The usual causes are a list inside quotes, a whole command line inside quotes, spaces around the `=` of an
+        /// assignment, and no space after `[`.
+        ///
+        /// ```diff
+        ///  name = "job"
+        ///  image = "app:1"
+        /// -command = "STEPS = 30; train --steps=$STEPS"
+        /// +command = "STEPS=30; train --steps=$STEPS"
+        /// ```
+        NOT_A_COMMAND = "not-a-command";
+
+        /// A name in `${ }` has a dot.
+        ///
+        /// Hydra and OmegaConf use such names. The shell sees them first, and stops with "bad substitution".
+        ///
+        /// ```diff
+        ///  name = "job"
+        ///  image = "app:1"
+        /// -command = "train out=/ckpt/${model.name}"
+        /// +command = "train 'out=/ckpt/${model.name}'"
+        /// ```
+        BAD_SUBSTITUTION = "bad-substitution";
+
+        /// A command has a typographic dash, a curly quote or a non-breaking space.
+        ///
+        /// Web pages and word processors put these in place of `--`, `"` and a space. Shells and programs take them for
+        /// letters.
+        ///
+        /// ```diff
+        ///  name = "job"
+        ///  image = "app:1"
+        /// -command = "train —steps=30"
+        /// +command = "train --steps=30"
+        /// ```
+        TYPOGRAPHY = "typography";
+
+        /// A script ends by starting a program in the background.
+        ///
+        /// The container ends with its script, which kills the program. The job then counts as finished.
+        ///
+        /// ```diff
+        ///  name = "job"
+        ///  image = "app:1"
+        /// -command = "train > train.log &"
+        /// +command = "train > train.log"
+        /// ```
+        SCRIPT_IN_BACKGROUND = "background";
+
+        /// TOML joins two lines of a script with no space between them.
+        ///
+        /// In `"""` text, a backslash at the end of a line removes the line break and also the next line's indentation.
+        /// Put a space before the backslash.
+        ///
+        /// ```diff
+        ///  name = "job"
+        ///  image = "app:1"
+        ///  command = """
+        /// -train --batch=8\
+        /// +train --batch=8 \
+        ///    --rate=1e-5
+        ///  """
+        /// ```
+        JOINED_LINES = "joined-lines";
     }
 
     /// A list is written as if a shell would read it.

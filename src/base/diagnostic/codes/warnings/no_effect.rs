@@ -75,6 +75,19 @@ warnings! {
         /// ```
         EXPRESSION_IN_VARS = "expression-in-vars";
 
+        /// A variable of the spec stands in brackets that pwc does not read.
+        ///
+        /// Only `${{ }}` makes an expression. `{{ vars.size }}` and `${vars.size}` reach the workload as typed.
+        ///
+        /// ```diff
+        ///  name = "job"
+        ///  image = "app:1"
+        ///  vars.size = "8b"
+        /// -env.MODEL = "orca-{{ vars.size }}"
+        /// +env.MODEL = "orca-${{ vars.size }}"
+        /// ```
+        UNFILLED_VARIABLE = "unfilled-variable";
+
         /// `--set` gives a variable that no spec declares or reads.
         ///
         /// Its name is probably misspelt, and the variable that was meant keeps its value.

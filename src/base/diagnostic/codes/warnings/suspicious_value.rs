@@ -18,6 +18,32 @@ warnings! {
         /// ```
         HUGE_CPU = "huge-cpu";
 
+        /// An expression uses text as if it were a number, a boolean or a list.
+        ///
+        /// `+` joins `"8"` and `"8"` into `88`, `*` repeats a word, and `"8"` never equals `8`. The text `"False"` counts as
+        /// true, and `join` takes text apart into its characters. Look for quotes in the file, or a slip after `--set`.
+        ///
+        /// ```diff
+        ///  name = "job"
+        ///  image = "app:1"
+        ///  env.MODE = "${{ 'fast' if vars.fast else 'exact' }}"
+        /// -vars.fast = "false"
+        /// +vars.fast = false
+        /// ```
+        TEXT_IN_EXPRESSION = "text-in-expression";
+
+        /// A filter takes an undefined variable for an empty one.
+        ///
+        /// `join` and `length` do so, which hides a misspelt name. If the variable is optional, say so with `default`.
+        ///
+        /// ```diff
+        ///  name = "job"
+        ///  image = "app:1"
+        /// -env.EXTRA = "${{ vars.extra | join(' ') }}"
+        /// +env.EXTRA = "${{ vars.extra | default([]) | join(' ') }}"
+        /// ```
+        UNDEFINED_AS_EMPTY = "undefined-as-empty";
+
         /// A container asks for less than a mebibyte of memory.
         ///
         /// A number without a unit counts bytes, and `m` means thousandths of a byte. Write the unit, as in `"64Gi"`.
