@@ -34,6 +34,12 @@ fn adapt(schema: &mut Value) -> Option<()> {
             keywords.insert("required".into(), required.into());
         }
     }
+    // JSON Schema has no form for Go's inline flags, as in the `(?i)` of Kueue's AdmissionCheck, so such a pattern is
+    // left to the server.
+    let has_flags = |pattern: &str| ["(?i", "(?m", "(?s", "(?U", "(?-"].iter().any(|flag| pattern.contains(flag));
+    if keywords.get("pattern").and_then(Value::as_str).is_some_and(has_flags) {
+        keywords.shift_remove("pattern");
+    }
     for (keyword, value) in keywords {
         match (keyword.as_str(), value) {
             ("properties", Value::Object(properties)) => properties.values_mut().try_for_each(adapt)?,

@@ -46,6 +46,14 @@ fn a_value_that_the_schema_refuses_is_an_error_at_its_key() {
 }
 
 #[test]
+fn a_pattern_with_gos_flags_does_not_spoil_its_crd() {
+    let crd = |pattern| jobset_crd(open_schema(json!({"managedBy": {"type": "string", "pattern": pattern}})));
+    let spec = "name = 'a'\nimage = 'a:1'\npatch.jobset.spec.managedBy = 'example.com/x'";
+    assert!(check(spec, &crd("^(?i)[A-Z./]+$").to_string()).is_empty());
+    only_diagnostic(spec, &crd("^[A-Z./]+$"), "crd-mismatch", &["managedBy", "does not match"]);
+}
+
+#[test]
 fn a_required_field_may_be_left_to_its_default() {
     let requiring = |field| {
         let mut spec = open_schema(json!({"owner": field}));
