@@ -1,16 +1,20 @@
 //! Applies the user's patches to lowered objects: every removal first, then merges from the innermost outwards.
 
-use std::collections::HashMap;
+mod merge;
+
+use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use serde_json::{Map, Value};
+use serde_json::{Value, json};
 
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::limits;
 use crate::base::source::Span;
-use crate::base::units::Quantity;
 use crate::base::wording::{Extent, list, quoted, suggest};
-use crate::k8s::{Draft, Object, Origins, PendingPatch, Removal, item_name, list_key};
+use crate::k8s::{Draft, Object, Origins, PendingPatch, Removal, item_name, text};
+use merge::{is_empty_list, merge};
+
+const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
 
 /// For each removal, what to say if it finds nothing in any object, or `None` once it has. The key holds the
 /// text as well as its place, because the entries that one expression gives share a span.
@@ -65,6 +69,9 @@ fn apply_to(draft: Draft, misses: &mut Misses) -> Object {
     if edits.iter().any(|edit| !edit.patch.remove.is_empty()) {
         drop_empty_lists(&mut value);
     }
+    let pods: Vec<_> = (trace.for_added_containers.chunk_by(|one, other| one.at == other.at))
+        .map(|common| (common, container_names(&mut value, &common[0].at)))
+        .collect();
     for PendingPatch { at, patch } in edits {
         // A part that has been removed takes its own patches with it.
         if let (Some((fields, written)), Ok((part, _))) = (patch.merge, descend(&mut value, &at)) {
@@ -72,7 +79,37 @@ fn apply_to(draft: Draft, misses: &mut Misses) -> Object {
             origins.entry(&at).absorb(written);
         }
     }
+    for (common, lowered) in pods {
+        patch_added_containers(&mut value, &mut origins, common, &lowered);
+    }
     Object { value, origins: origins.into() }
+}
+
+/// The names of the containers of the PodSpec at `path`.
+fn container_names(root: &mut Value, path: &[String]) -> HashSet<String> {
+    let Ok((pod, _)) = descend(root, path) else { return HashSet::new() };
+    let containers = CONTAINER_LISTS.into_iter().filter_map(|list| pod[list].as_array()).flatten();
+    containers.map(|container| text(&container["name"]).to_owned()).collect()
+}
+
+/// Puts one pod's `all_containers` patches beneath each container that another patch added, so that the container's
+/// own fields win. The containers in `lowered` have had those patches already.
+fn patch_added_containers(root: &mut Value, origins: &mut Origins, common: &[PendingPatch], lowered: &HashSet<String>) {
+    let Ok((pod, path)) = descend(root, &common[0].at) else { return };
+    for list in CONTAINER_LISTS {
+        for container in pod.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten() {
+            let name = text(&container["name"]).to_owned();
+            if name.is_empty() || lowered.contains(&name) {
+                continue;
+            }
+            let origins = origins.entry(&path).entry(&[list, &name]);
+            let own = (std::mem::replace(container, json!({ "name": name })), std::mem::take(origins));
+            for (fields, written) in common.iter().filter_map(|it| it.patch.merge.clone()).chain([own]) {
+                merge(container, fields, "");
+                origins.absorb(written);
+            }
+        }
+    }
 }
 
 /// The value at `path`, and that path with each list item under the name that origins know it by.
@@ -138,7 +175,7 @@ fn unmount(root: &mut Value, path: &[String]) {
     let Ok((pod, _)) = descend(root, pod) else {
         return;
     };
-    for field in ["containers", "initContainers"] {
+    for field in CONTAINER_LISTS {
         let containers = pod.get_mut(field).and_then(Value::as_array_mut).into_iter().flatten();
         for mounts in containers.filter_map(|container| container.get_mut("volumeMounts")?.as_array_mut()) {
             mounts.retain(|mount| mount["name"] != **volume);
@@ -155,96 +192,5 @@ fn drop_empty_lists(value: &mut Value) {
         }
         Value::Array(items) => items.iter_mut().for_each(drop_empty_lists),
         _ => {}
-    }
-}
-
-fn is_empty_list(value: &Value) -> bool {
-    value.as_array().is_some_and(Vec::is_empty)
-}
-
-/// `field` is the name of the field that holds `target`, or of the list that it is an item of.
-fn merge(target: &mut Value, patch: Value, field: &str) {
-    match (target, patch) {
-        // An empty selector matches everything, so merging nothing into pwc's would turn its meaning round.
-        (Value::Object(fields), Value::Object(patch))
-            if patch.is_empty() && matches!(field, "namespaceSelector" | "labelSelector") =>
-        {
-            fields.clear();
-        }
-        (Value::Object(fields), Value::Object(patch)) => merge_fields(fields, patch, field),
-        (Value::Array(items), Value::Array(patch))
-            if patch.first().is_some_and(|item| list_key(field, item).is_some()) =>
-        {
-            merge_items(items, patch, field);
-        }
-        (target, patch) => *target = settled(patch, field),
-    }
-}
-
-fn merge_fields(fields: &mut Map<String, Value>, patch: Map<String, Value>, parent: &str) {
-    if let Some(is_alternative) = alternatives(parent)
-        && patch.keys().any(|name| is_alternative(name))
-    {
-        fields.retain(|name, _| !is_alternative(name) || patch.contains_key(name));
-    }
-    for (name, value) in patch {
-        let field = if holds_quantities(parent) { QUANTITY } else { &name };
-        if is_empty_list(&value) {
-            fields.shift_remove(&name);
-        } else {
-            merge(fields.entry(&name).or_insert(Value::Null), value, field);
-        }
-    }
-}
-
-/// Items merge only into those that were there before, so that `verify` still sees the patch's own duplicates.
-fn merge_items(items: &mut Vec<Value>, patch: Vec<Value>, list: &str) {
-    let identity = |item: &Value| {
-        let key = item.get(list_key(list, item)?)?.to_string();
-        Some((key, item["protocol"].as_str().unwrap_or("TCP").to_owned()))
-    };
-    let mut unmatched: HashMap<_, _> =
-        items.iter().enumerate().filter_map(|(index, item)| Some((identity(item)?, index))).collect();
-    for item in patch {
-        match identity(&item).and_then(|identity| unmatched.remove(&identity)).and_then(|index| items.get_mut(index)) {
-            Some(existing) => merge(existing, item, list),
-            None => items.push(settled(item, list)),
-        }
-    }
-}
-
-/// The fields of which an object may have only one, so that a patch's choice replaces pwc's.
-fn alternatives(parent: &str) -> Option<fn(&str) -> bool> {
-    match parent {
-        "env" | "volumes" | "valueFrom" => Some(|field| field != "name"),
-        "startupProbe" | "readinessProbe" | "livenessProbe" => {
-            Some(|field| matches!(field, "exec" | "httpGet" | "tcpSocket" | "grpc"))
-        }
-        _ => None,
-    }
-}
-
-/// Stands for the name of a field whose name is a resource's.
-const QUANTITY: &str = "sizeLimit";
-
-fn holds_quantities(field: &str) -> bool {
-    matches!(field, "limits" | "requests" | "overhead")
-}
-
-/// A new value as the cluster would store it: quantities in canonical form, and no empty lists.
-fn settled(value: Value, field: &str) -> Value {
-    match value {
-        Value::Object(patch) => {
-            let mut fields = Map::new();
-            merge_fields(&mut fields, patch, field);
-            fields.into()
-        }
-        Value::Array(items) => items.into_iter().map(|item| settled(item, field)).collect(),
-        Value::String(text)
-            if matches!(field, QUANTITY | "averageValue" | "nominalQuota" | "borrowingLimit" | "lendingLimit") =>
-        {
-            text.parse::<Quantity>().map_or(text, |quantity| quantity.to_string()).into()
-        }
-        other => other,
     }
 }

@@ -53,6 +53,8 @@ pub struct PendingPatch {
 pub struct Trace {
     pub origins: Origins,
     pub edits: Vec<PendingPatch>,
+    /// `patch.all_containers`, at the path of each PodSpec, for the containers that `edits` add to it.
+    pub for_added_containers: Vec<PendingPatch>,
 }
 
 impl Trace {
@@ -82,12 +84,21 @@ impl Trace {
         }
     }
 
+    /// Schedules a patch for each container that other patches add to the PodSpec that this trace describes.
+    pub fn patch_added_containers(&mut self, patch: &Patch) {
+        if patch.merge.is_some() {
+            self.for_added_containers.push(PendingPatch { at: Vec::new(), patch: patch.clone() });
+        }
+    }
+
     /// Adopts the trace of a value that is placed at `path`.
     pub fn nest(&mut self, path: &[&str], inner: Self) {
         self.origins.entry(path).absorb(inner.origins);
-        self.edits.extend(inner.edits.into_iter().map(|mut edit| {
+        let nested = |mut edit: PendingPatch| {
             edit.at.splice(0..0, path.iter().map(|&step| step.to_owned()));
             edit
-        }));
+        };
+        self.edits.extend(inner.edits.into_iter().map(nested));
+        self.for_added_containers.extend(inner.for_added_containers.into_iter().map(nested));
     }
 }

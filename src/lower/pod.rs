@@ -102,6 +102,7 @@ fn spec(pod: &Pod, owner: &At<String>, options: PodOptions) -> (core::PodSpec, T
         restricted::conform(&mut spec, pod);
     }
     trace.patch(&pod.patch);
+    pod.container_patches.iter().for_each(|patch| trace.patch_added_containers(patch));
     (spec, trace)
 }
 

@@ -135,3 +135,17 @@ fn all_containers_reaches_pwcs_own_and_yields_to_a_containers_patch() {
         1
     );
 }
+
+#[test]
+fn all_containers_reaches_those_that_other_patches_add() {
+    let keys = "patch.all_containers = { workingDir = '/all', env = [{ name = 'A', value = 'all' }] }
+                patch.pod.containers = [{ name = 'added', image = 's:1', env = [{ name = 'B', value = 'own' }] }]
+                patch.pod.initContainers = [{ name = 'first', image = 's:1', workingDir = '/own' }]\n";
+    let from_the_top = "[[patch.jobset.spec.replicatedJobs]]
+                        name = 'worker'
+                        template.spec.template.spec.containers = [{ name = 'outer', image = 's:1' }]";
+    let objects = build(&format!("{JOB}{keys}{from_the_top}"), &[]);
+    let container = |name: &str| all_containers(&objects).into_iter().find(|it| it["name"] == name).unwrap();
+    assert_eq!(["added", "first", "outer"].map(|name| &container(name)["workingDir"]), ["/all", "/own", "/all"]);
+    assert_eq!(Vec::from_iter(items(&container("added")["env"]).iter().map(|it| &it["value"])), ["all", "own"]);
+}
