@@ -40,8 +40,8 @@ pub use request::{Input, Purpose, Request, Targets};
 pub use usage::{queue_quotas, queue_usage};
 
 use std::collections::HashMap;
-use std::iter;
 use std::sync::Arc;
+use std::{iter, mem};
 
 use crate::base::diagnostic::Sink;
 use crate::base::source::Loader;
@@ -63,10 +63,8 @@ pub fn compile(loader: &dyn Loader, request: &Request) -> Compilation {
     let mut shipper = Shipper::new(loader);
     let mut sink = Sink::default();
     let flags = document::flags(&request.overrides, &mut files.sources, &mut sink);
-    let gate_root = files.open_roots(&request.cluster).pop();
-    let gate = gate_root.as_ref().and_then(|root| Gate::load(root, &mut files, &mut sink));
+    let (gate, is_unreadable) = open_gate(request, &mut files, &mut sink);
     if sink.has_errors() {
-        let is_unreadable = gate_root.is_some_and(|root| root.file.is_err());
         let diagnostics = sink.finish();
         return Compilation { sources: files.sources, diagnostics, is_unreadable, ..Compilation::default() };
     }
@@ -95,6 +93,23 @@ pub fn compile(loader: &dyn Loader, request: &Request) -> Compilation {
     unused_flags::excuse(groups.iter_mut().flat_map(|group| &mut group.specs).collect());
     let is_unreadable = roots.iter().any(|root| root.file.is_err());
     Compilation { is_unreadable, ..link::link(groups, request, files) }
+}
+
+/// Reads the file that `--cluster` names, if any. Also tells whether it is unreadable.
+fn open_gate(request: &Request, files: &mut Files<'_>, sink: &mut Sink) -> (Option<Gate>, bool) {
+    let mut open = |files: &mut Files<'_>| match files.open_roots(&request.cluster).pop() {
+        Some(root) => (Gate::load(&root, files, sink), root.file.is_err()),
+        None => (None, false),
+    };
+    let Some(loader) = &request.cluster_loader else {
+        return open(files);
+    };
+    // Only the texts are shared, so that no spec can extend a file that its own loader would refuse.
+    let mut apart = Files::new(loader.as_ref(), crate::spec::is_top_level_key);
+    mem::swap(&mut apart.sources, &mut files.sources);
+    let opened = open(&mut apart);
+    files.sources = apart.sources;
+    opened
 }
 
 /// A spec that is still to be compiled.

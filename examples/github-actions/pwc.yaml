@@ -28,7 +28,7 @@ jobs:
     - name: Check the specs
       run: pwc check specs --cluster cluster.pwc.toml --format github --deny-warnings
     - name: Check the rendered manifests
-      run: pwc build specs -o rendered/ --check
+      run: pwc build specs --cluster cluster.pwc.toml -o rendered/ --check
     - name: Sum up what the pull request changes
       if: github.event_name == 'pull_request'
-      run: pwc diff --base HEAD^ specs --format markdown --fail-on never >> "$GITHUB_STEP_SUMMARY"
+      run: pwc diff --base HEAD^ specs --cluster cluster.pwc.toml --format markdown --fail-on never >> "$GITHUB_STEP_SUMMARY"

@@ -34,6 +34,7 @@ impl RootFlag {
 }
 
 /// As much of the file system as lies in the root, or all of it if there is none.
+#[derive(Clone)]
 pub struct Confined {
     root: Option<PathBuf>,
 }
@@ -52,6 +53,11 @@ impl Confined {
                 .help("remove the link, or give `--root` or `PWC_ROOT` a folder that holds its target too")),
             None => Ok(()),
         }
+    }
+
+    /// Whether whoever runs pwc has named a path outside the root, rather than one that a link leads out of it.
+    pub fn is_named_outside(&self, path: &Path) -> bool {
+        self.admit(path).is_err() && self.refuse_link_out(path).is_ok()
     }
 
     /// A path outside is refused in the same words whether or not it exists.

@@ -1,6 +1,7 @@
 //! The arguments that every compiling command takes, and the way from them to a compilation.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::disk::Disk;
 use super::files::{self, Found, MANIFEST_SUFFIXES, SPEC_SUFFIX, STDIN};
@@ -96,10 +97,12 @@ impl Specs {
         let first_file = found.iter().find(|found| found.path != Path::new(STDIN));
         let first_file = first_file.map(|found| files::display_name(&found.path));
         let mut sink = Sink::default();
+        let is_cluster_outside = self.options.cluster.as_deref().is_some_and(|file| disk.is_named_outside(file));
         let mut request = Request {
             inputs: found.into_iter().map(input).collect::<Result<_>>()?,
             overrides: self.options.set.clone(),
             cluster: self.options.cluster.clone().map(Root::File),
+            cluster_loader: if is_cluster_outside { Some(Arc::new(Disk)) } else { None },
             targets,
             purpose,
             crds: self.options.crds(&disk, &mut sink)?,

@@ -1,6 +1,9 @@
 //! What a caller asks to have compiled.
 
+use std::sync::Arc;
+
 use crate::base::diagnostic::Sink;
+use crate::base::source::Loader;
 use crate::document::Root;
 use crate::ir::choices::Target;
 use crate::k8s::Object;
@@ -14,6 +17,8 @@ pub struct Request {
     pub overrides: Vec<String>,
     /// `--cluster`: the file whose `[cluster]` every spec has, and none may change.
     pub cluster: Option<Root>,
+    /// Reads that file and its bases, where they lie beyond the reach of the specs' loader.
+    pub cluster_loader: Option<Arc<dyn Loader + Send>>,
     pub targets: Targets,
     pub purpose: Purpose,
     /// The cluster's own definitions, to validate the output against as well.

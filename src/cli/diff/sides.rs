@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_json::Value;
@@ -10,6 +11,7 @@ use serde_json::Value;
 use super::revision::Revision;
 use crate::base::source::{FileKind, Loader};
 use crate::base::wording::quoted;
+use crate::cli::disk::Disk;
 use crate::cli::files::{self, MANIFEST_SUFFIXES, SPEC_SUFFIX, STDIN};
 use crate::cli::root::Confined;
 use crate::cli::specs::{Options, Specs};
@@ -32,7 +34,8 @@ pub fn of_paths(old: &Path, new: &Path, options: Options) -> Result<[Side; 2]> {
 
 /// The specs at `paths` as they were at the revision `base`, and as they are. Either may lack a path.
 pub fn since(base: &str, paths: &[PathBuf], options: Options) -> Result<[Side; 2]> {
-    let revision = Revision::open(base, options.root.open()?.root())?;
+    let disk = options.root.open()?;
+    let revision = Arc::new(Revision::open(base, disk.root())?);
     let mut inputs = IndexMap::new();
     for path in paths {
         let (found, is_discovered) = match revision.kind(path) {
@@ -55,10 +58,15 @@ pub fn since(base: &str, paths: &[PathBuf], options: Options) -> Result<[Side; 2
     let mut old = Side::default();
     if !inputs.is_empty() {
         let mut options = for_old(&options);
-        options.cluster.take_if(|file| revision.kind(file).is_err());
+        let mut cluster_loader = None;
+        if let Some(file) = options.cluster.take() {
+            cluster_loader = old_cluster_loader(&file, base, &revision, &disk)?;
+            options.cluster = cluster_loader.is_some().then_some(file);
+        }
         let run = Specs { paths: Vec::new(), options }.compile_with(Purpose::Build, |_, request| {
             request.inputs = inputs.into_values().collect();
-            compile(&revision, request)
+            request.cluster_loader = cluster_loader;
+            compile(revision.as_ref(), request)
         })?;
         // A change that mends a broken spec is worth reviewing too.
         if run.verdict().is_err() {
@@ -72,6 +80,35 @@ pub fn since(base: &str, paths: &[PathBuf], options: Options) -> Result<[Side; 2
     let paths: Vec<_> = paths.iter().filter(|path| path.exists()).cloned().collect();
     let new = if paths.is_empty() { Side::default() } else { Side::of(&Specs { paths, options }.build()?) };
     Ok([old, new])
+}
+
+/// What reads the `--cluster` file for the old side. `None` if the file is new since `base`.
+fn old_cluster_loader(
+    file: &Path,
+    base: &str,
+    revision: &Arc<Revision>,
+    disk: &Confined,
+) -> Result<Option<Arc<dyn Loader + Send>>> {
+    let is_outside_root = disk.is_named_outside(file);
+    let revision = if is_outside_root { Arc::new(Revision::open(base, None)?) } else { Arc::clone(revision) };
+    Ok(match revision.kind(file) {
+        Ok(_) => Some(revision),
+        // A file outside the repository has no history, so it is the same for both sides.
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+            if is_outside_root {
+                Some(Arc::new(Disk))
+            } else {
+                Some(Arc::new(disk.clone()))
+            }
+        }
+        Err(_) => {
+            if file.exists() {
+                let (file, base) = (file.display(), quoted(base));
+                streams::eprint(&format!("note: `{file}` is not in {base}, so the old specs are built without it\n"));
+            }
+            None
+        }
+    })
 }
 
 /// `--set` and the stricter checks apply only to the new side.

@@ -59,6 +59,35 @@ fn base_compares_with_the_specs_bases_and_files_of_a_revision() {
 
 #[test]
 #[ignore = "needs git"]
+fn base_builds_the_old_specs_for_the_same_cluster() {
+    const RESTRICTED: &str = "cluster.pod_security = 'restricted'";
+    let (folder, elsewhere) = (repository(), Scratch::new());
+    let diff = |flags: &[&str]| folder.pwc(&[&["diff", "--base", "HEAD", "--format", "json", "specs"], flags].concat());
+    let outside = elsewhere.write("prod.toml", RESTRICTED);
+    for root in [&[][..], &["--root", "."]] {
+        assert_eq!(changes(&diff(&[&["--cluster", outside.to_str().unwrap()], root].concat())), [""; 0]);
+    }
+
+    folder.write("prod.toml", RESTRICTED);
+    let outcome = diff(&["--cluster", "prod.toml"]);
+    assert_eq!(changes(&outcome), ["chat: rolling", "train: recreate"]);
+    assert!(outcome.stderr.contains("`prod.toml` is not in `HEAD`"), "{}", outcome.stderr);
+
+    // In the repository and outside the root, the file has a history.
+    folder.write("specs/solo.pwc.toml", "name = 'solo'\nimage = 'a:1'");
+    git(&folder, &["add", "."]);
+    git(&folder, &["commit", "--quiet", "--message", "Second"]);
+    let solo = || {
+        let flags = ["specs/solo.pwc.toml", "--root", "specs", "--cluster", "prod.toml"];
+        changes(&folder.pwc(&[&["diff", "--base", "HEAD", "--format", "json"][..], &flags].concat()))
+    };
+    assert_eq!(solo(), [""; 0]);
+    folder.write("prod.toml", "cluster.pod_security = 'baseline'");
+    assert_eq!(solo(), ["solo: recreate"]);
+}
+
+#[test]
+#[ignore = "needs git"]
 fn what_git_cannot_give_gets_one_message() {
     let folder = repository();
     let mut without_git = pwc_command(folder.path());
