@@ -12,7 +12,7 @@ use std::str::FromStr;
 use serde::de::{self, Deserializer, Unexpected, Visitor};
 
 pub use duration::Duration;
-pub use quantity::Quantity;
+pub use quantity::{Quantity, Rounding};
 pub use topology::Topology;
 pub use version::Version;
 

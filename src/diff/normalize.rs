@@ -225,7 +225,7 @@ fn simplify(parent: &str, name: &str, value: &mut Value) {
         }),
         _ if is_quantity(parent, name) => {
             let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-            if let Ok(quantity) = text.parse::<Quantity>() {
+            if let Some((quantity, _)) = Quantity::nearest(&text) {
                 *value = canonical(quantity).into();
             }
         }

@@ -47,6 +47,8 @@ impl Level {
                 | "cohorts"
                 | "admission_checks"
                 | "provisioning"
+                | "multikueue"
+                | "worker_clusters"
                 | "namespace_labels"
                 | "borrow"
                 | "lend"

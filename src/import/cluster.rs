@@ -4,6 +4,8 @@
 //! result is then built as if pwc managed it, and compared with the objects.
 
 mod admission;
+mod amounts;
+mod multikueue;
 mod nodes;
 mod normalize;
 mod objects;
@@ -51,6 +53,8 @@ pub fn import(objects: Vec<Value>, unlisted: &[&str]) -> Result<Imported, Invali
         ("queues", queues),
         ("admission_checks", admission::checks(&objects, &mut notes)),
         ("provisioning", admission::provisioning(&objects)),
+        ("multikueue", multikueue::configs(&objects, &mut notes)),
+        ("worker_clusters", multikueue::worker_clusters(&objects)),
         ("priorities", priorities::import(objects.of(Kind::PriorityClass))),
         ("workload_priorities", priorities::import(objects.of(Kind::WorkloadPriorityClass))),
     ] {
@@ -73,7 +77,7 @@ fn compare(objects: &Objects, compilation: &Compilation, notes: &mut Vec<String>
     for wanted in objects.all() {
         // The step that leaves an object out says why.
         if let Some(&twin) = built.get(&ObjectId::of(&wanted.whole)) {
-            let twin = normalize::normalize(twin.clone());
+            let twin = normalize::simplify(&normalize::respell(twin.clone()));
             note_changes(notes, &title(&wanted.whole), &diff::compare(&wanted.whole, &twin));
         }
     }

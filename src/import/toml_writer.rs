@@ -37,7 +37,8 @@ const SECTIONS: &[&str] = &[
 /// Tables whose every entry is a section.
 const COLLECTIONS: &[&str] = &["init", "sidecars", "mounts", "groups"];
 
-const CLUSTER_COLLECTIONS: &[&str] = &["pools", "cohorts", "queues", "admission_checks", "provisioning"];
+const CLUSTER_COLLECTIONS: &[&str] =
+    &["pools", "cohorts", "queues", "admission_checks", "provisioning", "multikueue", "worker_clusters"];
 
 /// A spec's text, and where each of its keys stands.
 #[derive(Default)]

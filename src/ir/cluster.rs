@@ -49,6 +49,8 @@ pub struct Cluster {
     pub workload_priorities: Priorities,
     pub admission_checks: Vec<AdmissionCheck>,
     pub provisioning: Vec<Provisioning>,
+    pub multikueue: Vec<MultiKueue>,
+    pub worker_clusters: Vec<WorkerCluster>,
 }
 
 /// A PriorityClass, or a WorkloadPriorityClass, which has only a value and a description.
@@ -80,6 +82,32 @@ pub struct Provisioning {
     /// Which of a workload's pod sets are asked for as one.
     pub merge_policy: Option<&'static str>,
     pub patch: Patch,
+}
+
+/// A MultiKueueConfig.
+#[derive(Clone, Debug)]
+pub struct MultiKueue {
+    pub name: At<String>,
+    pub clusters: Vec<At<String>>,
+    pub patch: Patch,
+}
+
+/// A MultiKueueCluster.
+#[derive(Clone, Debug)]
+pub struct WorkerCluster {
+    pub name: At<String>,
+    pub access: ClusterAccess,
+    /// The name or the path of what `access` says.
+    pub location: At<String>,
+    pub patch: Patch,
+}
+
+/// Where Kueue finds the credentials of a worker cluster.
+#[derive(Clone, Copy, Debug)]
+pub enum ClusterAccess {
+    Secret,
+    Path,
+    Profile,
 }
 
 /// pwc's own priorities and then the stated ones. A stated value replaces the default of that name.

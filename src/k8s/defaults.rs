@@ -86,6 +86,8 @@ static DEFAULTS: LazyLock<Vec<FieldDefault>> = LazyLock::new(|| vec![
     of(Kind::ProvisioningRequestConfig, "spec.retryStrategy.backoffLimitCount", 3, Diff),
     of(Kind::ProvisioningRequestConfig, "spec.retryStrategy.backoffBaseSeconds", 60, Diff),
     of(Kind::ProvisioningRequestConfig, "spec.retryStrategy.backoffMaxSeconds", 1800, Diff),
+    of(Kind::MultiKueueCluster, "spec.clusterSource.kubeConfig.locationType", "Secret", Diff),
+    of(Kind::MultiKueueCluster, "spec.kubeConfig.locationType", "Secret", Diff),
     of(Kind::AdmissionCheck, "spec.retryDelayMinutes", 15, Diff),
     of(Kind::PriorityClass, "preemptionPolicy", "PreemptLowerPriority", Diff),
     of(Kind::PriorityClass, "globalDefault", false, Diff),

@@ -16,6 +16,8 @@ pub enum Kind {
     Topology,
     ResourceFlavor,
     ProvisioningRequestConfig,
+    MultiKueueCluster,
+    MultiKueueConfig,
     AdmissionCheck,
     Cohort,
     ClusterQueue,
@@ -30,12 +32,14 @@ pub enum Kind {
 }
 
 impl Kind {
-    const ALL: [Self; 16] = [
+    const ALL: [Self; 18] = [
         Self::PriorityClass,
         Self::WorkloadPriorityClass,
         Self::Topology,
         Self::ResourceFlavor,
         Self::ProvisioningRequestConfig,
+        Self::MultiKueueCluster,
+        Self::MultiKueueConfig,
         Self::AdmissionCheck,
         Self::Cohort,
         Self::ClusterQueue,
@@ -69,6 +73,8 @@ impl Kind {
             Self::Topology => "Topology",
             Self::ResourceFlavor => "ResourceFlavor",
             Self::ProvisioningRequestConfig => "ProvisioningRequestConfig",
+            Self::MultiKueueCluster => "MultiKueueCluster",
+            Self::MultiKueueConfig => "MultiKueueConfig",
             Self::AdmissionCheck => "AdmissionCheck",
             Self::Cohort => "Cohort",
             Self::ClusterQueue => "ClusterQueue",
@@ -91,6 +97,8 @@ impl Kind {
             | Self::Topology
             | Self::ResourceFlavor
             | Self::ProvisioningRequestConfig
+            | Self::MultiKueueCluster
+            | Self::MultiKueueConfig
             | Self::AdmissionCheck
             | Self::Cohort
             | Self::ClusterQueue

@@ -19,12 +19,13 @@ pub const NAMESPACE_NAME: &str = "kubernetes.io/metadata.name";
 pub const READY_TIMEOUT: Duration = Duration::from_seconds(30 * 60);
 
 pub const PROVISIONING_CONTROLLER: &str = "kueue.x-k8s.io/provisioning-request";
+pub const MULTIKUEUE_CONTROLLER: &str = "kueue.x-k8s.io/multikueue";
 /// GKE's provisioning class for flex capacity.
 pub const QUEUED_PROVISIONING: &str = "queued-provisioning.gke.io";
 
 /// Kueue's own controllers of admission checks, each with the kind that holds a check's settings.
 pub const CONFIG_KINDS: [(&str, &str); 2] =
-    [(PROVISIONING_CONTROLLER, "ProvisioningRequestConfig"), ("kueue.x-k8s.io/multikueue", "MultiKueueConfig")];
+    [(PROVISIONING_CONTROLLER, "ProvisioningRequestConfig"), (MULTIKUEUE_CONTROLLER, "MultiKueueConfig")];
 
 pub fn config_kind(controller: &str) -> Option<&'static str> {
     CONFIG_KINDS.iter().find(|(known, _)| *known == controller).map(|(_, kind)| *kind)
@@ -45,6 +46,8 @@ pub type ClusterQueue = Resource<ClusterQueueSpec>;
 pub type Cohort = Resource<CohortSpec>;
 pub type AdmissionCheck = Resource<AdmissionCheckSpec>;
 pub type ProvisioningConfig = Resource<ProvisioningConfigSpec>;
+pub type MultiKueueConfig = Resource<MultiKueueConfigSpec>;
+pub type MultiKueueCluster = Resource<MultiKueueClusterSpec>;
 
 resource! {
     struct WorkloadPriorityClass {
@@ -196,6 +199,31 @@ resource! {
         key: String,
         value_from_provisioning_class_detail: String,
     }
+
+    struct MultiKueueConfigSpec {
+        clusters: Vec<String>,
+        quota_management: QuotaManagement,
+    }
+
+    struct MultiKueueClusterSpec {
+        cluster_source: ClusterSource,
+        kube_config: KubeConfig,
+        cluster_profile_ref: ClusterProfileRef,
+    }
+
+    struct ClusterSource {
+        kube_config: KubeConfig,
+        cluster_profile_ref: ClusterProfileRef,
+    }
+
+    struct KubeConfig {
+        location_type: LocationType,
+        location: String,
+    }
+
+    struct ClusterProfileRef {
+        name: String,
+    }
 }
 
 macro_rules! words {
@@ -216,4 +244,6 @@ words! {
     Preference { BorrowingOverPreemption, PreemptionOverBorrowing }
     QueueingStrategy { StrictFIFO, BestEffortFIFO }
     StopPolicy { None, Hold, HoldAndDrain }
+    QuotaManagement { Manual, Automated }
+    LocationType { Secret, Path }
 }

@@ -106,6 +106,10 @@ pub mod kueue {
     pub const LAST_ON_V1BETA1: Version = Version::new(0, 14);
     pub const V1BETA2: Version = Version::new(0, 15);
     pub const SUPER_SLICING: Version = Version::new(0, 15);
+    /// A MultiKueueConfig takes 20 clusters, up from 10.
+    pub const TWENTY_WORKER_CLUSTERS: Version = Version::new(0, 16);
+    /// A MultiKueueConfig has `quotaManagement`.
+    pub const QUOTA_MANAGEMENT: Version = Version::new(0, 18);
     pub const LWS_BY_DEFAULT: Version = Version::new(0, 16);
     /// Earlier releases freeze all of a flavor that has a topology.
     pub const CHANGEABLE_TAINTS: Version = Version::new(0, 17);

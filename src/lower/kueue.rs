@@ -2,6 +2,7 @@
 
 mod admission;
 mod flavor;
+mod multikueue;
 mod priority;
 mod queue;
 mod quota;
@@ -27,6 +28,8 @@ pub fn cluster<'a>(cluster: &Cluster, flavors: impl Iterator<Item = &'a Flavor> 
     let api = Api(cluster.kueue_api());
     let mut drafts = priority::workload_priority_classes(&cluster.workload_priorities, api);
     drafts.extend(cluster.provisioning.iter().map(|config| admission::provisioning(config, api)));
+    drafts.extend(cluster.worker_clusters.iter().map(|worker| multikueue::worker_cluster(worker, api)));
+    drafts.extend(cluster.multikueue.iter().map(|config| multikueue::config(config, api)));
     drafts.extend(cluster.admission_checks.iter().map(|check| admission::check(check, api)));
     drafts.extend(cluster.cohorts.iter().map(|cohort| queue::cohort(cohort, api)));
     drafts.extend(flavors_and_queues(flavors, own_checks(cluster.flavors()), &cluster.queues, api));

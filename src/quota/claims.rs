@@ -42,6 +42,10 @@ pub fn check(demand: &Demand, cluster: &Cluster, sink: &mut Sink) {
     if !is_queued || !counts_claims {
         return;
     }
+    for span in demand.pods.iter().filter_map(|pods| pods.named_claim) {
+        sink.report(codes::NAMED_CLAIM, span, "Kueue never admits a pod that names a ResourceClaim directly")
+            .help("claim the devices with `claims.NAME = { class = \"CLASS\" }`, or name a `template` there");
+    }
     for claim in demand.pods.iter().flat_map(|pods| &pods.uncounted_claims) {
         let class = &claim.class;
         let help = suggest(class, mapped.keys().map(String::as_str)).map(|help| help.text).unwrap_or_else(|| {

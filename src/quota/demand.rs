@@ -49,6 +49,8 @@ pub struct Pods {
     pub requests: IndexMap<String, At<Quantity>>,
     /// The claims of one pod that are not among its `requests`, as far as their templates are known.
     pub uncounted_claims: Vec<At<view::Devices>>,
+    /// Set when it names a ResourceClaim that exists, in place of a template.
+    pub named_claim: Option<Span>,
     /// `None` for TPUs that the catalogue lacks.
     pub hardware: At<Option<Hardware>>,
     pub selector: Entries,
@@ -156,6 +158,8 @@ fn pods(workload: Cursor, set: &PodSet, stages: RangeInclusive<usize>, objects: 
         uncounted_claims: (view::claims(set, objects).into_iter())
             .filter_map(|claim| Some(At::new(claim.value?, claim.span)))
             .collect(),
+        named_claim: (spec.get("resourceClaims").items())
+            .find_map(|claim| Some(text(claim.get("resourceClaimName"))?.span)),
         host_ports,
         stages,
         requests,

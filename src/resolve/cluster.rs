@@ -1,6 +1,7 @@
 //! `[cluster]`. The syntax of its names and labels is for `verify` to judge, on the objects.
 
 mod admission;
+mod multikueue;
 mod policy;
 mod pool;
 mod priority;
@@ -71,6 +72,12 @@ pub fn resolve(keys: &At<ClusterKeys>, sink: &mut Sink) -> Cluster {
             .iter()
             .filter_map(|(name, it)| admission::provisioning(name, it, sink))
             .collect(),
+        multikueue: keys.multikueue.iter().map(|(name, it)| multikueue::config(name, it, sink)).collect(),
+        worker_clusters: keys
+            .worker_clusters
+            .iter()
+            .filter_map(|(name, it)| multikueue::worker_cluster(name, it, sink))
+            .collect(),
     };
     cluster.policy = Arc::new(policy::resolve(&keys.policy, &cluster, sink));
     cluster
@@ -96,7 +103,7 @@ fn require_kueue(needed: Version, feature: &str, span: Span, kueue: Release, sin
     }
 }
 
-/// Other objects refer to a pool's or a queue's by its name, and the checks find it by that name too.
+/// The patch of a Kueue object. It may not rename the object, since other objects and the checks find it by its name.
 fn patch<T>(keys: &ObjectPatchKeys<T>, sink: &mut Sink) -> Patch {
     const IDENTITY: [&[&str]; 4] = [&["apiVersion"], &["kind"], &["metadata", "name"], &["metadata", "namespace"]];
     let patch = super::patch::object(keys, sink);

@@ -12,7 +12,7 @@ use crate::base::source::At;
 use crate::base::units::{Quantity, Version};
 use crate::document::{Either, LongForm, Scalar};
 use crate::ir::choices::{Forbidden, PodSecurity, TaintEffect};
-use crate::k8s::kueue::{AdmissionCheck, ProvisioningConfig, ResourceFlavor};
+use crate::k8s::kueue::{AdmissionCheck, MultiKueueCluster, MultiKueueConfig, ProvisioningConfig, ResourceFlavor};
 
 /// Higher values are kept for Kubernetes' own classes.
 pub type PodPriority = Signed<1_000_000_000>;
@@ -64,6 +64,10 @@ keys! {
         pub admission_checks: Named<AdmissionCheckKeys>,
         /// ProvisioningRequestConfigs, by name. An admission check's `config` names one.
         pub provisioning: Named<ProvisioningKeys>,
+        /// MultiKueueConfigs, by name. An admission check's `config` names one.
+        pub multikueue: Named<MultiKueueKeys>,
+        /// The clusters to which MultiKueue sends workloads, by name. Each becomes a MultiKueueCluster.
+        pub worker_clusters: Named<WorkerClusterKeys>,
     }
 
     pub struct PolicyKeys {
@@ -147,6 +151,25 @@ keys! {
         pub node_selector: Named<At<String>>,
         /// Raw fields of the ProvisioningRequestConfig.
         pub patch: ObjectPatchKeys<ProvisioningConfig>,
+    }
+
+    pub struct MultiKueueKeys {
+        /// The names of the worker clusters that may run a workload, the preferred one first. Required.
+        pub clusters: Words,
+        /// Raw fields of the MultiKueueConfig.
+        pub patch: ObjectPatchKeys<MultiKueueConfig>,
+    }
+
+    pub struct WorkerClusterKeys {
+        /// The Secret, in Kueue's namespace, that holds the cluster's kubeconfig. Exactly one of this,
+        /// `kubeconfig_path` and `cluster_profile` is required.
+        pub kubeconfig_secret: Option<At<String>>,
+        /// The path of the cluster's kubeconfig, on the disk of Kueue's controller.
+        pub kubeconfig_path: Option<At<String>>,
+        /// The ClusterProfile that says how to reach the cluster.
+        pub cluster_profile: Option<At<String>>,
+        /// Raw fields of the MultiKueueCluster.
+        pub patch: ObjectPatchKeys<MultiKueueCluster>,
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the API server and Kueue refuse in PriorityClasses and Kueue's own objects.
 
+mod multikueue;
 mod quota;
 
 use std::collections::HashSet;
@@ -49,10 +50,13 @@ pub fn check(objects: &[Object], cluster: &Cluster, sink: &mut Sink) {
                     config.check_name(&mut found, dns_label);
                 }
             }
+            Some(Kind::MultiKueueConfig) => multikueue::check_config(spec, cluster, &mut found),
+            Some(Kind::MultiKueueCluster) => multikueue::check_worker_cluster(spec, cluster, &mut found),
             _ => {}
         }
     }
     quota::check_cycles(objects, &mut found);
+    multikueue::check_queues(objects, &mut found);
     // One name reaches several objects, so report only its first error.
     let mut blamed = HashSet::new();
     sink.extend(found.finish().into_iter().filter(|it| !it.is_error() || blamed.insert(it.primary.span)));

@@ -25,6 +25,16 @@ enum Notation {
     Exponent,
 }
 
+/// How [`Quantity::nearest`] changed an amount.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounding {
+    Exact,
+    /// Up to a thousandth.
+    Up,
+    /// Down to the largest quantity.
+    Capped,
+}
+
 const DECIMAL: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 const BINARY: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 const MOST_MILLIS: u128 = i64::MAX as u128 * 1000;
@@ -47,6 +57,17 @@ impl Quantity {
 
     const fn capped(millis: u128, notation: Notation) -> Self {
         Self { millis: if millis > MOST_MILLIS { MOST_MILLIS } else { millis }, notation }
+    }
+
+    /// Reads an amount in someone else's object, where one that is too large stands for "unlimited".
+    pub fn nearest(written: &str) -> Option<(Self, Rounding)> {
+        let (number, suffix) = split(written.trim());
+        let (size, scale) = (number.parse::<f64>().ok()?, Scale::of(suffix)?);
+        if let Some((millis, rounding)) = scale.millis(number) {
+            return Some((Self { millis, notation: scale.notation }, rounding));
+        }
+        let is_large = size * scale.factor as f64 * 10f64.powf(scale.power as f64) >= i64::MAX as f64;
+        is_large.then_some((Self::from_millis(MOST_MILLIS), Rounding::Capped))
     }
 
     pub const fn millis(self) -> u128 {
@@ -89,9 +110,7 @@ impl FromStr for Quantity {
             let message = format!("the quantity {} is negative", quoted(written));
             return Err(Invalid::new(message, "use zero or more"));
         }
-        let text = text.strip_prefix('+').unwrap_or(text);
-        let end = text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len());
-        let (number, suffix) = text.split_at(end);
+        let (number, suffix) = split(text);
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         let is_number = !fraction.contains('.') && whole.len() + fraction.len() > 0;
         let scale = if is_number { Scale::of(suffix) } else { None };
@@ -101,12 +120,18 @@ impl FromStr for Quantity {
             });
             return Err(Invalid::new(format!("{} is not a quantity", quoted(written)), help));
         };
-        let millis = scale.millis(whole, fraction.trim_end_matches('0')).ok_or_else(|| {
+        let (millis, _) = scale.millis(number).ok_or_else(|| {
             let message = format!("the quantity {} is too large or too precise", quoted(written));
             Invalid::new(message, "Kubernetes counts to just under `8Ei`, in steps of `1m`")
         })?;
         Ok(Self { millis, notation: scale.notation })
     }
+}
+
+/// The digits and points that a quantity starts with, and the rest.
+fn split(text: &str) -> (&str, &str) {
+    let text = text.strip_prefix('+').unwrap_or(text);
+    text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()))
 }
 
 /// What a suffix multiplies by: `factor` times ten to the `power`.
@@ -128,17 +153,19 @@ impl Scale {
         Some(Self { factor: 1, power: power.into(), notation: Notation::Exponent })
     }
 
-    fn millis(&self, whole: &str, fraction: &str) -> Option<u128> {
+    fn millis(&self, number: &str) -> Option<(u128, Rounding)> {
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        let fraction = fraction.trim_end_matches('0');
         let digits: u128 = format!("0{whole}{fraction}").parse().ok()?;
         let scaled = digits.checked_mul(self.factor)?;
         let power = self.power + 3 - i64::try_from(fraction.len()).ok()?;
         let ten = u32::try_from(power.unsigned_abs()).ok().and_then(|p| 10u128.checked_pow(p));
-        let millis = match (scaled, power) {
-            (0, _) => 0,
-            (_, 0..) => scaled.checked_mul(ten?)?,
-            _ => ten.map_or(1, |ten| scaled.div_ceil(ten)),
+        let (millis, is_exact) = match (scaled, power) {
+            (0, _) => (0, true),
+            (_, 0..) => (scaled.checked_mul(ten?)?, true),
+            _ => ten.map_or((1, false), |ten| (scaled.div_ceil(ten), scaled.is_multiple_of(ten))),
         };
-        (millis <= MOST_MILLIS).then_some(millis)
+        (millis <= MOST_MILLIS).then_some((millis, if is_exact { Rounding::Exact } else { Rounding::Up }))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::cli::{Failure, Result};
 use crate::import::{NAMESPACE, NODE};
 use crate::k8s::Kind;
 
-const KINDS: [Kind; 9] = [
+const KINDS: [Kind; 11] = [
     Kind::ClusterQueue,
     Kind::LocalQueue,
     Kind::ResourceFlavor,
@@ -18,6 +18,8 @@ const KINDS: [Kind; 9] = [
     Kind::Topology,
     Kind::AdmissionCheck,
     Kind::ProvisioningRequestConfig,
+    Kind::MultiKueueConfig,
+    Kind::MultiKueueCluster,
     Kind::WorkloadPriorityClass,
     Kind::PriorityClass,
 ];

@@ -11,9 +11,10 @@ pub fn checks(objects: &Objects, notes: &mut Vec<String>) -> Value {
     const INACTIVE: &str = "a queue that needs it admits nothing unless it exists";
     let rules = objects.of(Kind::ClusterQueue).map(|queue| &queue.spec["admissionChecksStrategy"]["admissionChecks"]);
     objects.note_missing(Kind::AdmissionCheck, rules.flat_map(items).map(name), INACTIVE, notes);
-    let configs = objects.of(Kind::AdmissionCheck).map(|check| &check.spec["parameters"]);
-    let configs = configs.filter(|config| config["kind"] == Kind::ProvisioningRequestConfig);
-    objects.note_missing(Kind::ProvisioningRequestConfig, configs.map(name), INACTIVE, notes);
+    for kind in [Kind::ProvisioningRequestConfig, Kind::MultiKueueConfig] {
+        let configs = objects.of(Kind::AdmissionCheck).map(|check| &check.spec["parameters"]);
+        objects.note_missing(kind, configs.filter(|config| config["kind"] == kind).map(name), INACTIVE, notes);
+    }
 
     let check = |object: &Object| {
         let (mut spec, mut keys) = (object.spec.clone(), json!({}));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::normalize::amount;
+use super::amounts::amount;
 use crate::base::units::Quantity;
 use crate::hardware::{GPU_RESOURCE, INSTANCE_TYPE_LABEL, TPU_RESOURCE};
 use crate::import::json::{common, entries, put};

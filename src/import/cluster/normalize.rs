@@ -2,14 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::base::units::Quantity;
 use crate::diff;
 use crate::import::json::{items, items_mut, name, put, take, text};
-use crate::ir::{MEMORY, STORAGE};
 use crate::k8s::{Kind, kueue};
 
-/// The object in the words of `v1beta2`, without its defaults or what others have recorded on it.
-pub fn normalize(mut object: Value) -> Value {
+/// The object in the words of `v1beta2`, without what others have recorded on it.
+pub fn respell(mut object: Value) -> Value {
     take(&mut object, &["apiVersion"]);
     let mut metadata = json!({"name": name(&object["metadata"])});
     if object["kind"] == Kind::LocalQueue {
@@ -26,10 +24,15 @@ pub fn normalize(mut object: Value) -> Value {
         upgrade(spec);
         order_checks(spec);
         for group in items_mut(spec, "resourceGroups") {
-            settle_quotas(group);
+            order_resources(group);
         }
     }
-    let mut object = diff::without_defaults(&object);
+    object
+}
+
+/// A respelled object without its defaults, and with the shortest spelling of each quantity.
+pub fn simplify(object: &Value) -> Value {
+    let mut object = diff::without_defaults(object);
     if object["spec"]["fairSharing"]["weight"] == "1" {
         take(&mut object, &["spec", "fairSharing", "weight"]);
     }
@@ -48,6 +51,8 @@ fn upgrade(spec: &mut Value) {
             take(spec, &[new]);
         }
     }
+    let kubeconfig = take(spec, &["kubeConfig"]);
+    put(spec, &["clusterSource", "kubeConfig"], kubeconfig);
     let checks = take(spec, &["admissionChecks"]);
     if !items(&checks).is_empty() {
         let rules: Value = items(&checks).iter().map(|check| json!({ "name": check })).collect();
@@ -60,7 +65,7 @@ fn upgrade(spec: &mut Value) {
     }
 }
 
-/// Their order means nothing.
+/// Sorts admission checks and their flavors, whose order means nothing.
 fn order_checks(spec: &mut Value) {
     let Some(Value::Array(rules)) = spec.pointer_mut("/admissionChecksStrategy/admissionChecks") else {
         return;
@@ -73,32 +78,10 @@ fn order_checks(spec: &mut Value) {
     }
 }
 
-fn settle_quotas(group: &mut Value) {
+fn order_resources(group: &mut Value) {
     let covered = items(&group["coveredResources"]).to_vec();
     for flavor in items_mut(group, "flavors") {
         let Some(Value::Array(quotas)) = flavor.get_mut("resources") else { continue };
         quotas.sort_by_cached_key(|quota| covered.iter().position(|resource| *resource == quota["name"]));
-        for amount in quotas.iter_mut().filter_map(Value::as_object_mut).flat_map(|quota| quota.values_mut()) {
-            if is_past_largest(text(amount)) {
-                *amount = Quantity::from_millis(u128::MAX).to_string().into();
-            }
-        }
-    }
-}
-
-/// Kubernetes reads an "infinite" quota, such as `1000000000Ti`, as the largest quantity that it has.
-fn is_past_largest(amount: &str) -> bool {
-    let suffix = amount.trim_start_matches(|c: char| c.is_ascii_digit());
-    let is_binary = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].contains(&suffix);
-    is_binary && suffix.len() < amount.len() && amount.parse::<Quantity>().is_err()
-}
-
-/// An amount as people write it: bytes with their suffix, and a whole number of anything else in digits.
-pub fn amount(resource: &str, quantity: Quantity) -> Value {
-    let is_bytes = [MEMORY, STORAGE].contains(&resource) || resource.starts_with("hugepages-");
-    if quantity.is_whole() && (!is_bytes || quantity.is_zero()) {
-        quantity.units().into()
-    } else {
-        quantity.to_string().into()
     }
 }

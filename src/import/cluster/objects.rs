@@ -7,7 +7,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::normalize::{is_read_by_kueue, normalize};
+use super::amounts;
+use super::normalize::{is_read_by_kueue, respell, simplify};
 use crate::base::limits;
 use crate::base::wording::{Invalid, counted, list, quoted};
 use crate::diff::{ObjectId, drop_bookkeeping};
@@ -29,7 +30,7 @@ pub struct Objects<'a> {
 }
 
 pub struct Object {
-    /// Normalized.
+    /// In the one spelling by which objects are compared.
     pub whole: Value,
     /// The fields of its `spec` that pwc knows.
     pub spec: Value,
@@ -39,6 +40,7 @@ impl<'a> Objects<'a> {
     pub fn read(all: Vec<Value>, unlisted: &'a [&'a str], notes: &mut Vec<String>) -> Result<Self, Invalid> {
         let mut objects = Self { unlisted, ..Self::default() };
         let (mut versions, mut skipped, mut labelled) = (IndexSet::new(), IndexSet::new(), 0);
+        let mut amounts = amounts::Changes::default();
         for mut object in all {
             match Kind::of(&object) {
                 // Every cluster has these.
@@ -50,7 +52,8 @@ impl<'a> Objects<'a> {
                     drop_bookkeeping(&mut object);
                     labelled += usize::from(has_foreign_metadata(&object));
                     check_lists(&object, notes)?;
-                    objects.add(kind, normalize(object))?;
+                    amounts.settle(&mut object);
+                    objects.add(kind, &respell(object))?;
                 }
                 _ if object["kind"] == NODE => objects.nodes.push(object),
                 _ if object["kind"] == NAMESPACE => objects.namespaces.push(object),
@@ -65,6 +68,7 @@ impl<'a> Objects<'a> {
         }
         objects.is_v1beta1 = !versions.contains("v1beta2");
         note_versions(versions, notes);
+        notes.extend(amounts.notes());
         if !skipped.is_empty() {
             notes.push(format!("skipped, since `[cluster]` does not describe them: {}", some_of(skipped)));
         }
@@ -75,11 +79,17 @@ impl<'a> Objects<'a> {
         Ok(objects)
     }
 
-    fn add(&mut self, kind: Kind, whole: Value) -> Result<(), Invalid> {
+    fn add(&mut self, kind: Kind, object: &Value) -> Result<(), Invalid> {
+        let whole = simplify(object);
         if name(&whole["metadata"]).is_empty() {
             return Err(Invalid::new(format!("a {kind} has no name"), "give it a `metadata.name`"));
         }
-        let spec = known_fields(kind, &whole["spec"]).map_err(|error| {
+        let mut spec = whole["spec"].clone();
+        // Quota keeps the units that it was written in.
+        if let Some(groups) = spec.get_mut("resourceGroups") {
+            *groups = object["spec"]["resourceGroups"].clone();
+        }
+        let spec = known_fields(kind, &spec).map_err(|error| {
             let reason: String = error.to_string().escape_debug().filter(|c| *c != '\\').take(300).collect();
             Invalid::new(format!("{} is not valid: {reason}", title(&whole)), "the API server would refuse it too")
         })?;
@@ -164,15 +174,20 @@ pub fn some_of(items: impl IntoIterator<Item = String>) -> String {
 fn api_version(object: &Value, kind: Kind) -> Result<&'static str, Invalid> {
     let written = text(&object["apiVersion"]);
     let has_alpha = matches!(kind, Kind::Topology | Kind::Cohort);
-    let mut known = ["v1beta2", "v1beta1", "v1alpha1"].into_iter().take(2 + usize::from(has_alpha));
-    let Some(version) = known.find(|version| written == format!("{GROUP}/{version}")) else {
+    let known: &[_] = if has_alpha { &["v1beta2", "v1beta1", "v1alpha1"] } else { &["v1beta2", "v1beta1"] };
+    let Some(version) = known.iter().copied().find(|version| written == format!("{GROUP}/{version}")) else {
         let message = format!("{} has `apiVersion` {}", title(object), quoted(written));
         return Err(Invalid::new(message, format!("pwc reads `{GROUP}/v1beta1` and `{GROUP}/v1beta2`")));
     };
-    // Left as they are, the server would drop these, and the queue would lose its cohort or its checks.
+    // Left as they are, the server would drop these, and a queue would lose its cohort or its checks, for example.
     let foreign: &[_] = match (kind, version) {
         (Kind::ClusterQueue, "v1beta2") => &[("cohort", "cohortName"), ("admissionChecks", "admissionChecksStrategy")],
         (Kind::ClusterQueue, _) => &[("cohortName", "cohort")],
+        (Kind::Cohort, "v1beta2" | "v1beta1") => &[("parent", "parentName")],
+        (Kind::MultiKueueCluster, "v1beta2") => {
+            &[("kubeConfig", "clusterSource.kubeConfig"), ("clusterProfileRef", "clusterSource.clusterProfileRef")]
+        }
+        (Kind::MultiKueueCluster, _) => &[("clusterSource", "kubeConfig"), ("clusterProfileRef", "kubeConfig")],
         _ => &[],
     };
     if let Some((field, own)) = foreign.iter().find(|(field, _)| !object["spec"][field].is_null()) {
@@ -229,6 +244,8 @@ fn known_fields(kind: Kind, spec: &Value) -> serde_json::Result<Value> {
         Kind::Topology => through::<kueue::TopologySpec>(spec),
         Kind::ResourceFlavor => through::<kueue::ResourceFlavorSpec>(spec),
         Kind::ProvisioningRequestConfig => through::<kueue::ProvisioningConfigSpec>(spec),
+        Kind::MultiKueueConfig => through::<kueue::MultiKueueConfigSpec>(spec),
+        Kind::MultiKueueCluster => through::<kueue::MultiKueueClusterSpec>(spec),
         Kind::AdmissionCheck => through::<kueue::AdmissionCheckSpec>(spec),
         Kind::Cohort => through::<kueue::CohortSpec>(spec),
         Kind::ClusterQueue => through::<kueue::ClusterQueueSpec>(spec),

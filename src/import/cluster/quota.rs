@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value, json};
 
-use super::normalize::amount;
+use super::amounts::amount;
 use super::objects::{Object, title};
 use super::pools::Pools;
 use crate::base::wording::{Invalid, list, quoted};

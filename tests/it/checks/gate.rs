@@ -2,6 +2,7 @@
 
 mod clusters;
 mod policy;
+mod ways_round;
 
 use crate::support::*;
 

@@ -2,6 +2,7 @@
 
 mod corpus;
 mod live;
+mod multikueue;
 
 use serde_json::{Value, json};
 
@@ -50,6 +51,14 @@ fn import(objects: &[Value], args: &[&str]) -> Outcome {
 #[track_caller]
 fn cluster_of(outcome: &Outcome) -> Value {
     toml::from_str::<Value>(outcome.ok()).unwrap()["cluster"].take()
+}
+
+/// Once pwc manages it, the imported table builds objects that mean the same as these.
+#[track_caller]
+fn assert_rebuilds(objects: &[Value], outcome: &Outcome) {
+    let original = json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string();
+    let folder = Scratch::with(&[("old.json", &original), ("new.toml", &outcome.ok().replace("managed = false", ""))]);
+    folder.pwc(&["diff", "old.json", "new.toml"]).ok();
 }
 
 fn plain() -> Vec<Value> {
@@ -166,9 +175,36 @@ fn pwcs_own_objects_import_and_rebuild_unchanged() {
     let objects = pwc_in(repo(""), &["build", "examples/cluster.pwc.toml", "--output-format", "json"]).objects();
     let outcome = import(&objects, &[]);
     assert_eq!(outcome.stderr, "");
-    let original = json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string();
-    let folder = Scratch::with(&[("old.json", &original), ("new.toml", &outcome.ok().replace("managed = false", ""))]);
-    folder.pwc(&["diff", "old.json", "new.toml"]).ok();
+    assert_rebuilds(&objects, &outcome);
+}
+
+#[test]
+fn an_amount_keeps_its_unit_and_a_note_tells_of_any_change() {
+    const MOST: &str = "9223372036854775807";
+    for (written, imported, note) in [
+        (json!("1000000000Gi"), "1000000000Gi", ""),
+        (json!("1073741824G"), "1073741824G", ""),
+        (json!(0.5), "500m", ""),
+        (json!(MOST), MOST, ""),
+        (json!("1000000000Ti"), MOST, "unlimited"),
+        (json!("9999999999.5Ti"), MOST, "unlimited"),
+        (json!("10E"), MOST, "unlimited"),
+        (json!(1e19), MOST, "unlimited"),
+        (json!("9".repeat(50)), MOST, "unlimited"),
+        (json!("1500u"), "2m", "`1500u` becomes `2m`: pwc counts in thousandths"),
+    ] {
+        let mut objects = plain();
+        objects[1] = queue("shared", "memory", &[("any", 0)]);
+        objects[1]["spec"]["resourceGroups"][0]["flavors"][0]["resources"][0]["nominalQuota"] = written.clone();
+        let outcome = import(&objects, &[]);
+        assert_eq!(cluster_of(&outcome)["queues"]["shared"]["quota"]["any"]["resources"]["memory"], imported);
+        assert_eq!(outcome.stderr.lines().count(), usize::from(!note.is_empty()), "{written}: {}", outcome.stderr);
+        assert!(outcome.stderr.contains(note), "{written}: {}", outcome.stderr);
+        assert_rebuilds(&objects, &outcome);
+    }
+    let mut objects = plain();
+    objects[1]["spec"]["fairSharing"] = json!({"weight": "0.0001"});
+    assert!(import(&objects, &[]).stderr.contains("`0.0001` becomes `1m`"));
 }
 
 #[test]

@@ -35,5 +35,19 @@ warnings! {
         /// +cluster.device_classes."mrdma.google.com" = "rdma"
         /// ```
         UNMAPPED_CLASS = "unmapped-class";
+
+        /// Kueue counts only the claims that are made from a template, and a patch names a ResourceClaim directly.
+        ///
+        /// ```diff
+        ///  name = "job"
+        ///  image = "app:1"
+        ///  accelerator = "v6e-16"
+        ///  queue = "main"
+        ///  cluster.pools.v6e = { accelerator = "v6e-16", slices = 4 }
+        ///  cluster.queues.main = {}
+        /// -patch.pod.resourceClaims = [{ name = "fpga", resourceClaimName = "team-fpga" }]
+        /// +claims.fpga = { template = "team-fpga" }
+        /// ```
+        NAMED_CLAIM = "named-claim";
     }
 }

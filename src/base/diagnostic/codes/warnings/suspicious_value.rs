@@ -302,6 +302,21 @@ warnings! {
         /// ```
         UNKNOWN_KUEUE_OBJECT = "unknown-kueue-object";
 
+        /// A queue's admission checks use MultiKueue in a way that Kueue does not support.
+        ///
+        /// A queue may have one MultiKueue check. It must apply to all the queue's pools, and the queue must have no
+        /// provisioning check, such as that of a flex pool. Otherwise the queue stays inactive.
+        ///
+        /// ```diff
+        ///  cluster.admission_checks.fleet = { controller = "kueue.x-k8s.io/multikueue", config = "fleet" }
+        ///  cluster.queues.main.admission_checks = ["fleet"]
+        ///
+        ///  [cluster.pools.v6e]
+        ///  accelerator = "v6e-16"
+        /// -capacity = "flex"
+        /// ```
+        MULTIKUEUE_CHECKS = "multikueue-checks";
+
         /// A queued workload names a WorkloadPriorityClass that `[cluster]` lacks.
         ///
         /// Unless that class exists, Kueue never queues the workload, and it stays suspended. A PriorityClass of the

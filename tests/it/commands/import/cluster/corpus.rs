@@ -10,9 +10,6 @@ use crate::support::*;
 /// It covers cpu and memory in two resource groups, which Kueue refuses.
 const INVALID: &str = "kueue-pathways-cpu-memory-limits.yaml";
 
-/// These name other clusters' credentials, and are no part of `[cluster]`.
-const SKIPPED: [&str; 2] = ["MultiKueueConfig", "MultiKueueCluster"];
-
 /// For each set-up: a workload's keys, ending in one whose largest value follows. Worked out from the objects' quota.
 #[rustfmt::skip]
 const LARGEST: &[(&str, &str, u64)] = &[
@@ -72,7 +69,7 @@ fn other_peoples_set_ups_import_rebuild_and_judge_workloads() {
         unpatched += usize::from(!cluster.contains("patch."));
 
         let mut originals = parse_yaml(&read(path));
-        originals.retain(|object| object["kind"].as_str().is_some_and(|kind| !SKIPPED.contains(&kind)));
+        originals.retain(|object| object["kind"].is_string());
         let (wanted, built) = (fields(&originals), fields(&build(cluster, &["--set", "cluster.managed=true"])));
         for field in wanted.keys().chain(built.keys()).filter(|field| wanted.get(*field) != built.get(*field)) {
             faults.push(format!("{name}: {field} is {:?}, and rebuilt {:?}", wanted.get(field), built.get(field)));
