@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::kubectl::Kubectl;
 use super::objects::indented;
 use super::selection::{SPEC_FLAGS, Selection};
-use super::watch::Watch;
+use super::watch::{Watch, deleted};
 use crate::base::units;
 use crate::cli::specs::Options;
 use crate::cli::{Failure, Result, streams};
@@ -74,7 +74,7 @@ pub fn conclude(watch: &mut Watch, timeout: units::Duration, announce: impl Fn(&
         return Err(Failure::with_status(TIMED_OUT, message));
     }
     match &causes[..] {
-        [] => Ok(()),
+        [] => watch.deleted.first().map_or(Ok(()), |first| Err(deleted(first).exiting(OTHER))),
         [only] => Err(Failure::with_status(FAILED, only)),
         _ => Err(Failure::with_status(FAILED, format!("{} workloads failed:{}", causes.len(), indented(&causes)))),
     }

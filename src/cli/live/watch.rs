@@ -1,6 +1,7 @@
 //! Looks at some workloads again and again, and rides out a server that goes away for a while.
 
 use std::collections::HashMap;
+use std::mem;
 use std::time::{Duration, Instant};
 
 use super::kubectl::{Kubectl, KubectlError};
@@ -25,6 +26,8 @@ pub struct Watch {
     pub kubectl: Kubectl,
     /// As last seen. One that has ended stays so, even once its `ttl` has removed it.
     pub workloads: Vec<Summary>,
+    /// Those that were deleted before their end was seen.
+    pub deleted: Vec<Summary>,
     pub snapshot: Snapshot,
     start: Instant,
     timeout: Duration,
@@ -44,6 +47,7 @@ impl Watch {
         Ok(Self {
             kubectl,
             workloads,
+            deleted: Vec::new(),
             snapshot,
             start,
             timeout,
@@ -143,7 +147,7 @@ impl Watch {
         Ok(())
     }
 
-    /// Looks again. It fails if a workload is gone before its end was seen.
+    /// Looks again. It fails once every workload has been deleted before its end was seen.
     pub fn refresh(&mut self) -> Result {
         self.kubectl.timeout = Some(call_timeout(self.time_left()));
         let now = Instant::now();
@@ -154,10 +158,26 @@ impl Watch {
         (self.last_look, self.lost_since) = (now, None);
         let found = status::workloads(&self.snapshot);
         let found: HashMap<_, _> = found.iter().map(|workload| (workload.id(), workload)).collect();
-        for workload in self.workloads.iter_mut().filter(|workload| !workload.has_ended()) {
-            let now = found.get(&workload.id()).map(|&now| now.clone());
-            *workload = now.ok_or_else(|| deleted(workload))?;
+        let mut gone = Vec::new();
+        for workload in mem::take(&mut self.workloads) {
+            if workload.has_ended() {
+                self.workloads.push(workload);
+            } else if let Some(&now) = found.get(&workload.id()) {
+                self.workloads.push(now.clone());
+            } else {
+                gone.push(workload);
+            }
         }
+        if let Some(first) = gone.first() {
+            if self.workloads.is_empty() {
+                return Err(deleted(first));
+            }
+            // Stopping the hopeless runs of a sweep should not end the wait for the others.
+            for workload in &gone {
+                say(&format!("warning: `{}` was deleted; pwc goes on with the other runs", workload.name));
+            }
+        }
+        self.deleted.append(&mut gone);
         Ok(())
     }
 
@@ -188,7 +208,7 @@ fn call_timeout(time_left: Duration) -> Duration {
     time_left.clamp(CALL_TIMEOUT.0, CALL_TIMEOUT.1)
 }
 
-fn deleted(workload: &Summary) -> Failure {
+pub fn deleted(workload: &Summary) -> Failure {
     let failure = Failure::input(format!("`{}` was deleted before pwc saw it end", workload.name));
     match workload.kind {
         WorkloadKind::JobSet => failure.help("if its `ttl` did that, raise it to a minute or more"),

@@ -381,6 +381,26 @@ fn wait_rides_out_a_lost_server_and_notices_deletion() {
 
 #[cfg(unix)]
 #[test]
+fn wait_outlasts_the_deletion_of_one_run() {
+    let one = |name, status| json!({"kind": "JobSet", "metadata": {"name": name, "labels": {"pwc.dev/name": "train"}}, "status": status});
+    let (a, b) = (one("train-a", json!({})), one("train-b", json!({})));
+    for (end, code, words) in [("Completed", 1, "`train-a` was deleted before"), ("Failed", 125, "`train-b` failed")] {
+        let script = format!(
+            "case $* in *jobsets*) ;; *) exit 0;; esac
+             if [ ! -e first ]; then : >first; echo '{}'
+             elif [ ! -e second ]; then : >second; echo '{b}'
+             else : >third; echo '{}'; fi",
+            json!({"items": [a, b]}),
+            one("train-b", ended(end, ""))
+        );
+        let (outcome, folder) = with_mock(Some(&script), &["wait", "train.toml"]);
+        assert_fails(&outcome, code, words);
+        assert!(folder.exists("third") && outcome.stderr.contains("goes on with the other runs"), "{outcome:?}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
 fn arguments_reach_kubectl_whole() {
     let script = r#"case $* in *jobsets*) printf '%s\n' "$@" >arguments;; esac"#;
     let (outcome, folder) = with_mock(Some(script), &["list", "--context", "a b; $(c)", "-n", "team"]);
