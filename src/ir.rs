@@ -186,6 +186,8 @@ pub struct Service {
     pub port: At<u32>,
     /// The server's port.
     pub target_port: At<u32>,
+    /// Each has a name, and the same number on the Service and the server.
+    pub other_ports: Vec<(At<String>, At<u32>)>,
     pub kind: Option<ServiceType>,
     pub patch: Patch,
 }

@@ -35,7 +35,7 @@ pub use cluster::*;
 pub use container::*;
 pub use files::{config_map_prefix, selections};
 pub use hardware::*;
-pub use inherit::{Declared, MergedGroup, Roles};
+pub use inherit::{Declared, MergedGroup, Roles, WORKERS_ONLY};
 pub use links::links;
 pub use patch::*;
 pub use pathways::*;

@@ -130,7 +130,9 @@ fn from_file(path: &Path, values: &[(String, String)], subject: Option<Subject>)
         return imported;
     };
     let given: String = values.iter().map(|(name, _)| format!(" --var {name}=...")).collect();
-    let template = placeholders.describe(&format!("pwc import {}{given}", path.display()));
+    let file = path.to_string_lossy();
+    let file = shlex::try_quote(&file).unwrap_or_default();
+    let template = placeholders.describe(&format!("pwc import {file}{given}"));
     match imported {
         Ok(mut imported) if !imported.compilation.has_errors() => {
             imported.notes.insert(0, format!("{}\n  {}", template.message, template.help.unwrap_or_default()));

@@ -29,6 +29,7 @@ impl Level {
                 | "job_annotations"
                 | "host_aliases"
                 | "node_selector"
+                | "avoid_nodes"
                 | "resources"
                 | "claims"
                 | "device_classes"

@@ -6,6 +6,7 @@ use std::fmt;
 
 use super::network::{EFA, EFA_ON_ARM, GpuNetwork, Link};
 use super::{GPU_RESOURCE, Host, NEURON_RESOURCE};
+use crate::base::wording::list;
 
 /// What SageMaker HyperPod puts before an instance type, in the nodes' label too.
 const HYPERPOD: &str = "ml.";
@@ -60,6 +61,19 @@ impl AwsMachine {
 
     pub(super) fn all() -> impl Iterator<Item = Self> {
         INSTANCE_TYPES.iter().map(|kind| Self { kind, is_hyperpod: false })
+    }
+
+    /// Help for a name such as `g5.12xlarge`, which is more likely another of AWS's many types than a misspelling.
+    pub(super) fn unlisted_help(name: &str) -> Option<String> {
+        let (_, size) = name.rsplit_once('.')?;
+        let is_size = ["large", "xlarge", "metal"].contains(&size.trim_start_matches(|c: char| c.is_ascii_digit()));
+        is_size.then(|| {
+            format!(
+                "of AWS's types, pwc knows {}. For another, write `accelerator = \"gpu\"` with `chips_per_host`, or \
+                 `\"cpu\"`, and select it by `node.kubernetes.io/instance-type` in `node_selector`",
+                list(Self::all(), "and")
+            )
+        })
     }
 }
 

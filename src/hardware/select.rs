@@ -213,7 +213,7 @@ fn unknown(written: &str, name: &str) -> Refusal {
         || "name a TPU such as `v6e-16`, a machine type such as `a3-megagpu-8g`, `gpu` or `cpu`; `pwc accelerators` lists them all".into(),
         |names| did_you_mean(written, &names),
     );
-    let help = CpuMachine::custom_help(name).map_or(help, Help::from);
+    let help = CpuMachine::custom_help(name).or_else(|| AwsMachine::unlisted_help(name)).map_or(help, Help::from);
     let message = format!("unknown accelerator {}", quoted(written));
     Refusal { unknown_name: true, ..refusal(Blame::Accelerator, message, help) }
 }

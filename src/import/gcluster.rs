@@ -19,8 +19,7 @@ use crate::hardware::Hardware;
 use crate::ir::PRIORITIES;
 use crate::k8s::labels::GCLUSTER_WORKLOAD;
 
-/// gcluster's replicated job. Recipes use it in addresses, such as `NAME-main-job-0-0.NAME`.
-pub const JOB: &str = "main-job";
+pub use flags::JOB;
 
 /// The spec, and what the user should know about it.
 pub fn translate(arguments: &[String]) -> Result<(Value, Vec<String>), Invalid> {
@@ -113,11 +112,16 @@ fn program(to: &mut Translator, hardware: Hardware) -> Result<(), Invalid> {
         let base = to.flags.text("--base-image").ok_or_else(missing)?;
         to.set("image", base);
         let folder = to.flags.text("--build-context").unwrap_or_else(|| ".".into());
+        let contents = if matches!(folder.as_str(), "" | "." | "./") {
+            ".".into()
+        } else {
+            format!("{}/.", folder.trim_end_matches('/'))
+        };
         to.notes.push(format!(
             "pwc builds no images, so `image` is only the `--base-image`. To ship the `--build-context`, if it is \
              under 1 MiB, add\n  workdir = \"/workload\"\n  mounts.code = {{ path = \"/workload\", files = [{}] }}\n\
-             Put anything larger in an image of your own",
-            toml_edit::Value::from(format!("{}/.", folder.trim_end_matches(['/', '.'])).trim_start_matches('/'))
+             The path starts at the spec's folder. Put anything larger in an image of your own",
+            toml_edit::Value::from(contents)
         ));
     }
     to.variables_from("--env", &["env"])?;

@@ -7,7 +7,7 @@ use crate::import::json::text;
 use crate::k8s::labels::{GCLUSTER_WORKLOAD, jobset, lws};
 
 /// Keys that may share the workload's name without referring to it.
-const UNRELATED: [&str; 5] = ["image", "container_name", "namespace", "queue", "target"];
+const UNRELATED: [&str; 6] = ["image", "field", "container_name", "namespace", "queue", "target"];
 /// Keys whose whole value is the workload's name when they refer to it.
 const SELF_REFERENCES: [&str; 4] = ["subdomain", GCLUSTER_WORKLOAD, jobset::NAME, lws::NAME];
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::base::limits;
 use crate::base::wording::{Invalid, list, quoted, suggest};
-use crate::k8s::yaml;
+use crate::k8s::{text, yaml};
 
 enum Piece<'a> {
     Text(&'a str),
@@ -119,6 +119,15 @@ impl Placeholders {
             Value::Object(table) => {
                 if let ("env", Some(name)) = (field, value["name"].as_str()) {
                     self.defined.insert(name.to_owned());
+                    // `PATH: ${PATH}:/more` is meant for a shell that never sees it, and the compiler warns of that.
+                    let folders: Vec<_> = text(&value["value"]).split(':').collect();
+                    if name.ends_with("PATH") && folders.len() > 1 {
+                        let own = format!("${name}{BRACED}");
+                        for folder in folders.into_iter().filter(|folder| *folder != own) {
+                            self.scan(folder, "value");
+                        }
+                        return;
+                    }
                 }
                 // A ConfigMap's files are often scripts.
                 let child_field = |key| if field == "data" { "command" } else { key };
@@ -158,7 +167,8 @@ impl Placeholders {
                 list(&self.possible, "and")
             );
         }
-        Invalid::new(format!("this is a template, with the placeholders {}", list(&self.certain, "and")), help)
+        let noun = if self.certain.len() == 1 { "placeholder" } else { "placeholders" };
+        Invalid::new(format!("this is a template, with the {noun} {}", list(&self.certain, "and")), help)
     }
 }
 

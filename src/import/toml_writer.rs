@@ -12,9 +12,9 @@ const WIDTH: usize = 100;
 const ORDER: &[&str] = &[
     "unset name namespace min max cpu metric target accelerator topology chips_per_host slices nodes replicas slicing \
      containers_per_host capacity reservation placement_policy gpu_network networks elastic_slices queue \
-     priority priority_class max_restarts max_slice_restarts restart_on_exit_codes ignore_disruptions \
-     timeout ttl done_when depends_on labels annotations",
-    "image pull_policy container_name workdir shell command args on privileged capabilities ports resources \
+     priority priority_class max_restarts max_slice_restarts max_pod_restarts max_container_restarts \
+     restart_on_exit_codes ignore_disruptions timeout pod_timeout ttl done_when depends_on labels annotations",
+    "image pull_policy container_name workdir shell command args on tty privileged capabilities ports resources \
      env_from env xla_flags probes",
 ];
 

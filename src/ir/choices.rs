@@ -111,6 +111,16 @@ choices! {
         Never,
     }
 
+    pub enum HostPathType {
+        Directory,
+        DirectoryOrCreate,
+        File,
+        FileOrCreate,
+        Socket,
+        CharDevice,
+        BlockDevice,
+    }
+
     pub enum ServiceType {
         ClusterIP,
         NodePort,
@@ -136,6 +146,7 @@ pub trait KubernetesWord: std::fmt::Debug {
     }
 }
 
+impl KubernetesWord for HostPathType {}
 impl KubernetesWord for PullPolicy {}
 impl KubernetesWord for ServiceType {}
 impl KubernetesWord for TolerationOperator {}

@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::Toleration;
 use super::{Entries, IntOrString, Shipped};
 use crate::base::source::{At, Span};
 use crate::base::units::{Duration, Quantity};
-use crate::ir::choices::{Checkpoint, Medium, PullPolicy, Shell};
+use crate::ir::choices::{Checkpoint, HostPathType, Medium, PullPolicy, Shell};
 use crate::k8s::{Patch, labels};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,6 +31,8 @@ pub struct Pod {
     pub node_selector: Entries,
     /// Labels for which any of several values will do.
     pub node_choices: IndexMap<String, At<Vec<String>>>,
+    /// Labels that a node must not have with any of these values.
+    pub avoided_nodes: IndexMap<String, At<Vec<String>>>,
     pub tolerations: Vec<At<Toleration>>,
     pub keeps_off_spot: bool,
     pub affinity: Option<At<Affinity>>,
@@ -40,8 +42,11 @@ pub struct Pod {
     pub run_as: Option<At<RunAs>>,
     pub pull_secrets: Vec<At<String>>,
     pub grace_period: Option<At<Duration>>,
+    pub retries: Option<At<Retries>>,
+    pub timeout: Option<At<Duration>>,
     pub scheduler: Option<At<String>>,
     pub host_network: Option<At<()>>,
+    pub full_hostname: Option<At<()>>,
     pub patch: Patch,
     pub job_patch: Patch,
     /// For every container, in this order and before its own.
@@ -64,6 +69,14 @@ impl Pod {
     pub fn mains_mut(&mut self) -> impl Iterator<Item = &mut Container> {
         self.containers.iter_mut().filter(|container| container.is_main)
     }
+}
+
+/// What a Job starts again by itself, and how often, before it fails.
+#[derive(Clone, Copy, Debug)]
+pub enum Retries {
+    Pods(u32),
+    /// Inside their pods.
+    Containers(u32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -126,13 +139,14 @@ pub struct Container {
     pub args: Vec<At<String>>,
     /// Each follows those that it refers to.
     pub env: IndexMap<String, Variable>,
-    pub env_from: Vec<At<Store>>,
+    pub env_from: Vec<At<VariableStore>>,
     pub resources: IndexMap<String, At<Bounds>>,
     pub claims: IndexMap<String, At<Claim>>,
     pub ports: Vec<Port>,
     pub probes: Probes,
     /// How long it is left running once its pod is told to stop.
     pub drain: Option<At<Duration>>,
+    pub has_terminal: bool,
     pub privileged: Option<At<bool>>,
     /// Whether it stays root in a pod that runs as another user.
     pub stays_root: bool,
@@ -183,7 +197,7 @@ pub enum VariableValue {
     /// In the spec's terms, which [`super::text`] reads.
     Text(String),
     Entry {
-        store: Store,
+        from: VariableStore,
         key: String,
     },
     Field(String),
@@ -211,6 +225,14 @@ impl VariableValue {
 pub enum Store {
     Secret(String),
     ConfigMap(String),
+}
+
+/// Where variables are read from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct VariableStore {
+    pub store: Store,
+    /// Whether the container starts without them if they are missing.
+    pub is_optional: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -299,7 +321,7 @@ pub enum VolumeSource {
     Files(Shipped),
     HostPath {
         path: String,
-        create: bool,
+        kind: Option<HostPathType>,
     },
     Empty {
         medium: Medium,

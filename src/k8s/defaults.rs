@@ -96,8 +96,10 @@ static DEFAULTS: LazyLock<Vec<FieldDefault>> = LazyLock::new(|| vec![
     anywhere("tolerations.operator", "Equal", Both),
     // Go's zero values, which a webhook drops or adds when it writes the object back.
     anywhere("spec.hostNetwork", false, Both),
-    anywhere("spec.hostPID", false, Diff),
-    anywhere("spec.hostIPC", false, Diff),
+    anywhere("spec.hostPID", false, Both),
+    anywhere("spec.hostIPC", false, Both),
+    anywhere("containers.stdin", false, Both),
+    anywhere("containers.tty", false, Both),
     anywhere("volumeMounts.readOnly", false, Both),
     anywhere("persistentVolumeClaim.readOnly", false, Both),
     anywhere("resourceFieldRef.divisor", "0", Diff),
@@ -107,6 +109,18 @@ static DEFAULTS: LazyLock<Vec<FieldDefault>> = LazyLock::new(|| vec![
     anywhere("spec.schedulerName", "default-scheduler", Import),
     anywhere("spec.terminationGracePeriodSeconds", 30, Import),
     anywhere("spec.serviceAccountName", "", Import),
+    anywhere("spec.setHostnameAsFQDN", false, Import),
+    anywhere("spec.shareProcessNamespace", false, Import),
+    anywhere("spec.enableServiceLinks", true, Import),
+    anywhere("containers.terminationMessagePath", "/dev/termination-log", Import),
+    anywhere("containers.terminationMessagePolicy", "File", Import),
+    anywhere("volumeMounts.mountPropagation", "None", Import),
+    anywhere("configMap.defaultMode", 0o644, Import),
+    anywhere("secret.defaultMode", 0o644, Import),
+    anywhere("secretKeyRef.optional", false, Import),
+    anywhere("configMapKeyRef.optional", false, Import),
+    anywhere("secretRef.optional", false, Import),
+    anywhere("configMapRef.optional", false, Import),
     anywhere("securityContext.privileged", false, Import),
     anywhere("fieldRef.apiVersion", "v1", Import),
     anywhere("httpGet.scheme", "HTTP", Import),
@@ -126,8 +140,12 @@ fn anywhere(path: &'static str, value: impl Into<Value>, ignored_by: IgnoredBy) 
 
 /// The rows for a field, by the name of the table or list that holds it.
 fn rows(table: &str, field: &str) -> impl Iterator<Item = &'static FieldDefault> {
-    // The three probes share a row.
-    let table = if table.ends_with("Probe") { "Probe" } else { table };
+    // The three probes share a row, and so do the two kinds of container.
+    let table = match table {
+        "startupProbe" | "readinessProbe" | "livenessProbe" => "Probe",
+        "initContainers" => "containers",
+        other => other,
+    };
     DEFAULTS
         .iter()
         .filter(move |row| row.field == field && row.table.iter().rfind(|step| **step != "*") == Some(&table))

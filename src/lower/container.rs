@@ -36,6 +36,8 @@ pub fn lower(container: &Container, slice: u32) -> (core::Container, Trace) {
         volume_mounts: mounts(container, &mut trace),
         lifecycle: traced(container.drain.as_ref(), &["lifecycle"], &mut trace).map(sleep_before_stopping),
         security_context: security(container, &mut trace),
+        stdin: container.has_terminal.then_some(true),
+        tty: container.has_terminal.then_some(true),
         ..core::Container::default()
     };
     (lowered, trace)
@@ -71,11 +73,16 @@ fn env(container: &Container, slice: u32, trace: &mut Trace) -> Option<Vec<core:
             VariableValue::Field(field_path) => {
                 source.field_ref = Some(core::ObjectFieldSelector { field_path, api_version: None })
             }
-            VariableValue::Entry { store: Store::Secret(name), key } => {
-                source.secret_key_ref = Some(core::SecretKeySelector { name, key, optional: None });
-            }
-            VariableValue::Entry { store: Store::ConfigMap(name), key } => {
-                source.config_map_key_ref = Some(core::ConfigMapKeySelector { name, key, optional: None });
+            VariableValue::Entry { from, key } => {
+                let optional = from.is_optional.then_some(true);
+                match from.store {
+                    Store::Secret(name) => {
+                        source.secret_key_ref = Some(core::SecretKeySelector { name, key, optional })
+                    }
+                    Store::ConfigMap(name) => {
+                        source.config_map_key_ref = Some(core::ConfigMapKeySelector { name, key, optional });
+                    }
+                }
             }
         }
         core::EnvVar { name: name.clone(), value_from: value.is_none().then_some(source), value }
@@ -83,12 +90,13 @@ fn env(container: &Container, slice: u32, trace: &mut Trace) -> Option<Vec<core:
 }
 
 fn env_from(container: &Container, trace: &mut Trace) -> Option<Vec<core::EnvFromSource>> {
-    non_empty(container.env_from.iter().enumerate().map(|(index, store)| {
-        trace.mark(&["envFrom", &index.to_string()], store.span);
+    non_empty(container.env_from.iter().enumerate().map(|(index, from)| {
+        trace.mark(&["envFrom", &index.to_string()], from.span);
+        let optional = from.is_optional.then_some(true);
         let mut source = core::EnvFromSource::default();
-        match store.value.clone() {
-            Store::Secret(name) => source.secret_ref = Some(core::SecretEnvSource { name, optional: None }),
-            Store::ConfigMap(name) => source.config_map_ref = Some(core::ConfigMapEnvSource { name, optional: None }),
+        match from.store.clone() {
+            Store::Secret(name) => source.secret_ref = Some(core::SecretEnvSource { name, optional }),
+            Store::ConfigMap(name) => source.config_map_ref = Some(core::ConfigMapEnvSource { name, optional }),
         }
         source
     }))

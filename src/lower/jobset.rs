@@ -7,7 +7,7 @@ use super::pod::{self, PodOptions};
 use super::{controller_metadata, int, map, non_empty, serve, traced};
 use crate::base::source::At;
 use crate::ir::choices::Milestone;
-use crate::ir::{Entries, Group, HEAD_JOB, Lifecycle, Pathways, Pod, SliceIds, Stage, WORKER_JOB, Workload};
+use crate::ir::{Entries, Group, HEAD_JOB, Lifecycle, Pathways, Pod, Retries, SliceIds, Stage, WORKER_JOB, Workload};
 use crate::k8s::jobset::*;
 use crate::k8s::labels::{self, gke};
 use crate::k8s::since;
@@ -81,8 +81,8 @@ struct JobPlan<'a> {
     group_name: Option<&'static str>,
     replicas: At<u32>,
     pods: At<u32>,
-    /// How often containers restart in place before the job fails. `None` if they never do.
-    retries: Option<At<u32>>,
+    /// `None` if the first failure fails the Job.
+    retries: Option<At<Retries>>,
     owns_node_pool: bool,
     depends_on: Vec<At<(String, Milestone)>>,
     pod: &'a Pod,
@@ -104,7 +104,7 @@ impl<'a> JobPlan<'a> {
             group_name: None,
             replicas: hosts.units.with(hosts.slices()),
             pods: if hosts.is_tpu() { hosts.hardware.with(hosts.per_slice()) } else { hosts.units },
-            retries: None,
+            retries: group.worker.retries,
             owns_node_pool,
             depends_on: group.depends_on.clone(),
             pod: &group.worker,
@@ -113,25 +113,30 @@ impl<'a> JobPlan<'a> {
     }
 
     fn lower(self, owner: &At<String>, lifecycle: &Lifecycle) -> (ReplicatedJob, Trace) {
+        let restarts_in_place = matches!(self.retries.as_deref(), Some(Retries::Containers(_)));
         let options = PodOptions {
-            restart_policy: Some(if self.retries.is_some() { "OnFailure" } else { "Never" }),
+            restart_policy: Some(if restarts_in_place { "OnFailure" } else { "Never" }),
             slice_size: (*self.replicas > 1).then_some(*self.pods),
             ..self.options
         };
         let (template, pod_trace) = pod::lower(self.pod, owner, options);
         let mut job_trace = Trace::default();
         job_trace.nest(&["template"], pod_trace);
+        let backoff_limit = match traced(self.retries.as_ref(), &["backoffLimit"], &mut job_trace) {
+            Some(Retries::Pods(count) | Retries::Containers(count)) => count,
+            None => 0,
+        };
         let spec = batch::JobSpec {
             completion_mode: Some("Indexed".to_owned()),
             completions: traced(Some(&self.pods), &["completions"], &mut job_trace).map(int),
             parallelism: traced(Some(&self.pods), &["parallelism"], &mut job_trace).map(int),
-            backoff_limit: Some(traced(self.retries.as_ref(), &["backoffLimit"], &mut job_trace).map_or(0, int)),
+            backoff_limit: Some(int(backoff_limit)),
             active_deadline_seconds: traced(lifecycle.timeout.as_ref(), &["activeDeadlineSeconds"], &mut job_trace)
                 .map(|timeout| timeout.seconds().into()),
-            pod_failure_policy: if self.retries.is_none() {
-                pod_failure_policy(self.pod, lifecycle, &mut job_trace)
-            } else {
+            pod_failure_policy: if restarts_in_place {
                 None
+            } else {
+                pod_failure_policy(self.pod, lifecycle, &mut job_trace)
             },
             template,
             ..batch::JobSpec::default()
@@ -177,7 +182,7 @@ fn pathways_jobs<'a>(workload: &'a Workload, pathways: &'a Pathways, waits_for_h
         group_name: None,
         replicas: pathways.replicas,
         pods: At::new(1, cause),
-        retries: fails_with_either.then_some(At::new(0, cause)),
+        retries: fails_with_either.then_some(At::new(Retries::Containers(0), cause)),
         owns_node_pool: false,
         depends_on: Vec::new(),
         pod: &pathways.head,
@@ -191,7 +196,7 @@ fn pathways_jobs<'a>(workload: &'a Workload, pathways: &'a Pathways, waits_for_h
         let job = |name: String| JobPlan {
             name: group.name.with(name),
             group_name: (pathways.slice_ids == SliceIds::Grouped).then_some("workers"),
-            retries: Some(pathways.slice_restarts.with(retries)),
+            retries: Some(pathways.slice_restarts.with(Retries::Containers(retries))),
             depends_on: Vec::from_iter(waits_for_head.then(|| At::new((HEAD_JOB.to_owned(), Milestone::Ready), cause))),
             ..JobPlan::of(group, workload)
         };

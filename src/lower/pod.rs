@@ -93,6 +93,9 @@ fn spec(pod: &Pod, owner: &At<String>, options: PodOptions) -> (core::PodSpec, T
         resource_claims: claims::references(pod, owner, &mut trace),
         scheduler_name: traced(pod.scheduler.as_ref(), &["schedulerName"], &mut trace),
         termination_grace_period_seconds: pod.grace_period.map(|period| period.seconds().into()),
+        active_deadline_seconds: traced(pod.timeout.as_ref(), &["activeDeadlineSeconds"], &mut trace)
+            .map(|timeout| timeout.seconds().into()),
+        set_hostname_as_fqdn: traced(pod.full_hostname.as_ref(), &["setHostnameAsFQDN"], &mut trace).map(|()| true),
         host_network: host_network.map(|()| true),
         // Without it, a pod on the host's network cannot resolve its peers.
         dns_policy: host_network.map(|()| "ClusterFirstWithHostNet".to_owned()),
@@ -142,18 +145,20 @@ fn topology_annotations(pod: &Pod, options: &PodOptions) -> Entries {
 }
 
 fn affinity(pod: &Pod, avoid: Vec<core::PodAffinityTerm>, trace: &mut Trace) -> Option<core::Affinity> {
-    for (index, values) in pod.node_choices.values().enumerate() {
-        let term =
-            ["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms", "0"];
-        trace.mark(&[&term[..], &["matchExpressions", &index.to_string()]].concat(), values.span);
-    }
+    const TERM: [&str; 5] =
+        ["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms", "0"];
     let rule = |key: &str, operator: &str, values| core::NodeSelectorRequirement {
         key: key.to_owned(),
         operator: operator.to_owned(),
         values,
     };
-    let mut rules: Vec<_> =
-        pod.node_choices.iter().map(|(label, values)| rule(label, "In", Some(values.value.clone()))).collect();
+    let mut rules = Vec::new();
+    for (operator, labels) in [("In", &pod.node_choices), ("NotIn", &pod.avoided_nodes)] {
+        for (label, values) in labels {
+            trace.mark(&[&TERM[..], &["matchExpressions", &rules.len().to_string()]].concat(), values.span);
+            rules.push(rule(label, operator, Some(values.value.clone())));
+        }
+    }
     if pod.keeps_off_spot {
         rules.push(rule(gke::SPOT, "DoesNotExist", None));
     }

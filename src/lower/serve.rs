@@ -24,23 +24,30 @@ pub fn service(
         .map_or_else(|| owner.with(format!("{owner}-serve")), |name| At::new(name.value.clone(), name.span));
     let (metadata, mut trace) = metadata(workload, &name);
     trace.mark(&["spec"], service.span);
-    trace.mark(&["spec", "ports", &service.port.to_string()], service.port.span);
     trace.patch(&service.patch);
-    let name = traced(service.port_name.as_ref(), &["spec", "ports", &service.port.to_string(), "name"], &mut trace);
-    trace.mark(&["spec", "ports", &service.port.to_string(), "targetPort"], service.target_port.span);
-    let port = core::ServicePort {
-        name: name.or(Some("serve".to_owned())),
-        port: int(*service.port),
-        target_port: Some(IntOrString::Int(int(*service.target_port))),
-        ..Default::default()
-    };
+    let mut ports = vec![port(service.port_name.as_ref(), service.port, service.target_port, &mut trace)];
+    for (name, number) in &service.other_ports {
+        ports.push(port(Some(name), *number, *number, &mut trace));
+    }
     let spec = core::ServiceSpec {
         type_: service.kind.map(|kind| kind.word()),
         selector: Some(selector.into_iter().map(|(label, value)| (label.to_owned(), value)).collect()),
-        ports: Some(vec![port]),
+        ports: Some(ports),
         ..core::ServiceSpec::default()
     };
     Some(Draft::new(&core::Service { metadata, spec: Some(spec), status: None }, trace))
+}
+
+fn port(name: Option<&At<String>>, number: At<u32>, target: At<u32>, trace: &mut Trace) -> core::ServicePort {
+    let step = number.to_string();
+    trace.mark(&["spec", "ports", &step], number.span);
+    trace.mark(&["spec", "ports", &step, "targetPort"], target.span);
+    core::ServicePort {
+        name: traced(name, &["spec", "ports", &step, "name"], trace).or(Some("serve".to_owned())),
+        port: int(*number),
+        target_port: Some(IntOrString::Int(int(*target))),
+        ..Default::default()
+    }
 }
 
 pub fn autoscaler(workload: &Workload, set: &At<String>, serving: &Serving) -> Option<Draft> {

@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1 as core;
 
 use super::container::quantity;
 use super::files;
-use crate::ir::choices::{Checkpoint, Medium};
+use crate::ir::choices::{Checkpoint, KubernetesWord, Medium};
 use crate::ir::{Store, Volume, VolumeSource};
 use crate::k8s::Trace;
 use crate::k8s::labels::gke;
@@ -57,9 +57,8 @@ pub fn lower(volume: &Volume) -> (core::Volume, Trace) {
             lowered.config_map = Some(files::volume(&shipped));
             "configMap"
         }
-        VolumeSource::HostPath { path, create } => {
-            lowered.host_path =
-                Some(core::HostPathVolumeSource { path, type_: create.then(|| "DirectoryOrCreate".to_owned()) });
+        VolumeSource::HostPath { path, kind } => {
+            lowered.host_path = Some(core::HostPathVolumeSource { path, type_: kind.map(|kind| kind.word()) });
             "hostPath"
         }
         VolumeSource::Empty { medium, size } => {

@@ -7,7 +7,7 @@ use crate::base::diagnostic::codes;
 use crate::base::source::At;
 use crate::base::wording::quoted;
 use crate::document::Either;
-use crate::ir::{Bounds, Command, Container, IntOrString, Port, Probe, ProbeHandler, Store};
+use crate::ir::{Bounds, Command, Container, IntOrString, Port, Probe, ProbeHandler, VariableStore};
 use crate::spec::{self, BulkSourceKeys, ContainerKeys, NumberOrText, ProbeKeys, Resources};
 
 /// `shell` is where the container's key of that name is written, if it has one.
@@ -20,6 +20,7 @@ pub fn apply(container: &mut Container, keys: &ContainerKeys, shell: KeyPath, cx
     claims::apply(container, &keys.claims, cx);
     container.workdir.clone_from(&keys.workdir);
     container.env_from = keys.env_from.iter().filter_map(|source| bulk_source(source, cx)).collect();
+    container.has_terminal = keys.tty.is_some_and(|tty| *tty);
     container.privileged = keys.privileged;
     apply_ports(container, &keys.ports);
     container.capabilities.retain(|capability| !keys.capabilities.contains(capability));
@@ -103,10 +104,11 @@ pub fn apply_resources(container: &mut Container, resources: &Resources, cx: &mu
     }
 }
 
-fn bulk_source(keys: &At<BulkSourceKeys>, cx: &mut SpecContext<'_>) -> Option<At<Store>> {
+fn bulk_source(keys: &At<BulkSourceKeys>, cx: &mut SpecContext<'_>) -> Option<At<VariableStore>> {
     let sources = [("secret", key_of(&keys.secret)), ("config_map", key_of(&keys.config_map))];
     cx.exactly_one(&sources, &keys.with("an item of `env_from`"))?;
-    variables::store(&keys.secret, &keys.config_map)
+    let store = variables::store(&keys.secret, &keys.config_map)?;
+    Some(store.with(VariableStore { store: store.value.clone(), is_optional: keys.optional }))
 }
 
 fn probe(keys: &At<ProbeKeys>, cx: &mut SpecContext<'_>) -> Option<At<Probe>> {

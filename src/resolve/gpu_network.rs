@@ -115,7 +115,7 @@ pub fn connect(pod: &mut Pod, main: &mut Container, seat: &Seat<'_>, cx: &mut Sp
     let mut daemon = stack.sidecar.as_ref().map(|daemon| start_daemon(pod, daemon, cause));
     for wanted in stack.volumes {
         let source = wanted.host_path.map_or(VolumeSource::Empty { medium: Medium::Disk, size: None }, |path| {
-            VolumeSource::HostPath { path: path.to_owned(), create: false }
+            VolumeSource::HostPath { path: path.to_owned(), kind: None }
         });
         let volume = Volume::added(wanted.name, source, cause);
         for (container, path) in [(Some(&mut *main), wanted.main), (daemon.as_mut(), wanted.daemon)] {

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::context::{SpecContext, suggest_or_list};
+use super::context::{SpecContext, key_of, suggest_or_list};
 use super::hosts::count;
 use crate::base::diagnostic::codes;
 use crate::base::source::At;
 use crate::base::wording::quoted;
 use crate::ir::choices::{Milestone, Target};
-use crate::ir::{Group, HEAD_JOB, Lifecycle, PREEMPTION_CODES, Pathways};
+use crate::ir::{Group, HEAD_JOB, Lifecycle, PREEMPTION_CODES, Pathways, Retries};
+use crate::spec::PodKeys;
 
 pub fn resolve(groups: &[Group], pathways: Option<&Pathways>, cx: &mut SpecContext<'_>) -> Lifecycle {
     let keys = &cx.spec.workload;
@@ -33,6 +34,31 @@ pub fn resolve(groups: &[Group], pathways: Option<&Pathways>, cx: &mut SpecConte
             None => done_with_groups(groups, cx),
         },
     }
+}
+
+/// What a pod's Job restarts by itself. An LWS has no Jobs, and Pathways has its own rules.
+pub fn retries(keys: &PodKeys, cx: &mut SpecContext<'_>) -> Option<At<Retries>> {
+    if cx.target == Target::Lws || cx.spec.pathways.is_some() {
+        return None;
+    }
+    let pods = keys.max_pod_restarts.filter(|count| count.0 > 0);
+    let Some(containers) = keys.max_container_restarts.filter(|count| count.0 > 0) else {
+        return pods.map(|count| count.with(Retries::Pods(count.0)));
+    };
+    let workload = &cx.spec.workload;
+    let need_failed_pods = [
+        ("max_pod_restarts", key_of(&pods)),
+        ("restart_on_exit_codes", key_of(&workload.restart_on_exit_codes)),
+        ("ignore_disruptions", key_of(&workload.ignore_disruptions.filter(|ignore| **ignore))),
+    ];
+    if let Some((key, span)) = need_failed_pods.into_iter().find_map(|(key, span)| Some((key, span?))) {
+        let message = format!("`max_container_restarts` cannot go with `{key}`");
+        cx.sink
+            .report(codes::CONFLICTING_KEYS, containers.key, message)
+            .also(span, "Kubernetes applies this only to pods whose containers never restart")
+            .help("keep one of them; `max_pod_restarts` replaces a failed pod, and goes with the other restart keys");
+    }
+    Some(containers.with(Retries::Containers(containers.0)))
 }
 
 fn restart_codes(max_restarts: u32, has_main: bool, cx: &mut SpecContext<'_>) -> Option<At<Vec<u8>>> {

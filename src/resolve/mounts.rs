@@ -123,6 +123,7 @@ fn source(
     cx.only_with(("driver", key_of(&keys.driver)), "`pvc`", keys.pvc.is_some());
     cx.only_with(("size", key_of(&keys.size)), "`empty` or `cache`", keys.empty.or(keys.cache).is_some());
     cx.only_with(("cache", key_of(&keys.cache)), "`bucket`", keys.bucket.is_some());
+    cx.only_with(("host_path_type", key_of(&keys.host_path_type)), "`host_path`", keys.host_path.is_some());
     cx.only_with(("exclude", key_of(&keys.exclude)), "`files`", keys.files.is_some());
     if let Some(paths) = &keys.files {
         return files::source(name, paths, keys, cx);
@@ -132,10 +133,9 @@ fn source(
     }
     let size = keys.size.map(|size| *size);
     let claim = keys.pvc.as_ref().map(|claim| claim.with(VolumeSource::Claim(claim.value.clone())));
-    let host_path = keys
-        .host_path
-        .as_ref()
-        .map(|path| path.with(VolumeSource::HostPath { path: path.value.clone(), create: false }));
+    let kind = keys.host_path_type.map(|kind| *kind);
+    let host_path =
+        keys.host_path.as_ref().map(|path| path.with(VolumeSource::HostPath { path: path.value.clone(), kind }));
     let empty = keys.empty.map(|medium| medium.with(VolumeSource::Empty { medium: *medium, size }));
     let checkpoint = keys.checkpoint.map(|kind| kind.with(VolumeSource::Checkpoint(*kind)));
     let store = store(&keys.secret, &keys.config_map).map(|store| store.with(VolumeSource::Store(store.value.clone())));

@@ -106,15 +106,14 @@ fn idle_in_lws(cx: &SpecContext<'_>) -> Vec<Idle> {
             ));
         }
     }
-    let tables = cx.roles.tables();
-    let tables = tables.flat_map(|table| [table, table.get("leader"), table.get("head")]);
-    idle.extend(tables.map(|table| {
-        (
-            "job_annotations",
-            table.get("job_annotations").key(),
-            "an LWS has no Jobs; `annotations` and `pod_annotations` apply",
-        )
-    }));
+    for (key, instead) in [
+        ("job_annotations", "an LWS has no Jobs; `annotations` and `pod_annotations` apply"),
+        ("max_pod_restarts", RESTARTS),
+        ("max_container_restarts", RESTARTS),
+        ("pod_timeout", ENDS),
+    ] {
+        idle.extend(cx.roles.pod_tables().map(|table| (key, table.get(key).key(), instead)));
+    }
     let head = cx.spec.head.iter().map(|head| &head.patch);
     for keys in written_roles(cx).map(|role| &role.program.patch).chain(head) {
         let instead = "it is left out; `patch.pod` and `patch.lws` change an LWS";

@@ -15,7 +15,7 @@ use crate::base::diagnostic::codes;
 use crate::base::limits;
 use crate::base::source::At;
 use crate::hardware::{Hardware, TPU_RESOURCE};
-use crate::ir::choices::{Forbidden, Medium, PathwaysMode, Target};
+use crate::ir::choices::{Forbidden, HostPathType, Medium, PathwaysMode, Target};
 use crate::ir::{Group, HEAD_ROLE, Hosts, Loan, Pathways, Pod, PodRole, SliceIds, Stage, VolumeSource};
 use crate::k8s::labels;
 use crate::k8s::since;
@@ -140,7 +140,7 @@ fn workers(role: &MergedGroup<'_>, hosts: &Hosts, servers: &Servers<'_>, cx: &mu
     let tmp = if cx.cluster.pod_security.is_some() || cx.cluster.policy.ban(Forbidden::HostPath).is_some() {
         VolumeSource::Empty { medium: Medium::Disk, size: None }
     } else {
-        VolumeSource::HostPath { path: "/tmp".to_owned(), create: true }
+        VolumeSource::HostPath { path: "/tmp".to_owned(), kind: Some(HostPathType::DirectoryOrCreate) }
     };
     mounts::add_default(&mut worker, ("shared-tmp", tmp), "/tmp", servers.cause, |container| {
         matches!(container.stage, Stage::Run | Stage::Support)

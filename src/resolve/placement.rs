@@ -44,7 +44,9 @@ pub fn place(pod: &mut Pod, seat: &Seat<'_>, cx: &mut SpecContext<'_>) {
     let (keys, hosts) = (seat.keys, seat.hosts);
     for (label, written) in keys.node_selector.iter() {
         match &written.value {
-            Either::Short(value) => drop(pod.node_selector.insert(label.value.clone(), written.with(value.0.clone()))),
+            Either::Short(value) => {
+                pod.node_selector.insert(label.value.clone(), written.with(value.0.clone()));
+            }
             Either::Long(values) => allow_any(pod, label, written.with(values), cx),
         }
     }
@@ -53,6 +55,9 @@ pub fn place(pod: &mut Pod, seat: &Seat<'_>, cx: &mut SpecContext<'_>) {
         select_hardware(pod, hosts, cx);
         select_capacity(pod, hosts, cx);
         slice(pod, hosts, cx);
+    }
+    for (label, written) in keys.avoid_nodes.iter() {
+        avoid(pod, label, written, cx);
     }
     let queue = cx.spec.workload.queue.as_ref();
     if let Some(queue) = queue {
@@ -75,6 +80,28 @@ fn allow_any(pod: &mut Pod, label: &At<String>, values: At<&Vec<Scalar>>, cx: &m
         return;
     }
     pod.node_choices.insert(label.value.clone(), values.with(values.iter().map(|value| value.0.clone()).collect()));
+}
+
+/// Call it once the pod has all its selectors. An empty list avoids nothing, which lets a layer lift a base's rule.
+fn avoid(pod: &mut Pod, label: &str, written: &At<Either<Scalar, Vec<Scalar>>>, cx: &mut SpecContext<'_>) {
+    let avoided: Vec<_> = match &written.value {
+        Either::Short(value) => vec![value.0.clone()],
+        Either::Long(values) => values.iter().map(|value| value.0.clone()).collect(),
+    };
+    if avoided.is_empty() {
+        return;
+    }
+    let selected = pod.node_selector.get(label).map(|value| value.with(vec![value.value.clone()]));
+    if let Some(allowed) = selected.as_ref().or(pod.node_choices.get(label))
+        && allowed.iter().all(|value| avoided.contains(value))
+    {
+        let message = format!("this avoids every value of {} that the pods select", quoted(label));
+        cx.sink
+            .report(codes::CONFLICTING_KEYS, written.span, message)
+            .also(allowed.span, "they are selected here")
+            .help("no node can match both; delete one of them");
+    }
+    pod.avoided_nodes.insert(label.to_owned(), written.with(avoided));
 }
 
 fn suit_pools(pod: &mut Pod, seat: &Seat<'_>, queue: &At<String>, cx: &SpecContext<'_>) {
@@ -161,9 +188,10 @@ fn select_capacity(pod: &mut Pod, hosts: &Hosts, cx: &mut SpecContext<'_>) {
         return;
     };
     pod.keeps_off_spot = true;
-    if let Some(spot) = pod.node_selector.get(gke::SPOT) {
+    let selected = pod.node_selector.get(gke::SPOT).map(|value| value.key);
+    if let Some(spot) = selected.or(pod.node_choices.get(gke::SPOT).map(|values| values.key)) {
         cx.sink
-            .report(codes::CONFLICTING_KEYS, spot.key, "this selects spot nodes, which the pods keep off")
+            .report(codes::CONFLICTING_KEYS, spot, "this selects spot nodes, which the pods keep off")
             .also(capacity.span, "because of this")
             .help("write `capacity = \"spot\"` in place of the selector");
     }

@@ -5,13 +5,13 @@ use indexmap::IndexSet;
 use super::context::SpecContext;
 use super::on_selector::Seat;
 use super::patch::{self, Part};
-use super::{claims, container, debug, entries, flags, gpu_network, mounts, placement, serving};
+use super::{claims, container, debug, entries, flags, gpu_network, lifecycle, mounts, placement, serving};
 use crate::base::diagnostic::codes;
 use crate::base::source::{At, Span};
 use crate::base::units::Quantity;
 use crate::base::wording::quoted;
 use crate::hardware::{GPU_RESOURCE, TPU_RESOURCE};
-use crate::ir::choices::PodSecurity;
+use crate::ir::choices::{PodSecurity, Target};
 use crate::ir::{Bounds, Container, Hosts, MAIN_CONTAINER, Pod, RunAs, Stage};
 use crate::spec::{HelperKeys, ProgramKeys, RunAsKeys};
 
@@ -31,8 +31,11 @@ pub fn start(seat: &Seat<'_>, cx: &mut SpecContext<'_>) -> Pod {
         run_as: keys.run_as.as_ref().and_then(|run_as| self::run_as(run_as, cx)),
         pull_secrets: keys.pull_secrets.to_vec(),
         grace_period: keys.grace_period,
+        retries: lifecycle::retries(keys, cx),
+        timeout: if cx.target == Target::JobSet { keys.pod_timeout } else { None },
         scheduler: keys.scheduler.clone(),
         host_network: keys.host_network.filter(|on| **on).map(|on| on.with(())),
+        full_hostname: keys.full_hostname.filter(|on| **on).map(|on| on.with(())),
         patch: part(Part::Pod),
         job_patch: part(Part::Job),
         container_patches: vec![part(Part::AllContainers)],

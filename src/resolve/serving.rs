@@ -84,6 +84,7 @@ fn service(keys: &At<ServeKeys>, front: &mut Pod, hosts: &Hosts, cx: &mut SpecCo
             port_name: keys.port_name.clone(),
             port: keys.service_port.map_or(port, |own| own.with(own.0)),
             target_port: port,
+            other_ports: keys.ports.iter().map(|(name, port)| (name.clone(), port.with(port.0))).collect(),
             kind: keys.service_type.map(|kind| *kind),
             patch,
         },

@@ -10,7 +10,7 @@ use crate::base::source::At;
 use crate::base::wording::quoted;
 use crate::document::Either;
 use crate::ir::choices::Target;
-use crate::ir::{Container, Store, Variable, VariableValue, text};
+use crate::ir::{Container, Store, Variable, VariableStore, VariableValue, text};
 use crate::spec::{VariableSourceKeys, Variables};
 
 type Env = IndexMap<String, Variable>;
@@ -49,12 +49,16 @@ fn from_source(name: &At<String>, keys: &VariableSourceKeys, cx: &mut SpecContex
     let sources =
         [("secret", key_of(&keys.secret)), ("config_map", key_of(&keys.config_map)), ("field", key_of(&keys.field))];
     cx.exactly_one(&sources, &table)?;
-    cx.only_with(("key", key_of(&keys.key)), "`secret` or `config_map`", keys.field.is_none());
+    for key in [("key", key_of(&keys.key)), ("optional", key_of(&keys.optional))] {
+        cx.only_with(key, "`secret` or `config_map`", keys.field.is_none());
+    }
     if let Some(field) = &keys.field {
         return Some(VariableValue::Field(field.value.clone()));
     }
     let key = cx.require(&keys.key, &table, "key = \"token\"")?.value;
-    Some(VariableValue::Entry { store: store(&keys.secret, &keys.config_map)?.value, key })
+    let store = store(&keys.secret, &keys.config_map)?.value;
+    let is_optional = keys.optional.is_some_and(|optional| *optional);
+    Some(VariableValue::Entry { from: VariableStore { store, is_optional }, key })
 }
 
 pub fn store(secret: &Option<At<String>>, config_map: &Option<At<String>>) -> Option<At<Store>> {

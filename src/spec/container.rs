@@ -44,6 +44,8 @@ keys! {
         pub ports: Named<At<Port>>,
         /// Health checks.
         pub probes: Option<At<Box<ProbesKeys>>>,
+        /// Gives the container a terminal and keeps its input open, for `kubectl attach -it`. Default: false.
+        pub tty: Option<At<bool>>,
         /// Runs with the host's privileges. Default: false.
         pub privileged: Option<At<bool>>,
         /// Linux capabilities to add, such as `"SYS_PTRACE"`.
@@ -71,6 +73,9 @@ keys! {
         pub key: Option<At<String>>,
         /// A field of the pod, such as `"status.podIP"`.
         pub field: Option<At<String>>,
+        /// Starts the container without the variable if the Secret, the ConfigMap or its `key` is missing.
+        /// Default: false.
+        pub optional: Option<At<bool>>,
     }
 
     pub struct BulkSourceKeys {
@@ -78,6 +83,8 @@ keys! {
         pub secret: Option<At<String>>,
         /// A ConfigMap.
         pub config_map: Option<At<String>>,
+        /// Starts the container without these variables if the Secret or ConfigMap is missing. Default: false.
+        pub optional: bool,
     }
 
     pub struct BoundsKeys {

@@ -76,6 +76,7 @@ pub fn warn_of_slipped_keys(document: &Node, sources: &SourceMap, sink: &mut Sin
         "pod_labels",
         "pod_annotations",
         "node_selector",
+        "avoid_nodes",
         "ports",
         "flags",
         "xla_flags",

@@ -9,7 +9,7 @@ use crate::base::source::{At, Span};
 use crate::document::{self, Level, Node, Table, Value, keys_of};
 
 /// Pod keys that describe the workers' nodes, and so skip a Pathways head.
-const WORKERS_ONLY: [&str; 4] = ["node_selector", "tolerations", "place", "patch"];
+pub const WORKERS_ONLY: [&str; 5] = ["node_selector", "avoid_nodes", "tolerations", "place", "patch"];
 
 pub struct Roles<'a> {
     pub top: Declared<'a>,
@@ -69,6 +69,11 @@ impl<'a> Roles<'a> {
     /// The top level and each group, as they are written.
     pub fn tables(&self) -> impl Iterator<Item = Declared<'a>> {
         self.groups.iter().map(|role| role.declared).chain([self.top])
+    }
+
+    /// Those tables, with their leaders and the head: wherever a pod key may be written.
+    pub fn pod_tables(&self) -> impl Iterator<Item = Declared<'a>> {
+        self.tables().flat_map(|table| [table, table.get("leader"), table.get("head")])
     }
 
     /// `document` must have been read as `spec`, which leaves no value in it that does not fit.

@@ -7,7 +7,7 @@ use super::{Count, HelperKeys, Named, SharedMemory, Words};
 use crate::base::source::At;
 use crate::base::units::{Duration, Quantity};
 use crate::document::{Either, Scalar};
-use crate::ir::choices::{Checkpoint, Medium, TaintEffect, TolerationOperator};
+use crate::ir::choices::{Checkpoint, HostPathType, Medium, TaintEffect, TolerationOperator};
 
 keys! {
     pub struct PodKeys {
@@ -26,14 +26,27 @@ keys! {
         /// The time between SIGTERM and SIGKILL. Default: Kubernetes' 30 seconds, or 5 minutes with
         /// `debug.xla_dump`.
         pub grace_period: Option<At<Duration>>,
+        /// JobSet: how many failed pods of one Job are replaced, while the others run on, before the Job fails.
+        /// Default: 0.
+        pub max_pod_restarts: Option<At<Count<0>>>,
+        /// JobSet: restarts a failed container inside its pod. The Job fails once its containers have restarted this
+        /// many times in all. Default: 0.
+        pub max_container_restarts: Option<At<Count<0>>>,
+        /// JobSet: how long a pod may run on its node before it fails. Unlike `timeout`, it leaves out the wait for a
+        /// node, and the pod may be restarted.
+        pub pod_timeout: Option<At<Duration>>,
         /// A scheduler other than the default.
         pub scheduler: Option<At<String>>,
         /// Uses the node's network, and sets the DNS policy to match. Default: false.
         pub host_network: Option<At<bool>>,
+        /// Makes `hostname` print the pod's full DNS name, by which its peers can reach it. Default: false.
+        pub full_hostname: Option<At<bool>>,
         /// Entries for `/etc/hosts`: host names by IP address.
         pub host_aliases: Named<Words>,
         /// Node labels to require, besides the hardware's. A list of values means any of them.
         pub node_selector: Named<At<Either<Scalar, Vec<Scalar>>>>,
+        /// Node labels to stay away from, each with a value or a list of values.
+        pub avoid_nodes: Named<At<Either<Scalar, Vec<Scalar>>>>,
         /// Taints to tolerate, besides the hardware's.
         pub tolerations: Vec<At<TolerationKeys>>,
         /// The size of a memory-backed `/dev/shm`, or `false` for none. Default: unlimited on accelerator pods.
@@ -101,6 +114,9 @@ keys! {
         pub exclude: Option<At<Words>>,
         /// Source: a path on the node.
         pub host_path: Option<At<String>>,
+        /// What must be at `host_path` for the pod to start. The `OrCreate` kinds make it if it is missing.
+        /// Default: no check.
+        pub host_path_type: Option<At<HostPathType>>,
         /// Source: a directory that starts empty.
         pub empty: Option<At<Medium>>,
         /// The most that `empty` or `cache` may hold.

@@ -3,7 +3,7 @@
 use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscaler;
 use k8s_openapi::api::core::v1::Service;
 
-use super::{Count, NumberOrText, ObjectPatchKeys, Port};
+use super::{Count, Named, NumberOrText, ObjectPatchKeys, Port};
 use crate::base::source::At;
 use crate::base::units::{Duration, Quantity};
 use crate::ir::choices::{LwsRestart, LwsStart, ServiceType};
@@ -23,6 +23,8 @@ keys! {
         pub port: Option<At<Port>>,
         /// The Service's port. Default: `port`.
         pub service_port: Option<At<Port>>,
+        /// Further ports of the server for the Service to publish, by name, such as a dashboard's.
+        pub ports: Named<At<Port>>,
         /// The Service's name. Default: `NAME-serve`, or `NAME-GROUP-serve`.
         pub name: Option<At<String>>,
         /// The name of the Service's port. Default: `serve`.

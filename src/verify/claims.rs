@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::source::At;
-use crate::base::wording::quoted;
-use crate::hardware::{CHANNEL_CLASS, Hardware, NIC_CLASSES};
+use crate::base::wording::{list, quoted};
+use crate::hardware::{Attachment, CHANNEL_CLASS, Hardware, NIC_CLASSES};
 use crate::ir::Workload;
 use crate::k8s::view::{self, Devices, PodSet};
 use crate::k8s::{Kind, Object};
@@ -33,8 +33,20 @@ fn check_host_network(pods: &PodSet, claims: &[At<&Devices>], sink: &mut Sink) {
         let message = format!("a pod on the host's network cannot claim the network cards of {}", quoted(&claim.class));
         sink.report(codes::CONFLICTING_KEYS, claim.span, message)
             .also(host_network.span, "the host's network is chosen here")
-            .help("delete `host_network`, or do without the claim: `gpu_network` may be `\"rdma\"` or `\"none\"`");
+            .help(format!("delete `host_network`, or do without the claim{}", other_networks(pods)));
     }
+}
+
+/// The values of `gpu_network` that need no claim, if the pods' hardware has a stack that does.
+fn other_networks(pods: &PodSet) -> String {
+    let stacks = view::hardware(pods).into_iter().flat_map(|hardware| hardware.links().collect::<Vec<_>>());
+    let (claimed, others): (Vec<_>, Vec<_>) =
+        stacks.map(|link| link.stack).partition(|stack| matches!(stack.attachment, Attachment::Claim { .. }));
+    if claimed.is_empty() {
+        return String::new();
+    }
+    let names = others.iter().map(|stack| stack.name).chain(["none"]);
+    format!(": `gpu_network` may be {}", list(names.map(|name| format!("\"{name}\"")), "or"))
 }
 
 fn check_counts(hardware: Hardware, claims: &[At<&Devices>], sink: &mut Sink) {

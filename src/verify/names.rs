@@ -12,6 +12,8 @@ use crate::k8s::view::{Cursor, PodSet, peak_replicas, pod_sets, queue};
 use crate::k8s::{Kind, Object, Versions};
 
 const LABEL: i64 = 63;
+/// What the kernel holds.
+const HOSTNAME: i64 = 64;
 const SUPER_SLICED: i64 = 28;
 
 /// How long an object's name may be, and why.
@@ -96,6 +98,7 @@ fn limits(object: &Object, objects: &[Object], versions: &Versions) -> Vec<Limit
         }],
         _ => Vec::new(),
     };
+    limits.extend(pod_sets.iter().filter_map(|pods| full_hostname_limit(pods, root, objects)));
     if let Some(limit) = pod_sets.iter().find_map(super_slice_limit) {
         limits.push(limit);
     }
@@ -137,6 +140,35 @@ fn coordinator_limit(jobset: Cursor) -> Option<Limit> {
             subdomain.text_or("NAME")
         ),
         other: Some((coordinator.span, "the coordinator")),
+    })
+}
+
+/// The kubelet refuses to start a pod whose full DNS name cannot be its host name.
+fn full_hostname_limit(pods: &PodSet, workload: Cursor, objects: &[Object]) -> Option<Limit> {
+    let is_full = pods.spec().get("setHostnameAsFQDN");
+    let has_dns_name = pods.is_indexed() && workload.at(&["spec", "network", "enableDNSHostnames"]).value != false;
+    if !is_full.is_true() || !has_dns_name || pods.spec().get("hostNetwork").is_true() {
+        return None;
+    }
+    let indexes = if pods.job.is_some() {
+        format!("-{}-{}-{}", pods.name, last_index(pods.copies), last_index(pods.size))
+    } else {
+        let replica = last_index(peak_replicas(workload, objects));
+        let worker = last_index(workload.at(&["spec", "leaderWorkerTemplate", "size"]).int().unwrap_or(1));
+        if pods.name == "leader" || worker == 0 { format!("-{replica}") } else { format!("-{replica}-{worker}") }
+    };
+    let (subdomain, namespace) =
+        (workload.at(&["spec", "network", "subdomain"]), workload.at(&["metadata", "namespace"]));
+    // A namespace that is chosen later has at least one character.
+    let room = HOSTNAME - length(&format!("{indexes}..{}.svc.cluster.local", namespace.text_or("n")));
+    Some(Limit {
+        longest: if subdomain.is_set() { room - length(subdomain.text()) } else { room / 2 },
+        reason: format!(
+            "a pod's host name, `NAME{indexes}.{}.{}.svc.cluster.local`, holds at most {HOSTNAME} characters",
+            subdomain.text_or("NAME"),
+            namespace.text_or("NAMESPACE")
+        ),
+        other: Some((is_full.span, "this makes the full DNS name the host name")),
     })
 }
 

@@ -3,6 +3,9 @@
 use crate::base::wording::{Invalid, quoted, suggest};
 use crate::import::command_line::{Flags, words};
 
+/// gcluster's replicated job. Recipes use it in addresses, such as `NAME-main-job-0-0.NAME`.
+pub const JOB: &str = "main-job";
+
 const WITH_VALUE: &str = "--base-image --build-context --cluster --command --compute-type --cpu-affinity --dry-run-out \
     --env --gke-custom-templates-path --gke-mtc-ramdisk-dir --gke-namespace --gke-nap-provisioning \
     --gke-nap-reservation --gke-scheduler --gke-ttl-after-finished --grace-period --image --image-pull-secret \

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::flags::JOB;
 use crate::base::units::Topology;
 use crate::base::wording::{Invalid, quoted};
 use crate::hardware::{self, Hardware, TPU_TOPOLOGY_LABEL};
@@ -36,9 +37,15 @@ pub fn hardware(to: &mut Translator) -> Result<Hardware, Invalid> {
         }
         return Ok(hardware);
     }
-    let nodes = nodes.filter(|nodes| *nodes != 1);
+    // Only TPUs have slices in pwc, so all the machines go in one Job.
+    let nodes = Some(nodes.unwrap_or(1).saturating_mul(slices.unwrap_or(1))).filter(|nodes| *nodes != 1);
     to.set("nodes", nodes);
-    to.set("replicas", slices);
+    if slices.is_some() {
+        to.notes.push(format!(
+            "`nodes` counts the machines of every slice, and they form one Job: its pods are `NAME-{JOB}-0-0`, \
+             `NAME-{JOB}-0-1` and so on, and `NODE_RANK` numbers them"
+        ));
+    }
     match hardware {
         Hardware::Gpu(machine) if machine.network.is_some() && nodes.is_some() => {
             to.set("gpu_network", "none");
@@ -72,6 +79,7 @@ pub fn placement(to: &mut Translator, hardware: Hardware) -> Result<(), Invalid>
         to.copy("--placement-policy", "placement_policy");
     }
     put(&mut to.spec, &["node_selector", gke::PLACEMENT_GROUP], to.flags.text("--placement-policy"));
+    put(&mut to.spec, &["avoid_nodes", gke::NODE_POOL], "default-pool");
     for constraint in to.flags.all("--node-constraint").iter().flat_map(|pairs| pairs.split(',')) {
         let Some((label, values)) = constraint.split_once('=') else {
             let message = format!("{} in `--node-constraint` has no `=`", quoted(constraint));

@@ -21,6 +21,8 @@ pub fn translate(to: &mut Translator) -> Result<(), Invalid> {
     if let Some(service) = to.flags.text("--pathways-run-sps-workload") {
         to.set("pathways.mode", "client");
         to.set("pathways.service", service);
+        // A client has no workers to place.
+        take(&mut to.spec, &["avoid_nodes"]);
         return Ok(());
     }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::pathways;
 use super::pathways_containers::is_component;
-use super::pod_template::{EXCLUSIVE, PodTemplate};
+use super::pod_template::{EXCLUSIVE, NODE_TERMS, PodTemplate};
 use super::workload::{PodDraft, WorkloadDraft};
 use crate::hardware::TPU_RESOURCE;
 use crate::import::json::{get, items, name, named, take, take_items};
@@ -33,11 +33,17 @@ pub fn conceded_pod(pod: &PodDraft, built: &PodTemplate, is_pathways: bool, has_
     {
         take(&mut wanted.replicated, &EXCLUSIVE);
     }
+    // pwc's node affinity may add a rule to the manifest's own, to keep the pods off spot nodes.
+    let rules = wanted.node_rules();
+    if !rules.is_empty() && rules.iter().all(|rule| built.node_rules().contains(rule)) {
+        take(&mut wanted.spec, &NODE_TERMS);
+    }
+    // The kubelet skips a volume that no container mounts.
     let mounted: HashSet<_> = pod.wanted.containers().flat_map(|it| items(&it["volumeMounts"])).map(name).collect();
     take_items(&mut wanted.spec, &["volumes"], |it| {
         // GKE adds the FUSE sidecar later, and it mounts these by name.
         let is_used = mounted.contains(name(it)) || name(it).starts_with("gke-gcsfuse-");
-        !is_used && (!it["emptyDir"].is_null() || it["hostPath"]["path"] == "/tmp")
+        !is_used && (!it["emptyDir"].is_null() || !it["hostPath"].is_null())
     });
     // GKE reads this on pods only.
     take(&mut wanted.replicated, &["template", "metadata", "annotations", "gke-gcsfuse/volumes"]);

@@ -29,6 +29,9 @@ pub fn absorb(wanted: &Value, built: &Value, keys: &mut Value) {
         }
     }
 
+    if wanted["tty"] == true && wanted["stdin"] == true {
+        put(keys, &["tty"], true);
+    }
     let (security, given) = (&wanted["securityContext"], &built["securityContext"]);
     if security["privileged"] != given["privileged"] {
         put(keys, &["privileged"], security["privileged"] == true);
@@ -45,7 +48,11 @@ fn bulk_source(source: &Value) -> Option<Value> {
         "configMapRef" => "config_map",
         _ => return None,
     };
-    (has_only(source, &[kind]) && has_only(reference, &["name"])).then(|| json!({key: reference["name"]}))
+    (has_only(source, &[kind]) && has_only(reference, &["name", "optional"])).then(|| {
+        let mut keys = json!({key: reference["name"]});
+        put(&mut keys, &["optional"], reference["optional"].clone());
+        keys
+    })
 }
 
 pub fn resources(wanted: &Value, built: &Value, keys: &mut Value) {

@@ -151,10 +151,7 @@ fn describe(pod: &mut PodDraft, slices: u64, nodes: u64, reading: Reading) {
     }
 
     let selector = |key: &str| pod.spec["nodeSelector"][key].as_str();
-    let terms = &pod.spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
-    let avoids_spot = items(&terms["nodeSelectorTerms"][0]["matchExpressions"])
-        .iter()
-        .any(|it| it["key"] == gke::SPOT && it["operator"] == "DoesNotExist");
+    let avoids_spot = pod.node_rules().iter().any(|it| it["key"] == gke::SPOT && it["operator"] == "DoesNotExist");
     let capacity = match (selector(gke::SPOT), selector(gke::QUEUED)) {
         (Some("true"), _) => Some("spot"),
         (_, Some("true")) => Some("flex"),

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::document::keys_of;
 use crate::import::json::{entries, get, is_empty, items, push, put, take, text};
 use crate::import::toml_writer::key_text;
-use crate::spec::{ContainerKeys, HardwareKeys, PodKeys};
+use crate::spec::{ContainerKeys, HardwareKeys, PodKeys, WORKERS_ONLY};
 
 /// Pod keys whose entries choose their pods with `on`, instead of being inherited.
 const PLACED: [&str; 3] = ["sidecars", "init", "mounts"];
@@ -130,7 +130,7 @@ pub fn head_and_workers(head: &Value, workers: &Value, main: &[String]) -> Value
     }
 
     let mut inherited = program_and_pod(workers);
-    for key in PLACED.iter().chain(&["node_selector", "tolerations", "place", "patch"]) {
+    for key in PLACED.iter().chain(&WORKERS_ONLY) {
         take(&mut inherited, &[key]);
     }
     if inherited["shm"] == false && head["shm"].is_null() {

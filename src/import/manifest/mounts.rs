@@ -99,7 +99,7 @@ fn source(volume: &Value, pod: &PodTemplate, claims: usize) -> Option<Value> {
     Some(match (kind, text(&source["driver"]).split('.').next()) {
         ("secret", _) => json!({"secret": source["secretName"]}),
         ("configMap", _) => json!({"config_map": source["name"]}),
-        ("hostPath", _) => json!({"host_path": source["path"]}),
+        ("hostPath", _) => json!({"host_path": source["path"], "host_path_type": source["type"]}),
         ("emptyDir", _) => {
             json!({"empty": if source["medium"] == "Memory" { "memory" } else { "disk" }, "size": source["sizeLimit"]})
         }

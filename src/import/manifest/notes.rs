@@ -7,7 +7,7 @@ use super::built::Built;
 use super::draft::SpecDraft;
 use super::normalize::Repairs;
 use super::pathways_containers::is_component;
-use super::pod_template::{EXCLUSIVE, PodTemplate};
+use super::pod_template::{EXCLUSIVE, NODE_TERMS, PodTemplate};
 use super::variables;
 use crate::base::wording::{list, quoted};
 use crate::diff::{self, FieldChange, FieldPath, PathSegment};
@@ -97,6 +97,15 @@ fn flat(template: &PodTemplate, is_pathways: bool) -> Value {
         }
     }
     let mut flat = json!({"name": template.name});
+    // Listed one by one, a rule that pwc adds shows as that, and not as a change to the whole affinity.
+    if !template.node_rules().is_empty() {
+        let entry = |rule: &Value| {
+            (format!("{} {}", text(&rule["key"]), text(&rule["operator"])), texts(&rule["values"]).join(","))
+        };
+        let rules: Value = template.node_rules().iter().map(entry).collect();
+        take(&mut template.spec, &NODE_TERMS);
+        put(&mut flat, &["nodeAffinity"], rules);
+    }
     put(&mut flat, &["metadata"], template.metadata.clone());
     put(&mut flat, &["exclusive-topology"], take(&mut template.replicated, &EXCLUSIVE));
     for part in [&template.replicated, &template.job, &template.spec] {
@@ -118,20 +127,8 @@ pub fn note_changes(notes: &mut Vec<String>, subject: &str, changes: &[FieldChan
             (Some(_), None) if is_item => lines.push(format!("  dropped {path}")),
             (Some(old), None) => lines.push(format!("  dropped {path}: {}", brief(old))),
             (None, _) => {
-                // Additions are many, so each is named by the start of its path, grouped by container.
-                let within = matches!(path.0.first(), Some(PathSegment::Field(list)) if list == "containers" || list == "initContainers");
-                let (owner, rest) = path.0.split_at(if within && path.0.len() > 2 { 2 } else { 0 });
-                let depth = if matches!(rest.first(), Some(PathSegment::Field(it)) if it == "metadata" || it == "spec")
-                {
-                    3
-                } else {
-                    2
-                };
-                let is_in_item = matches!(rest.get(depth - 1), Some(PathSegment::Item(_)));
-                let is_lock = matches!(rest.last(), Some(PathSegment::Field(it)) if it == "readOnly");
-                let length = if is_lock { rest.len() } else { depth + usize::from(is_in_item) };
-                let short = FieldPath(rest.iter().take(length).cloned().collect());
-                added.entry(FieldPath(owner.to_vec()).to_string()).or_default().insert(short.to_string());
+                let (container, field) = shorten(path);
+                added.entry(container).or_default().insert(field);
             }
         }
     }
@@ -146,6 +143,23 @@ pub fn note_changes(notes: &mut Vec<String>, subject: &str, changes: &[FieldChan
     if lines.len() > 1 {
         notes.push(lines.join("\n"));
     }
+}
+
+/// Additions are many, so each is named by the start of its path. Returns its container, if any, and that start.
+fn shorten(path: &FieldPath) -> (String, String) {
+    let starts_with = |path: &[PathSegment], fields: &[&str]| matches!(path.first(), Some(PathSegment::Field(first)) if fields.contains(&first.as_str()));
+    let is_in_container = starts_with(&path.0, &["containers", "initContainers"]) && path.0.len() > 2;
+    let (container, rest) = path.0.split_at(if is_in_container { 2 } else { 0 });
+    let depth = if starts_with(rest, &["metadata", "spec"]) { 3 } else { 2 };
+    // One field of a volume decides who may read or write it, so it is named in full.
+    let length = if starts_with(rest, &["volumes", "volumeMounts"]) {
+        rest.len()
+    } else if matches!(rest.get(depth - 1), Some(PathSegment::Item(_))) {
+        depth + 1
+    } else {
+        depth
+    };
+    (FieldPath(container.to_vec()).to_string(), FieldPath(rest.iter().take(length).cloned().collect()).to_string())
 }
 
 /// Joins the paths of items of one list: `env[A, B]`.

@@ -10,7 +10,7 @@ use super::pathways_containers::is_component;
 use super::pod_template::{EXCLUSIVE, PodTemplate};
 use super::workload::PodDraft;
 use super::{inheritance, mounts, pathways, serving};
-use crate::import::json::{common, entries, entry, get, is_empty, items, name, put, take, text};
+use crate::import::json::{common, entries, entry, get, has_only, is_empty, items, name, put, take, text};
 use crate::k8s::fuse;
 use crate::k8s::labels::{gke, jobset, kueue};
 
@@ -24,6 +24,8 @@ pub fn absorb_containers(draft: &mut SpecDraft, built: &Built) {
             settings(&wanted, twin, &mut pod.keys);
             if is_pathways {
                 pathways::absorb_pod(index, pod, twin, &mut top);
+            } else {
+                retries(&wanted, &mut pod.keys);
             }
         }
     }
@@ -60,6 +62,11 @@ fn settings(wanted: &PodTemplate, built: &PodTemplate, keys: &mut Value) {
     put(keys, &["run_as"], run_as(wanted));
     put(keys, &["scheduler"], own("schedulerName"));
     put(keys, &["host_network"], own("hostNetwork"));
+    put(keys, &["full_hostname"], own("setHostnameAsFQDN"));
+    // An LWS refuses a deadline. The key would only warn there, so the patch takes it and is refused.
+    if !wanted.job.is_null() {
+        put(keys, &["pod_timeout"], seconds(&wanted.spec["activeDeadlineSeconds"]));
+    }
     put(keys, &["grace_period"], own("terminationGracePeriodSeconds").as_ref().and_then(seconds));
     for alias in items(&wanted.spec["hostAliases"]) {
         put(keys, &["host_aliases", text(&alias["ip"])], alias["hostnames"].clone());
@@ -74,6 +81,11 @@ fn settings(wanted: &PodTemplate, built: &PodTemplate, keys: &mut Value) {
     }
 }
 
+fn retries(pod: &PodTemplate, keys: &mut Value) {
+    let key = if pod.spec["restartPolicy"] == "OnFailure" { "max_container_restarts" } else { "max_pod_restarts" };
+    put(keys, &[key], pod.job["backoffLimit"].as_u64().filter(|limit| *limit > 0));
+}
+
 /// `None` where the key would give the volumes another owner than the manifest does.
 fn run_as(pod: &PodTemplate) -> Option<Value> {
     let context = &pod.spec["securityContext"];
@@ -83,7 +95,11 @@ fn run_as(pod: &PodTemplate) -> Option<Value> {
         sets("uid") && (group.is_null() || sets("gid"))
     };
     let mut buckets = items(&pod.spec["volumes"]).iter().filter(|volume| volume["csi"]["driver"] == gke::FUSE_DRIVER);
-    (context["fsGroup"] == *group && buckets.all(names_owner)).then(|| json!({"user": user, "group": group}))
+    // The key also sets `fsGroup`. That leaves a host's folders alone, and an empty folder has no files to change.
+    let has_no_stored_files =
+        items(&pod.spec["volumes"]).iter().all(|volume| has_only(volume, &["name", "hostPath", "emptyDir"]));
+    let keeps_group = context["fsGroup"] == *group || (context["fsGroup"].is_null() && has_no_stored_files);
+    (keeps_group && buckets.all(names_owner)).then(|| json!({"user": user, "group": group}))
 }
 
 /// Labels, annotations, selectors and tolerations come last, because other keys add some of them.
@@ -107,7 +123,7 @@ pub fn absorb_metadata(draft: &mut SpecDraft, built: &Built) {
                 lacking(&wanted.metadata[table], &twin.metadata[table], key, &mut pod.keys);
             }
             lacking(&wanted.spec["nodeSelector"], &twin.spec["nodeSelector"], "node_selector", &mut pod.keys);
-            node_choices(&wanted, &mut pod.keys);
+            node_affinity(&wanted, &mut pod.keys);
             let own = items(&wanted.spec["tolerations"]).iter();
             let own: Vec<_> = own.filter(|it| !items(&twin.spec["tolerations"]).contains(it)).cloned().collect();
             put(&mut pod.keys, &["tolerations"], (!own.is_empty()).then_some(own));
@@ -127,18 +143,20 @@ pub fn absorb_metadata(draft: &mut SpecDraft, built: &Built) {
     serving::absorb_names(draft, built);
 }
 
-/// Writes lists in `node_selector` for a required node affinity, if it says nothing else.
-fn node_choices(wanted: &PodTemplate, keys: &mut Value) {
-    let required = &wanted.spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
-    let [term] = items(&required["nodeSelectorTerms"]) else {
-        return;
-    };
-    let rules = items(&term["matchExpressions"])
-        .iter()
-        .filter(|rule| rule["key"] != gke::SPOT || rule["operator"] != "DoesNotExist");
-    let is_choice =
-        |rule: &Value| rule["operator"] == "In" && wanted.spec["nodeSelector"][text(&rule["key"])].is_null();
-    if rules.clone().all(is_choice) {
-        rules.for_each(|rule| put(keys, &["node_selector", text(&rule["key"])], rule["values"].clone()));
+/// Writes `avoid_nodes` and lists in `node_selector` for a required node affinity, if it says nothing else.
+fn node_affinity(wanted: &PodTemplate, keys: &mut Value) {
+    let mut entries = Vec::new();
+    for rule in wanted.node_rules() {
+        let label = text(&rule["key"]);
+        match text(&rule["operator"]) {
+            "In" if wanted.spec["nodeSelector"][label].is_null() => entries.push((["node_selector", label], rule)),
+            "NotIn" => entries.push((["avoid_nodes", label], rule)),
+            // `capacity` says this.
+            "DoesNotExist" if label == gke::SPOT => {}
+            _ => return,
+        }
+    }
+    for (path, rule) in entries {
+        put(keys, &path, rule["values"].clone());
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::hardware::{GPU_RESOURCE, NEURON_RESOURCE, TPU_RESOURCE};
-use crate::import::json::{entry, get, is_empty, items, items_mut, name, named, put, take, text};
+use crate::import::json::{entry, get, has_only, is_empty, items, items_mut, name, named, put, take, text};
 use crate::k8s::labels::jobset::EXCLUSIVE_TOPOLOGY;
 use crate::k8s::{Kind, defaults, view};
 
@@ -13,6 +13,9 @@ pub const LEADER: &str = "leader";
 pub const WORKER: &str = "worker";
 /// Where a replicated job asks for a node pool, or another domain, to itself.
 pub const EXCLUSIVE: [&str; 4] = ["template", "metadata", "annotations", EXCLUSIVE_TOPOLOGY];
+/// Where a pod's spec holds its required node affinity.
+pub const NODE_TERMS: [&str; 4] =
+    ["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"];
 
 /// One pod template, with what a JobSet wraps around it.
 #[derive(Clone, Default)]
@@ -98,6 +101,14 @@ impl PodTemplate {
     /// For looking up many containers.
     pub fn containers_by_name(&self) -> Containers<'_> {
         Containers(self.containers().map(|container| (name(container), container)).collect())
+    }
+
+    /// The rules on labels that every node must meet. Empty if the node affinity has alternatives, or other rules.
+    pub fn node_rules(&self) -> &[Value] {
+        match items(get(&self.spec, &NODE_TERMS)) {
+            [term] if has_only(term, &["matchExpressions"]) => items(&term["matchExpressions"]),
+            _ => &[],
+        }
     }
 
     /// How much of a resource its containers hold together.

@@ -52,6 +52,11 @@ fn service(workload: &WorkloadDraft, object: &Value) -> Option<Companion> {
     if first["port"] != *port {
         put(&mut keys, &["service_port"], first["port"].clone());
     }
+    for other in items(&spec["ports"]).iter().skip(1) {
+        if other["targetPort"] == other["port"] && other["protocol"].is_null() && !name(other).is_empty() {
+            put(&mut keys, &["ports", name(other)], other["port"].clone());
+        }
+    }
     Some(Companion { object: object.clone(), pod, table: "serve", keys })
 }
 

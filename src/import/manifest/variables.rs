@@ -146,11 +146,13 @@ fn value(variable: &Value) -> Option<Value> {
         return can_be_spelled(text).then(|| unescape(text).into());
     }
     let (kind, source) = entries(&variable["valueFrom"]).next()?;
-    match kind.as_str() {
-        _ if !has_only(source, &["fieldPath", "name", "key"]) => None,
-        "fieldRef" => Some(json!({"field": source["fieldPath"]})),
-        "secretKeyRef" => Some(json!({"secret": source["name"], "key": source["key"]})),
-        "configMapKeyRef" => Some(json!({"config_map": source["name"], "key": source["key"]})),
-        _ => None,
-    }
+    let mut keys = match kind.as_str() {
+        _ if !has_only(source, &["fieldPath", "name", "key", "optional"]) => return None,
+        "fieldRef" => json!({"field": source["fieldPath"]}),
+        "secretKeyRef" => json!({"secret": source["name"], "key": source["key"]}),
+        "configMapKeyRef" => json!({"config_map": source["name"], "key": source["key"]}),
+        _ => return None,
+    };
+    put(&mut keys, &["optional"], source["optional"].clone());
+    Some(keys)
 }

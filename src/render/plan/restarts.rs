@@ -159,6 +159,9 @@ fn of_job(pods: &PodSet, policy: Cursor) -> Vec<String> {
         let is_counted = pods.spec().get("restartPolicy").text() == "OnFailure";
         events.push(format!("a sidecar exits: {}", if is_counted { &counted_failure } else { "only it restarts" }));
     }
+    if let Some(seconds) = pods.spec().get("activeDeadlineSeconds").int() {
+        events.push(format!("a pod has run for {}: it is stopped, and counts as failed", duration(seconds)));
+    }
     if let Some(seconds) = job.get("activeDeadlineSeconds").int() {
         events.push(format!("it has run for {}: {}", duration(seconds), outcome("DeadlineExceeded", "")));
     }

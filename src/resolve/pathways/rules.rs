@@ -23,6 +23,14 @@ pub fn check(keys: &At<Box<PathwaysKeys>>, mode: PathwaysMode, all_hosts: &[Host
     if cx.knows_hardware {
         check_hardware(keys, mode, all_hosts, cx);
     }
+    if cx.target == Target::JobSet {
+        let written =
+            cx.roles.pod_tables().flat_map(|table| table.among(&["max_pod_restarts", "max_container_restarts"]));
+        for key in Vec::from_iter(written) {
+            let help = "`max_slice_restarts` restarts a worker, and `max_restarts` the whole job";
+            idle(&key, Some(key.span), "under Pathways", help, cx);
+        }
+    }
     let chosen = keys.mode.map_or(keys.key, |mode| mode.span);
     if !has_main(mode, cx) {
         check_without_main(chosen, cx);
@@ -179,6 +187,7 @@ fn check_client(keys: &At<Box<PathwaysKeys>>, chosen: Span, cx: &mut SpecContext
         "slicing",
         "max_slice_restarts",
         "node_selector",
+        "avoid_nodes",
         "tolerations",
         "place",
     ];

@@ -106,3 +106,9 @@ fn import_finds_the_machine() {
         assert_eq!(build(&imported.stdout, &[]), build(&spec, &[]));
     }
 }
+
+#[test]
+fn a_type_that_the_catalogue_lacks_is_not_taken_for_a_misspelling() {
+    let error = refused_at("name = 'a'\nimage = 'a:1'\naccelerator = 'g5.12xlarge'", "g5");
+    assert!(error.mentions("`node_selector`") && !error.mentions("did you mean"));
+}

@@ -1,4 +1,4 @@
-//! Keys that reach several fields at once: `run_as`, a bucket's `cache`, and `serve.drain`.
+//! Keys of a pod that reach several fields at once, or that depend on other keys.
 
 use serde_json::json;
 
@@ -71,4 +71,63 @@ fn import_writes_these_keys_and_no_patch() {
     let imported = imported.ok();
     assert!(!imported.contains("patch"), "{imported}");
     assert_eq!(build(imported, &[]), build(&spec, &[]));
+}
+
+#[test]
+fn a_job_restarts_either_pods_or_containers() {
+    let job = |keys: &str| {
+        let objects = build(&format!("{JOB}max_restarts = 1\n{keys}"), &[]);
+        let job = &replicated_job(only(&objects, "JobSet"), "worker")["template"]["spec"];
+        json!([job["backoffLimit"], job["template"]["spec"]["restartPolicy"], job["podFailurePolicy"].is_object()])
+    };
+    assert_eq!(job("max_pod_restarts = 3\nrestart_on_exit_codes = [42]"), json!([3, "Never", true]));
+    assert_eq!(job("max_container_restarts = 3\nmax_pod_restarts = 0"), json!([3, "OnFailure", false]));
+    assert_eq!(job("max_container_restarts = 0"), json!([0, "Never", false]));
+    for other in ["max_pod_restarts = 1", "restart_on_exit_codes = [42]", "ignore_disruptions = true"] {
+        refused_at(&format!("{JOB}max_restarts = 1\nmax_container_restarts = 3\n{other}"), "max_container_restarts");
+    }
+    let slice = warnings(&format!("{JOB}accelerator = 'v6e-16'\nmax_pod_restarts = 3"));
+    assert!(slice[0].mentions("would hang"));
+}
+
+#[test]
+fn an_lws_does_without_the_keys_of_a_job() {
+    for key in ["max_pod_restarts = 3", "max_container_restarts = 3", "pod_timeout = '1h'"] {
+        let spec = format!("{SERVER}{key}");
+        assert!(warnings(&spec)[0].mentions("has no effect"), "{key}");
+        assert_eq!(build(&spec, &[]), build(SERVER, &[]));
+    }
+}
+
+#[test]
+fn a_full_hostname_must_fit_the_kernel() {
+    // With a name of 15 characters, `NAME-worker-0-0.NAME.team.svc.cluster.local` has 65.
+    let spec = |length, namespace| {
+        format!("name = '{}'\nimage = 'a:1'\nnamespace = '{namespace}'\nfull_hostname = true\n", "a".repeat(length))
+    };
+    assert!(refused_at(&spec(15, "team"), "name =").mentions("has 14 characters"));
+    assert!(warnings(&spec(15, "lab")).is_empty());
+    assert!(warnings(&format!("{}host_network = true", spec(30, "team"))).is_empty());
+    assert!(refused_at(&format!("{}target = 'lws'\nnodes = 2", spec(19, "team")), "name =").mentions("NAME-0-1.NAME"));
+}
+
+#[test]
+fn rules_that_no_node_can_meet_are_refused() {
+    for selector in ["'a'", "['a', 'b']"] {
+        refused_at(&format!("{JOB}node_selector.zone = {selector}\navoid_nodes.zone = ['a', 'b']"), "avoid_nodes");
+    }
+    assert!(warnings(&format!("{JOB}node_selector.zone = ['a', 'b']\navoid_nodes.zone = 'a'")).is_empty());
+    let spot = "node_selector.'cloud.google.com/gke-spot' = ['true']";
+    refused_at(&format!("{JOB}capacity = 'on-demand'\n{spot}"), spot);
+    refused_at(&format!("{JOB}avoid_nodes.zone = 'a b'"), "avoid_nodes");
+}
+
+#[test]
+fn a_service_publishes_further_ports_and_imports_again() {
+    let built = try_build(&format!("{SERVER}serve.ports.dashboard = 8265"), &[]);
+    let dashboard = json!({"name": "dashboard", "port": 8265, "targetPort": 8265});
+    assert_eq!(only(&built.objects(), "Service")["spec"]["ports"][1], dashboard);
+    let imported = Scratch::new().pwc_with_stdin(&["import", "-"], &built.stdout);
+    assert!(imported.ok().contains("ports = { dashboard = 8265 }") && !imported.stdout.contains("patch"));
+    refused(&format!("{SERVER}serve.ports.again = 8000"), &[]);
 }

@@ -212,9 +212,10 @@ impl Draw<'_> {
                 "shell": ["sh", "bash"],
                 "pull_policy": ["Always", "ifnotpresent"],
                 "workdir": ["/app", "/a b"],
-                "env_from": [[{"secret": "s"}, {"config_map": "on"}]],
+                "env_from": [[{"secret": "s"}, {"config_map": "on", "optional": true}]],
                 "ports": [{format!("p{port}"): port}, {format!("fifteen-ch-{port}"): port}],
                 "claims": [{"on": {"class": "example.com", "count": 32}}, {"own": {"template": "1e3"}}],
+                "tty": [true],
                 "privileged": [true, false],
                 "capabilities": [["SYS_PTRACE", "IPC_LOCK"]],
             }),
@@ -225,7 +226,7 @@ impl Draw<'_> {
             json!({
                 "ON": [1, true],
                 "a.b-c": ["$(TEXT)", "$$(TEXT)"],
-                "TOKEN": [{"secret": "s", "key": "1e3"}, {"config_map": "c", "key": "k"}],
+                "TOKEN": [{"secret": "s", "key": "1e3"}, {"config_map": "c", "key": "k", "optional": true}],
                 "IP": [{"field": "status.podIP"}, {"field": "metadata.labels['a']"}],
             }),
         );
@@ -273,10 +274,15 @@ impl Draw<'_> {
             "scheduler": ["binpack"],
             "host_network": [true],
             "node_selector": [{"zone": "007"}],
+            "avoid_nodes": [{"zone": "on"}, {"example.com/rack": ["a", 1]}],
+            "full_hostname": [true],
+            "pod_timeout": [1, "2h"],
             "tolerations": [[{"key": "a", "operator": "Exists"}], [{"key": "b", "value": "true", "effect": "NoExecute", "tolerationSeconds": 5}]],
             "shm": ["1Gi", false],
         });
         self.some(spec, 15, options);
+        let restarts = self.one(&["max_pod_restarts", "max_container_restarts"]);
+        self.some(spec, 10, json!({restarts: [0, 3]}));
         for (table, port, percent) in [("sidecars", 7002, 30), ("sidecars", 7003, 10), ("init", 7004, 20)] {
             if self.odds(percent) {
                 let mut container = self.container(port);
@@ -298,6 +304,7 @@ impl Draw<'_> {
             {"config_map": "c"},
             {"files": ["."], "exclude": ["*.ckpt"]},
             {"host_path": "/var/log"},
+            {"host_path": "/dev/gdrdrv", "host_path_type": "CharDevice"},
             {"empty": "disk"},
             {"empty": "memory", "size": "1Gi"},
             {"checkpoint": "ramdisk"},
@@ -334,7 +341,7 @@ impl Draw<'_> {
             json!({
                 "serve": [
                     {"port": 8000},
-                    {"port": 8000, "service_port": 80, "drain": "45s"},
+                    {"port": 8000, "service_port": 80, "drain": "45s", "ports": {"on": 8265}},
                     {"port": 1, "health": "/", "startup_timeout": "1s", "service_type": "NodePort"},
                     {"port": 65535, "health": "/health", "service_type": "LoadBalancer"},
                 ],

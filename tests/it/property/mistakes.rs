@@ -23,7 +23,8 @@ const PLANTS: [(&str, Plant); 9] = [
         let is_ours = table.is_empty() || ["pathways", "serve", "autoscale", "lws", "leader", "debug"].contains(&table);
         is_ours.then(|| (format!("{key}x = {value}"), "unknown-key"))
     }),
-    ("wrong type", |key, _, _| Some((format!("{key} = [[[1]]]"), "wrong-type"))),
+    // A sweep's values may be lists.
+    ("wrong type", |key, _, _| (!key.starts_with("sweep.")).then(|| (format!("{key} = [[[1]]]"), "wrong-type"))),
     ("bad expression", |key, _, _| Some((format!("{key} = \"${{{{ vars.undefined }}}}\""), "bad-expression"))),
     ("bad name", |key, _, _| {
         let is_name = ["name", "namespace"].contains(&key);

@@ -29,18 +29,20 @@ const WIRING: &[&str] =
 
 /// Values for the templates' placeholders.
 const VALUES: &[(&str, &str)] = &[
-    ("samples-gemma3-multislice.yaml", "IMAGE_URI=a:1"),
+    ("samples-gemma3-multislice.yaml", "IMAGE_URI=a:1 GCS_BUCKET_NAME=data"),
     ("recipes-deepseek-tpu7x.yaml", "WORKLOAD_NAME=run WORKLOAD_IMAGE=a:1 BASE_OUTPUT_DIR=gs://out"),
     (
         "awsome-cosmos-dlc.yaml",
         "NAMESPACE=ml IMAGE_URI=a:1 NUM_NODES=2 GPUS_PER_NODE=8 EFA_PER_NODE=32 INSTANCE_TYPE=p5.48xlarge FSX_CLAIM=fsx \
-         SHM_SIZE=64Gi HF_HOME=/hf",
+         SHM_SIZE=64Gi HF_HOME=/hf DROID_DATASET_PATH=/d WAN_VAE_PATH=/v BASE_CHECKPOINT_PATH=/c OUT=/o \
+         OTEL_EXPORTER_OTLP_ENDPOINT=otel",
     ),
     (
         "doeks-nemotron-disagg.yaml",
         "DEPLOYMENT_NAME=llm NAMESPACE=ml REGISTRY=r.io/ IMAGE=a TAG=:1 CPU_PER_WORKER=96 MEM_PER_WORKER=900Gi \
          GPU_PER_WORKER=8 EFA_PER_WORKER=32 INSTANCE_TYPE_WORKER=p5.48xlarge INSTANCE_TYPE_FRONTEND=m5.large DOLLAR=$ \
-         ETCD_URL=etcd NATS_URL=nats MODEL_NAME=m MODEL_PATH=/m KV_LEASE_DURATION=30 MAMBA_FLAGS=--a",
+         ETCD_URL=etcd NATS_URL=nats MODEL_NAME=m MODEL_PATH=/m KV_LEASE_DURATION=30 MAMBA_FLAGS=--a \
+         WARMUP_ENABLED=true WARMUP_CONCURRENCY=4",
     ),
     (
         "tunix-pathways.yaml",
@@ -115,6 +117,9 @@ fn other_peoples_manifests_rebuild_to_the_same_pods() {
             {
                 failures.push(format!("{name}: {}", outcome.stderr));
             }
+            if outcome.stderr.contains("this is a template") {
+                failures.push(format!("{name} has a placeholder that `VALUES` lacks"));
+            }
             if outcome.code == 0 {
                 let losses = losses(&parse_yaml(&manifest), &build(&outcome.stdout, &[]));
                 failures.extend(losses.iter().map(|loss| format!("{name}: {loss}")));
@@ -161,7 +166,7 @@ fn fields(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 fn pod_losses(old: &Value, new: &Value, is_pathways: bool) -> Vec<String> {
     let mut losses = Vec::new();
-    for table in ["/spec/nodeSelector", "/metadata/labels"] {
+    for table in ["/spec/nodeSelector", "/spec/securityContext", "/metadata/labels"] {
         let [ours, theirs] = [old, new].map(|pod| pod.pointer(table).unwrap_or(&Value::Null));
         losses.extend(
             fields(ours)
@@ -169,10 +174,17 @@ fn pod_losses(old: &Value, new: &Value, is_pathways: bool) -> Vec<String> {
                 .map(|(key, _)| key.clone()),
         );
     }
-    for field in ["serviceAccountName", "priorityClassName", "hostNetwork", "hostAliases", "securityContext"] {
-        losses.extend(
-            (!old["spec"][field].is_null() && old["spec"][field] != new["spec"][field]).then(|| field.to_owned()),
-        );
+    for field in [
+        "serviceAccountName",
+        "priorityClassName",
+        "hostNetwork",
+        "hostAliases",
+        "activeDeadlineSeconds",
+        "setHostnameAsFQDN",
+    ] {
+        if !old["spec"][field].is_null() && old["spec"][field] != new["spec"][field] {
+            losses.push(field.to_owned());
+        }
     }
     let tolerates = |wanted: &&Value| items(&new["spec"]["tolerations"]).iter().any(|it| it["key"] == wanted["key"]);
     losses.extend(items(&old["spec"]["tolerations"]).iter().filter(|it| !tolerates(it)).map(Value::to_string));

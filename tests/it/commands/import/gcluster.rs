@@ -37,7 +37,9 @@ fn each_flag_becomes_its_key() {
             "--compute-type h100-mega-80gb-8 --num-nodes 2 --verbose",
             "nodes = 2\ngpu_network = 'none'\nenv.NCCL_DEBUG = 'INFO'",
         ),
-        ("--compute-type n2-standard-32 --num-slices 3", "replicas = 3\nresources.cpu = 30"),
+        ("--compute-type n2-standard-32 --num-slices 3", "nodes = 3\nresources.cpu = 30"),
+        ("--compute-type h100-80gb-8 --num-slices 3 --num-nodes 2", "nodes = 6\ngpu_network = 'none'"),
+        ("--compute-type n2-standard-4", "avoid_nodes.'cloud.google.com/gke-nodepool' = 'default-pool'"),
         (
             "--compute-type l4-1 --restarts=3 --restart-on-exit-codes 0,42,7",
             "max_restarts = 3\nrestart_on_exit_codes = [7, 42]",
@@ -104,8 +106,10 @@ fn a_flag_without_a_counterpart_is_named_with_what_to_do() {
     for flag in unused.split(' ').filter(|word| word.starts_with("--")) {
         assert!(outcome.code == 0 && outcome.stderr.contains(&format!("`{flag}` is left out: ")), "{}", outcome.stderr);
     }
-    let outcome = import("job submit -n demo -B python:3.12 -b src -e run --compute-type l4-1");
-    assert!(outcome.stderr.contains("files = [\"src/.\"]"), "{}", outcome.stderr);
+    for (folder, files) in [("src/", "src/."), (".", "."), ("..", "../."), ("/home/me", "/home/me/.")] {
+        let outcome = import(&format!("job submit -n demo -B python:3.12 -b {folder} -e run --compute-type l4-1"));
+        assert!(outcome.stderr.contains(&format!("files = [\"{files}\"]")), "{}", outcome.stderr);
+    }
 }
 
 #[test]

@@ -221,3 +221,98 @@ fn generate_name_gives_the_name() {
     assert!(outcome.stderr.contains("`generateName` becomes the name `bench`"), "{}", outcome.stderr);
     assert_eq!(name_of(&build(outcome.ok(), &[])[0]), "bench");
 }
+
+fn job_of(jobset: &mut Value) -> &mut Value {
+    &mut jobset["spec"]["replicatedJobs"][0]["template"]["spec"]
+}
+
+/// The spec must have no patch. Returns the Job that it builds, and the notes.
+fn job_from_keys(manifest: &Value) -> (Value, String) {
+    let outcome = import(manifest);
+    assert!(!outcome.ok().contains("patch"), "{}", outcome.stdout);
+    let mut jobset = only(&build(&outcome.stdout, &[]), "JobSet").clone();
+    (job_of(&mut jobset).take(), outcome.stderr)
+}
+
+#[test]
+fn retries_become_keys() {
+    // Left out, JobSet's policy is `OnFailure` and a Job's limit is 6.
+    for (limit, policy, expected) in [
+        (json!(10), json!("Never"), json!([10, "Never"])),
+        (json!(1), json!("OnFailure"), json!([1, "OnFailure"])),
+        (json!(null), json!(null), json!([6, "OnFailure"])),
+    ] {
+        let mut manifest = jobset(main_with(json!({})));
+        job_of(&mut manifest)["backoffLimit"] = limit;
+        pod_of(&mut manifest)["spec"]["restartPolicy"] = policy;
+        let (job, _) = job_from_keys(&manifest);
+        assert_eq!(json!([job["backoffLimit"], job["template"]["spec"]["restartPolicy"]]), expected);
+    }
+}
+
+#[test]
+fn common_pod_fields_become_keys_and_defaults_are_dropped() {
+    let token = json!({"name": "T", "valueFrom": {"secretKeyRef": {"name": "s", "key": "k", "optional": true}}});
+    let sources = json!([{"configMapRef": {"name": "c", "optional": true}}]);
+    let mut manifest = jobset(main_with(json!({
+        "stdin": true, "tty": true, "env": [token], "envFrom": sources, "terminationMessagePolicy": "File",
+        "volumeMounts": [{"name": "dev", "mountPath": "/dev/x", "mountPropagation": "None"}],
+    })));
+    let device = json!({"name": "dev", "hostPath": {"path": "/dev/x", "type": "CharDevice"}});
+    let spec = &mut pod_of(&mut manifest)["spec"];
+    spec["volumes"] = json!([device, {"name": "unused", "hostPath": {"path": "/sys"}}]);
+    spec["securityContext"] = json!({"runAsUser": 7, "runAsGroup": 8});
+    spec["activeDeadlineSeconds"] = 3600.into();
+    spec["setHostnameAsFQDN"] = true.into();
+    spec["hostPID"] = false.into();
+
+    let (job, notes) = job_from_keys(&manifest);
+    let (spec, main) = (&job["template"]["spec"], container(&job["template"], "main"));
+    assert_eq!(json!([spec["activeDeadlineSeconds"], spec["setHostnameAsFQDN"]]), json!([3600, true]));
+    assert_eq!(json!([main["stdin"], main["tty"], main["envFrom"]]), json!([true, true, sources]));
+    assert_eq!((named(&main["env"], "T"), &spec["volumes"]), (&token, &json!([device])));
+    assert!(notes.contains("dropped volumes[unused]") && notes.contains("securityContext.fsGroup"), "{notes}");
+}
+
+#[test]
+fn a_claims_files_keep_their_group() {
+    let mut manifest = jobset(main_with(json!({"volumeMounts": [{"name": "data", "mountPath": "/d"}]})));
+    let context = json!({"runAsUser": 7, "runAsGroup": 8});
+    pod_of(&mut manifest)["spec"]["securityContext"] = context.clone();
+    pod_of(&mut manifest)["spec"]["volumes"] = json!([{"name": "data", "persistentVolumeClaim": {"claimName": "c"}}]);
+    assert_eq!(rebuilt(manifest)["spec"]["securityContext"], context);
+}
+
+#[test]
+fn a_node_affinity_becomes_keys_and_an_added_rule_is_named() {
+    let required = |pod: &Value| pod["spec"]["affinity"]["nodeAffinity"].clone();
+    let affinity =
+        |terms: Value| json!({"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}});
+    let rule = |key, operator, value| json!({"key": key, "operator": operator, "values": [value]});
+    let (zone, pool) = (rule("zone", "In", "a"), rule("pool", "NotIn", "b"));
+    let with_terms = |terms: Value| {
+        let mut manifest = jobset(main_with(json!({})));
+        pod_of(&mut manifest)["spec"]["affinity"]["nodeAffinity"] = affinity(terms);
+        manifest
+    };
+
+    let mut manifest = with_terms(json!([{"matchExpressions": [pool, zone]}]));
+    let (job, notes) = job_from_keys(&manifest);
+    assert_eq!(required(&job["template"]), affinity(json!([{"matchExpressions": [zone, pool]}])));
+    assert!(!notes.contains("ffinity"), "{notes}");
+    pod_of(&mut manifest)["spec"]["nodeSelector"] = json!({"cloud.google.com/gke-queued": "true"});
+    assert!(job_from_keys(&manifest).1.contains("gke-spot DoesNotExist"));
+
+    // No key has alternatives, or two rules of one kind on a label.
+    let twice = json!([{"matchExpressions": [pool, rule("pool", "NotIn", "c")]}]);
+    for terms in [json!([{"matchExpressions": [pool]}, {"matchExpressions": [zone]}]), twice] {
+        assert_eq!(required(&rebuilt(with_terms(terms.clone()))), affinity(terms));
+    }
+}
+
+#[test]
+fn the_order_of_a_sources_fields_is_no_difference() {
+    let source = json!({"resourceFieldRef": {"resource": "limits.cpu", "containerName": "main"}});
+    let outcome = import(jobset(main_with(json!({"env": [{"name": "N", "valueFrom": source}]}))));
+    assert!(outcome.code == 0 && !outcome.stderr.contains("changed"), "{}", outcome.stderr);
+}

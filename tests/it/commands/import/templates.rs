@@ -76,3 +76,18 @@ fn a_launch_script_points_to_the_right_command() {
         assert!(outcome.code == 1 && outcome.stderr.contains(hint), "{}", outcome.stderr);
     }
 }
+
+#[test]
+fn the_suggested_command_quotes_the_files_name() {
+    let outcome = Scratch::with(&[("my job.yaml", "kind: JobSet\nmetadata: { name: ${NAME} }\n")])
+        .pwc(&["import", "my job.yaml"]);
+    assert!(outcome.stderr.contains("pwc import 'my job.yaml' --var NAME=..."), "{}", outcome.stderr);
+}
+
+#[test]
+fn a_search_path_that_extends_itself_is_no_placeholder() {
+    let env = "env: [{name: PYTHONPATH, value: '${PYTHONPATH}:${CODE}'}, {name: DATA_PATH, value: '${DATA_PATH}'}]";
+    let outcome = import(&format!("{TEMPLATE}              {env}\n"), &[]);
+    assert!(outcome.stderr.contains("--var CODE=... --var DATA_PATH=..."), "{}", outcome.stderr);
+    assert!(!outcome.stderr.contains("PYTHONPATH"), "{}", outcome.stderr);
+}
