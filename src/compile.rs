@@ -37,7 +37,7 @@ pub use at_once::at_once;
 pub use link::{Compilation, CompiledSpec};
 pub use outcome::BuiltWorkload;
 pub use request::{Input, Purpose, Request, Targets};
-pub use usage::{queue_quotas, queue_usage};
+pub use usage::{declared_queues, queue_usage};
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -104,9 +104,14 @@ struct QuotaChange<'a> {
 
 /// Kueue's objects hold raw resources, and an unmanaged cluster has none, so quotas are compared as specs state them.
 fn quota_changes<'a>(old: &'a Side, new: &'a Side) -> Vec<QuotaChange<'a>> {
-    let changes = new.quotas.iter().filter_map(|(key @ (queue, pool), after)| {
-        let before = old.quotas.get(key).filter(|before| *before != after)?;
-        Some(QuotaChange { queue, pool, old: before, new: after })
+    // A manifest, or a spec without `[cluster]`, says nothing of quota.
+    if old.quotas.is_empty() || new.quotas.is_empty() {
+        return Vec::new();
+    }
+    let removed = old.quotas.keys().filter(|key| !new.quotas.contains_key(*key));
+    let changes = new.quotas.keys().chain(removed).map(|key @ (queue, pool)| {
+        let [old, new] = [old, new].map(|side| side.quotas.get(key).map_or("none", String::as_str));
+        QuotaChange { queue, pool, old, new }
     });
-    changes.collect()
+    changes.filter(|change| change.old != change.new).collect()
 }

@@ -8,6 +8,7 @@ use super::cluster::{queue_objects, with_named_queues};
 use super::link::Compilation;
 use crate::base::diagnostic::Sink;
 use crate::ir::Cluster;
+use crate::k8s::{Kind, Object};
 use crate::quota::{self, Demand, PoolUsage};
 
 /// A workload counts in its own cluster, or else in the first that declares its queue.
@@ -42,8 +43,8 @@ pub fn queue_usage(compilation: &Compilation) -> Vec<PoolUsage> {
     rows
 }
 
-/// Each quota that the specs declare, by queue and pool.
-pub fn queue_quotas(compilation: &Compilation) -> IndexMap<(String, String), String> {
-    let rows = |cluster: &Arc<Cluster>| quota::usage(&[], cluster, &queue_objects(cluster, &mut Sink::default()));
-    compilation.clusters.iter().flat_map(rows).map(|row| ((row.queue, row.pool), row.quota_in_words)).collect()
+/// The ClusterQueues that the specs declare, whether or not pwc manages them.
+pub fn declared_queues(compilation: &Compilation) -> Vec<Object> {
+    let objects = compilation.clusters.iter().flat_map(|cluster| queue_objects(cluster, &mut Sink::default()));
+    objects.filter(|object| object.is(Kind::ClusterQueue)).collect()
 }

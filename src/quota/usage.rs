@@ -19,8 +19,6 @@ pub struct PoolUsage {
     pub workloads: usize,
     pub demand: String,
     pub quota: String,
-    /// The same, with its unit.
-    pub quota_in_words: String,
     pub borrowable: String,
     pub fit: Fit,
 }
@@ -76,7 +74,6 @@ fn row(queue: &str, offer: &Offer, workloads: usize, demand: &dyn Fn(&str) -> Qu
         workloads,
         demand: measure.amount(demand(resource)),
         quota: measure.number(allowance.nominal),
-        quota_in_words: measure.amount(allowance.nominal),
         borrowable: measure.number(allowance.borrowable),
         fit: fit(resource),
     })

@@ -14,6 +14,7 @@ use indexmap::IndexMap;
 
 use outline::Outline;
 pub use queues::plan_shared;
+pub use quota::queue_quotas;
 use workload::SizedWorkload;
 
 use crate::base::units::Quantity;

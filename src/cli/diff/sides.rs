@@ -16,9 +16,10 @@ use crate::cli::files::{self, MANIFEST_SUFFIXES, SPEC_SUFFIX, STDIN};
 use crate::cli::root::Confined;
 use crate::cli::specs::{Options, Specs};
 use crate::cli::{Failure, Result, streams};
-use crate::compile::{Compilation, Input, Purpose, Root, compile, queue_quotas};
+use crate::compile::{Compilation, Input, Purpose, Root, compile};
 use crate::diff::ObjectId;
 use crate::k8s::Versions;
+use crate::render::plan::queue_quotas;
 
 pub fn of_paths(old: &Path, new: &Path, options: Options) -> Result<[Side; 2]> {
     if old == Path::new(STDIN) && new == Path::new(STDIN) {

@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
 use crate::base::wording::counted;
+use crate::compile::{Compilation, declared_queues};
 use crate::ir::{CPU, Cluster, Pool, Quota, QuotaUnit};
-use crate::k8s::view::Cursor;
+use crate::k8s::view::{self, Cursor};
 use crate::k8s::{Kind, Object};
 
 const FIELDS: [&str; 3] = ["nominalQuota", "borrowingLimit", "lendingLimit"];
@@ -27,6 +30,20 @@ impl<'a> Written<'a> {
         }
         Self(written)
     }
+}
+
+/// Each quota that the specs declare, in words, by queue and pool.
+pub fn queue_quotas(compilation: &Compilation) -> IndexMap<(String, String), String> {
+    let (written, mut quotas) = (Written::new(&compilation.clusters), IndexMap::new());
+    for queue in &declared_queues(compilation) {
+        for flavor in view::flavor_quotas(Cursor::root(queue)) {
+            let mut parts = describe(queue, flavor, &written);
+            parts.retain(|part| !part.is_empty());
+            let words = if parts.is_empty() { "0".to_owned() } else { parts.join(", ") };
+            quotas.insert((queue.name().to_owned(), flavor.get("name").text().to_owned()), words);
+        }
+    }
+    quotas
 }
 
 /// The slices, nodes or chips of `owner`'s entry for a flavor, and then each resource that those do not account for.

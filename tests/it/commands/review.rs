@@ -166,7 +166,26 @@ solo = { quota.v6e.slices = 1 }\n";
 #[test]
 fn a_change_of_quota_is_shown_as_it_was_written() {
     let cluster = "[cluster]\npools.v6e = { accelerator = 'v6e-16', slices = 8 }\nqueues.q.quota.v6e.slices = 2\n";
-    let folder = Scratch::with(&[("old.toml", cluster), ("new.toml", &cluster.replace("= 2", "= 3"))]);
-    let outcome = folder.pwc(&["diff", "old.toml", "new.toml"]);
-    assert!(outcome.stdout.contains("pool `v6e`: 2 slices of v6e 4x4 -> 3 slices of v6e 4x4"), "{outcome:#?}");
+    let cluster = format!(
+        "{cluster}queues.q.cohort = 'c'\npools.any = {{}}\nqueues.r.quota.any.resources = {{ cpu = 9, memory = '36Gi' }}"
+    );
+    for (from, to, wanted) in [
+        ("slices = 2", "slices = 3", &["`q` in pool `v6e`: 2 slices -> 3 slices"][..]),
+        (
+            "v6e.slices = 2",
+            "v6e = { slices = 2, borrow = 1 }",
+            &["`q` in pool `v6e`: 2 slices -> 2 slices (borrows up to 1)"],
+        ),
+        ("36Gi", "8Gi", &["`r` in pool `any`: cpu 9, memory 36Gi -> cpu 9, memory 8Gi"]),
+        (
+            "queues.r",
+            "queues.s",
+            &["`s` in pool `any`: none -> cpu 9, memory 36Gi", "`r` in pool `any`: cpu 9, memory 36Gi -> none"],
+        ),
+    ] {
+        let folder = Scratch::with(&[("old.toml", &cluster), ("new.toml", &cluster.replace(from, to))]);
+        let outcome = folder.pwc(&["diff", "old.toml", "new.toml"]);
+        let lines = Vec::from_iter(outcome.stdout.lines().filter_map(|line| line.strip_prefix("Quota of queue ")));
+        assert_eq!(lines, wanted, "{outcome:#?}");
+    }
 }
