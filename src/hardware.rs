@@ -247,6 +247,10 @@ impl Hardware {
         }
     }
 
+    pub fn is_aws(&self) -> bool {
+        matches!(self, Self::Aws(_))
+    }
+
     /// Whether it is one of GKE's Arm machines, which GKE taints.
     pub fn is_arm(&self) -> bool {
         match self {

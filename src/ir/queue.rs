@@ -65,6 +65,8 @@ pub struct Quota {
     pub unit: QuotaUnit,
     /// Whether it stands for hosts, and so covers all that any pod commonly requests.
     pub is_of_hosts: bool,
+    /// If so, no pod would request a TPU of it.
+    pub is_on_aws: bool,
     pub nominal: At<Amounts>,
     pub borrow: Option<At<Amounts>>,
     pub lend: Option<At<Amounts>>,
@@ -128,13 +130,12 @@ impl LocalQueue {
 }
 
 impl Quota {
-    pub fn new(flavor: At<String>, nominal: At<Amounts>) -> Self {
-        let unit = QuotaUnit::Hosts;
-        Self { flavor, unit, is_of_hosts: true, nominal, borrow: None, lend: None, admission_checks: Vec::new() }
+    pub fn new(flavor: At<String>, nominal: At<Amounts>, is_on_aws: bool) -> Self {
+        Self { flavor, unit: QuotaUnit::Hosts, is_of_hosts: true, is_on_aws, nominal, borrow: None, lend: None, admission_checks: Vec::new() }
     }
 
     pub fn all_of(pool: &Pool) -> Self {
         let units = pool.hosts.units;
-        Self::new(pool.flavor.name.clone(), units.with(pool.amounts(*units)))
+        Self::new(pool.flavor.name.clone(), units.with(pool.amounts(*units)), pool.hosts.hardware.is_aws())
     }
 }

@@ -41,6 +41,7 @@ pub fn derive<'a>(demands: &[&Demand], taken: impl Iterator<Item = &'a str>) -> 
     classes
         .sort_by_key(|class, _| (!class.has(gke::QUEUED), class.has(gke::SPOT), std::cmp::Reverse(class.labels.len())));
 
+    let is_on_aws = all().any(|(_, pods)| pods.hardware.is_some_and(|hardware| hardware.is_aws()));
     let mut flavors: Vec<Flavor> = Vec::new();
     let mut names: IndexSet<String> = taken.map(String::from).collect();
     let mut quotas = IndexMap::<&str, Vec<Quota>>::new();
@@ -54,7 +55,8 @@ pub fn derive<'a>(demands: &[&Demand], taken: impl Iterator<Item = &'a str>) -> 
             flavor.name.value = format!("{stem}-{number}");
         }
         for (queue, amounts) in amounts_by_queue(members) {
-            quotas.entry(queue).or_default().push(Quota::new(flavor.name.clone(), flavor.name.with(amounts)));
+            let quota = Quota::new(flavor.name.clone(), flavor.name.with(amounts), is_on_aws);
+            quotas.entry(queue).or_default().push(quota);
         }
         flavors.push(flavor);
     }

@@ -8,6 +8,7 @@ use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
 use super::non_empty;
 use crate::base::source::At;
+use crate::hardware::TPU_RESOURCE;
 use crate::ir::{ALWAYS_COVERED, Amounts, Quota};
 use crate::k8s::Trace;
 use crate::k8s::kueue::{FlavorQuotas, ResourceGroup, ResourceQuota};
@@ -19,7 +20,8 @@ pub(super) fn resource_groups(quotas: &[Quota], trace: &mut Trace) -> Option<Vec
 
 fn resources(quota: &Quota) -> impl Iterator<Item = &str> {
     let always = if quota.is_of_hosts { ALWAYS_COVERED.as_slice() } else { &[] };
-    always.iter().copied().chain(quota.nominal.keys().map(String::as_str))
+    let always = always.iter().copied().filter(|&name| !(quota.is_on_aws && name == TPU_RESOURCE));
+    always.chain(quota.nominal.keys().map(String::as_str))
 }
 
 /// The members of each group. Groups and members keep the order in which they were written.

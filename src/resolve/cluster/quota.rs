@@ -95,7 +95,8 @@ impl<'a> Ledger<'a> {
             promises.push(Promise { owner: owner.name, count, unit });
         }
         let (flavor, admission_checks) = (keys.with(pool.name().into()), keys.admission_checks.to_vec());
-        Some(Quota { flavor, unit, is_of_hosts, nominal, borrow, lend, admission_checks })
+        let is_on_aws = pool.hosts.hardware.is_aws();
+        Some(Quota { flavor, unit, is_of_hosts, is_on_aws, nominal, borrow, lend, admission_checks })
     }
 
     /// Warns of each pool of which more is promised than it has.

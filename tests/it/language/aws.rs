@@ -94,6 +94,18 @@ fn trainium_written_as_a_cpu_job_still_fits_its_pool() {
 }
 
 #[test]
+fn queues_for_aws_name_nothing_of_googles() {
+    let derived = "name = 'a'\nimage = 'app:1'\nqueue = 'q'\naccelerator = 'p5.48xlarge'\n";
+    let pooled = format!("{derived}[cluster.pools.p]\naccelerator = 'p5.48xlarge'\n");
+    let declared = format!("{pooled}[cluster.queues.q]\n");
+    for spec in [derived, &pooled, &declared] {
+        let built = try_build(spec, &["--target", "jobset,kueue"]);
+        assert!(built.ok().contains("kind: ClusterQueue"));
+        assert!(!built.stdout.contains("google") && !built.stdout.contains("gke"), "{}", built.stdout);
+    }
+}
+
+#[test]
 fn import_finds_the_machine() {
     for name in ["p5.48xlarge", "ml.trn2.48xlarge", "p6e-gb200.36xlarge"] {
         let spec = P5.replace("p5.48xlarge", name);
