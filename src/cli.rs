@@ -64,24 +64,56 @@ struct Cli {
     command: PwcCommand,
 }
 
+// Only the chosen command has its arguments built, so the descriptions that `pwc --help` lists stand here.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum PwcCommand {
+    /// Compile specs to Kubernetes manifests
     Build(build::Build),
+    /// Report the mistakes in specs, and fix those that have a fix
     Check(check::Check),
+    /// Sum up what specs would run: hosts, chips, pods, addresses, restarts and prerequisites
     Plan(plan::Plan),
+    /// Say what changes, and whether it applies in place, rolls or needs the object recreated
     Diff(diff::Diff),
+    /// Write a starter spec
     Init(init::Init),
+    /// List the hardware that `accelerator` can name
     Accelerators(accelerators::Accelerators),
+    /// Describe a diagnostic code, a warning's rule or a key of the spec
     Explain(explain::Explain),
+    /// Run as a kustomize generator: a ResourceList in, a ResourceList out
     Krm(krm::Krm),
+    /// Print a spec for a JobSet or LWS manifest, for Kueue's objects, or for an xpk or gcluster command line
+    ///
+    /// The spec is compiled before it is printed. What it leaves out or changes is listed on standard error.
     Import(import::Import),
+    /// Compile specs and apply them to a cluster, server-side
     Apply(live::Apply),
+    /// Show the JobSets and LeaderWorkerSets of a namespace, and why they wait
     List(live::List),
+    /// Wait until a JobSet ends, or a LeaderWorkerSet is available
+    ///
+    /// Given a spec, it waits for all its runs. Exits 0 on success, 124 when the time is up, 125 if a workload failed, and
+    /// 1 for anything else.
     Wait(live::Wait),
+    /// Delete workloads by name, by filter, or all of a namespace's
+    ///
+    /// The Services and autoscalers that `pwc apply` made for them go too, and so do
+    /// shipped files, claim templates and ComputeDomains that nothing else uses. Without names, it shows what it
+    /// would delete and asks first.
     Delete(live::Delete),
+    /// Say why a workload is in its state, whether waiting will help, and what to do
     Why(live::Why),
+    /// Print a workload's output, once it has started
+    ///
+    /// By default that is the main container of the first host or Pathways head, or in a failed job the one that failed first.
     Logs(live::Logs),
+    /// Apply one workload under a fresh run id, say why it waits, and follow its logs to the end
+    ///
+    /// Exits as `pwc wait` does. Ctrl-C leaves the workload running.
     Run(live::Run),
+    /// Run the language server for editors, on standard input and output
     Lsp(lsp::Lsp),
     /// Print the JSON Schema of a spec, for editors
     #[command(after_help = "\

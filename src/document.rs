@@ -42,7 +42,7 @@ pub use wrappers::{Both, Either, LongForm, Scalar};
 use crate::base::limits;
 use crate::base::source::{At, Span};
 
-pub type Table = IndexMap<String, Node>;
+pub type Table = IndexMap<String, Node, foldhash::fast::RandomState>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Node {

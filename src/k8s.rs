@@ -53,19 +53,29 @@ pub struct Object {
 impl Object {
     /// Its `kind` as written, which a patch can make any text.
     pub fn kind(&self) -> &str {
-        self.value["kind"].as_str().unwrap_or_default()
+        text(field(&self.value, "kind"))
     }
 
     pub fn is(&self, kind: Kind) -> bool {
-        self.value["kind"] == kind
+        self.kind() == kind.name()
     }
 
     pub fn name(&self) -> &str {
-        self.value["metadata"]["name"].as_str().unwrap_or_default()
+        text(field(field(&self.value, "metadata"), "name"))
     }
 
     pub fn namespace(&self) -> Option<&str> {
-        self.value["metadata"]["namespace"].as_str()
+        field(field(&self.value, "metadata"), "namespace").as_str()
+    }
+}
+
+/// The same as `table[name]`, and quicker: nearly every table is small, and there comparing beats hashing.
+pub fn field<'a>(table: &'a Value, name: &str) -> &'a Value {
+    match table.as_object() {
+        Some(fields) if fields.len() <= 16 => {
+            fields.iter().find(|(key, _)| *key == name).map_or(&Value::Null, |(_, value)| value)
+        }
+        _ => &table[name],
     }
 }
 

@@ -2,7 +2,9 @@
 
 mod merge;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_json::{Value, json};
@@ -11,7 +13,7 @@ use crate::base::diagnostic::{Sink, codes};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::wording::{Extent, list, quoted, suggest};
-use crate::k8s::{Draft, Object, Origins, PendingPatch, Removal, item_name, text};
+use crate::k8s::{Draft, Object, Origins, PendingPatch, Removal, item_name, items, text};
 use merge::{is_empty_list, merge};
 
 const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
@@ -74,7 +76,9 @@ fn apply_to(draft: Draft, misses: &mut Misses) -> Object {
         .collect();
     for PendingPatch { at, patch } in edits {
         // A part that has been removed takes its own patches with it.
-        if let (Some((fields, written)), Ok((part, _))) = (patch.merge, descend(&mut value, &at)) {
+        if let (Some((fields, written)), Ok((part, _))) =
+            (patch.merge.map(Arc::unwrap_or_clone), descend(&mut value, &at))
+        {
             merge(part, fields, "");
             origins.entry(&at).absorb(written);
         }
@@ -104,7 +108,7 @@ fn patch_added_containers(root: &mut Value, origins: &mut Origins, common: &[Pen
             }
             let origins = origins.entry(&path).entry(&[list, &name]);
             let own = (std::mem::replace(container, json!({ "name": name })), std::mem::take(origins));
-            for (fields, written) in common.iter().filter_map(|it| it.patch.merge.clone()).chain([own]) {
+            for (fields, written) in common.iter().filter_map(|it| it.patch.merge.as_deref().cloned()).chain([own]) {
                 merge(container, fields, "");
                 origins.absorb(written);
             }
@@ -130,18 +134,19 @@ fn descend<'a>(mut value: &'a mut Value, path: &[String]) -> Result<(&'a mut Val
 
 /// A list item answers to its key, to its `name` (a mount, a port, a rule) and to its `key` (a toleration).
 fn find(parent: &Value, field: &str, step: &str) -> Result<(usize, String), Miss> {
-    let names: Vec<String> = match parent {
-        Value::Object(fields) => fields.keys().cloned().collect(),
-        Value::Array(items) => {
-            items.iter().enumerate().map(|(index, item)| item_name(field, item, index).into_owned()).collect()
-        }
-        _ => Vec::new(),
+    let keys = parent.as_object().into_iter().flat_map(|fields| fields.keys().map(Cow::from));
+    let item_names = items(parent).iter().enumerate().map(|(index, item)| item_name(field, item, index));
+    let names = keys.chain(item_names);
+    let by_alias = || {
+        let index = items(parent).iter().position(|item| item["name"] == step || item["key"] == step)?;
+        names.clone().enumerate().nth(index)
     };
-    let by_alias = || parent.as_array()?.iter().position(|item| item["name"] == step || item["key"] == step);
-    let index = names.iter().position(|name| name == step).or_else(by_alias);
-    match index.and_then(|index| Some((index, names.get(index)?.clone()))) {
-        Some(found) => Ok(found),
-        None => Err(Miss { step: step.to_owned(), present: names.iter().take(limits::SUGGESTIONS).cloned().collect() }),
+    match names.clone().enumerate().find(|(_, name)| name == step).or_else(by_alias) {
+        Some((index, name)) => Ok((index, name.into_owned())),
+        None => {
+            let present = names.take(limits::SUGGESTIONS).map(Cow::into_owned).collect();
+            Err(Miss { step: step.to_owned(), present })
+        }
     }
 }
 

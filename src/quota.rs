@@ -24,6 +24,7 @@ mod required;
 mod room;
 mod route;
 mod stages;
+mod supplies;
 mod supply;
 mod topology;
 mod usage;
@@ -37,6 +38,7 @@ pub use heads::heads_left_over;
 pub use host::{noun, shown};
 pub use required::{queue_of, require_own_targets, require_queues};
 pub use room::room;
+pub use supplies::Supplies;
 pub use supply::{hash_hosts, terms};
 pub use usage::{Fit, PoolUsage, usage};
 
@@ -44,13 +46,13 @@ use crate::base::diagnostic::{Sink, codes};
 use crate::base::wording::{quoted, suggest};
 use crate::ir::Cluster;
 use crate::k8s::labels::gke;
-use crate::k8s::{Kind, Object, Release, since};
+use crate::k8s::{Kind, Release, since};
 use demand::Pods;
 use route::Route;
-use supply::Supply;
 
-/// Checks one workload's demands against a cluster, whose Kueue objects are `objects`.
-pub fn check(demands: &[Demand], cluster: &Cluster, objects: &[Object], sink: &mut Sink) {
+/// Checks one workload's demands against a cluster.
+pub fn check(demands: &[Demand], supplies: &Supplies, sink: &mut Sink) {
+    let cluster = supplies.cluster();
     let mut by_queue = indexmap::IndexMap::<Option<&str>, Vec<&Demand>>::new();
     let demands = claims::counted(demands, cluster);
     for demand in demands.iter() {
@@ -64,7 +66,7 @@ pub fn check(demands: &[Demand], cluster: &Cluster, objects: &[Object], sink: &m
         if is_queued {
             check_workload_priority(demand, cluster, sink);
         }
-        match route::route(demand, cluster, objects, sink) {
+        match route::route(demand, cluster, supplies.objects(), sink) {
             Route::Through(queue) => by_queue.entry(Some(&queue.name)).or_default().push(demand),
             // Someone else's flavors need not stand for all of the cluster's nodes.
             Route::Direct if !cluster.pools.is_empty() && !cluster.is_verbatim => {
@@ -75,12 +77,11 @@ pub fn check(demands: &[Demand], cluster: &Cluster, objects: &[Object], sink: &m
         }
     }
     for (queue, demands) in by_queue {
-        let supply = Supply::new(cluster, objects, queue);
-        match demands.as_slice() {
+        supplies.with(queue, |supply| match demands.as_slice() {
             // Kueue holds quota for all of a JobSet's stages at once. Without it, they take turns.
-            [only] if queue.is_none() => only.by_stage().for_each(|stage| admit::admit(&[&stage], &supply, sink)),
-            all => admit::admit(all, &supply, sink),
-        }
+            [only] if queue.is_none() => only.by_stage().for_each(|stage| admit::admit(&[&stage], supply, sink)),
+            all => admit::admit(all, supply, sink),
+        });
     }
 }
 

@@ -5,7 +5,6 @@ use crate::base::units::Topology;
 use crate::base::wording::{columns, quoted};
 use crate::hardware::{self, Hardware, Row};
 
-/// List the hardware that `accelerator` can name
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -10,7 +10,6 @@ use super::{Failure, Result, streams};
 use crate::k8s::Object;
 use crate::render::manifests;
 
-/// Compile specs to Kubernetes manifests
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -12,7 +12,6 @@ use crate::compile::{Purpose, Request, Root, compile};
 use crate::fix::{Boldness, Fixable, Fixing, fix_all, fixable};
 use crate::render::diagnostics;
 
-/// Report the mistakes in specs, and fix those that have a fix
 #[derive(clap::Args)]
 #[command(
     group = clap::ArgGroup::new("fixing").args(["fix", "diff"]).multiple(true),

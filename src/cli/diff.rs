@@ -10,7 +10,6 @@ use super::{Failure, Result, streams};
 use crate::diff::{ObjectDiff, diff, label_default_queue};
 use sides::Side;
 
-/// Say what changes, and whether it applies in place, rolls or needs the object recreated
 #[derive(clap::Args)]
 #[command(mut_arg("set", |set| set.help("Override a key of NEW, after every file; may be repeated")))]
 #[command(override_usage = "pwc diff [OPTIONS] <OLD> <NEW>\n       pwc diff [OPTIONS] --base <REV> <SPEC>...")]

@@ -6,7 +6,6 @@ use crate::base::wording::{columns, quoted, suggest};
 use crate::render::diagnostics;
 use crate::spec::schema::{Key, Reference};
 
-/// Describe a diagnostic code, a warning's rule or a key of the spec
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 #[command(after_help = "\

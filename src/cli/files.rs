@@ -11,6 +11,7 @@ use super::disk::{Disk, read_at_most};
 use super::root::Confined;
 use super::{Failure, Result};
 use crate::base::limits::YAML_BYTES;
+use crate::base::parallel;
 use crate::base::source::{self, Loader};
 use crate::k8s::yaml;
 
@@ -83,8 +84,9 @@ pub fn find(arguments: &[PathBuf], suffixes: &[&str], disk: &Confined) -> Result
         found.extend(paths.into_iter().map(|path| Found { path, is_named }));
     }
     if found.len() > 1 {
-        let mut seen = HashSet::new();
-        found.retain(|Found { path, .. }| seen.insert(fs::canonicalize(path).unwrap_or(path.clone())));
+        let identities = parallel::map(&found, |Found { path, .. }| fs::canonicalize(path).unwrap_or(path.clone()));
+        let (mut identities, mut seen) = (identities.into_iter(), HashSet::new());
+        found.retain(|_| seen.insert(identities.next()));
     }
     Ok(found)
 }

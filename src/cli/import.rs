@@ -13,9 +13,6 @@ use crate::import::template::{self, Placeholders};
 use crate::import::{self, Imported, Surroundings};
 use crate::render::diagnostics::{self, Report};
 
-/// Print a spec for a JobSet or LWS manifest, for Kueue's objects, or for an xpk or gcluster command line
-///
-/// The spec is compiled before it is printed. What it leaves out or changes is listed on standard error.
 #[derive(clap::Args)]
 #[command(
     override_usage = "pwc import <FILE>\n       pwc import --from-cluster\n       pwc import <--xpk|--gcluster> -- <ARGUMENT>..."

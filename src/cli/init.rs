@@ -9,7 +9,6 @@ use super::{Failure, Result, streams};
 use crate::base::wording::printable;
 use crate::k8s::names;
 
-/// Write a starter spec
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

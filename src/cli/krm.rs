@@ -12,7 +12,6 @@ use super::{Failure, Result, streams};
 use crate::base::wording::{list, quoted, suggest};
 use crate::render::manifests;
 
-/// Run as a kustomize generator: a ResourceList in, a ResourceList out
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

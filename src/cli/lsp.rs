@@ -23,7 +23,6 @@ use requests::Answer;
 use rpc::{Incoming, Refusal, Response};
 use server::Server;
 
-/// Run the language server for editors, on standard input and output
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

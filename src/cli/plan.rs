@@ -7,7 +7,6 @@ use crate::compile::{Compilation, queue_usage};
 use crate::quota::{Fit, PoolUsage};
 use crate::render::plan::{plan, plan_shared};
 
-/// Sum up what specs would run: hosts, chips, pods, addresses, restarts and prerequisites
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -8,7 +8,7 @@ use crate::base::source::{At, SourceMap};
 use crate::document::Node;
 use crate::ir::{Cluster, Queue, Quota};
 use crate::k8s::Object;
-use crate::quota::{self, Demand};
+use crate::quota::{self, Demand, Supplies};
 use crate::{lower, patch, resolve, spec, verify};
 
 /// The diagnostics are kept by phase, because a spec reports only those of the phases that it reaches itself.
@@ -25,7 +25,7 @@ pub struct CompiledCluster {
 /// A cluster's own objects, patched and verified.
 #[derive(Clone, Default)]
 struct Lowered {
-    objects: Vec<Object>,
+    supplies: Arc<Supplies>,
     diagnostics: Vec<Diagnostic>,
     queues_digest: Option<u64>,
 }
@@ -75,11 +75,11 @@ impl CompiledCluster {
         let named = quota::namespaces(&demands.iter().collect::<Vec<_>>());
         match with_named_queues(&self.described, named) {
             Some(completed) => {
-                Lowered::new(&completed).check(demands, &completed, sink);
+                Lowered::new(&Arc::new(completed)).check(demands, sink);
                 None
             }
             None => {
-                self.lowered.check(demands, &self.described, sink);
+                self.lowered.check(demands, sink);
                 self.lowered.queues_digest
             }
         }
@@ -87,7 +87,7 @@ impl CompiledCluster {
 }
 
 impl Lowered {
-    fn new(cluster: &Cluster) -> Self {
+    fn new(cluster: &Arc<Cluster>) -> Self {
         let mut sink = Sink::default();
         let mut objects = queue_objects(cluster, &mut sink);
         objects.extend(patch::apply(lower::kueue::priority_classes(&cluster.priorities), &mut sink));
@@ -96,19 +96,25 @@ impl Lowered {
         }
         let has_valid_queues = !cluster.queues.is_empty() && !sink.has_errors();
         let queues_digest = has_valid_queues.then(|| queues_digest(cluster, &objects));
-        Self { objects, diagnostics: sink.finish(), queues_digest }
+        let supplies = Arc::new(Supplies::new(Arc::clone(cluster), objects));
+        Self { supplies, diagnostics: sink.finish(), queues_digest }
     }
 
-    fn check(&self, demands: &[Demand], cluster: &Cluster, sink: &mut Sink) {
+    fn check(&self, demands: &[Demand], sink: &mut Sink) {
         sink.extend(self.diagnostics.iter().cloned());
         if !sink.has_errors() {
-            quota::check(demands, cluster, &self.objects, sink);
+            quota::check(demands, &self.supplies, sink);
         }
     }
 }
 
 pub fn queue_objects(cluster: &Cluster, sink: &mut Sink) -> Vec<Object> {
     patch::apply(lower::kueue::cluster(cluster, cluster.flavors()), sink)
+}
+
+/// For a cluster whose mistakes have been reported already.
+pub fn supplies(cluster: &Arc<Cluster>) -> Supplies {
+    Supplies::new(Arc::clone(cluster), queue_objects(cluster, &mut Sink::default()))
 }
 
 /// Where there are pools but no queues, each queue that a workload names has all of every pool.

@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::cluster::queue_objects;
+use super::cluster::supplies;
 use super::outcome::Outcome;
 use crate::base::diagnostic::{Diagnostic, Sink};
 use crate::ir::Cluster;
-use crate::k8s::Object;
-use crate::quota::{self, Demand};
+use crate::quota::{self, Demand, Supplies};
 
 pub struct ForeignQueues<'a> {
     /// One of each content: that of the earliest spec.
@@ -25,7 +24,7 @@ struct Declaring<'a> {
     cluster: &'a Arc<Cluster>,
     digest: u64,
     /// Most runs need none of these, so outcomes do not keep them.
-    objects: OnceCell<Vec<Object>>,
+    supplies: OnceCell<Supplies>,
 }
 
 impl<'a> ForeignQueues<'a> {
@@ -33,7 +32,7 @@ impl<'a> ForeignQueues<'a> {
     pub fn new(specs: &'a [Outcome]) -> Self {
         let mut seen = HashSet::new();
         let declaring = |spec: &'a Outcome| {
-            Some(Declaring { cluster: &spec.cluster, digest: spec.queues_digest?, objects: OnceCell::new() })
+            Some(Declaring { cluster: &spec.cluster, digest: spec.queues_digest?, supplies: OnceCell::new() })
         };
         let clusters: Vec<_> = specs.iter().filter_map(declaring).filter(|it| seen.insert(it.digest)).collect();
 
@@ -52,7 +51,8 @@ impl<'a> ForeignQueues<'a> {
 
         let mut owners = HashMap::new();
         for (queue, indexes) in candidates {
-            let terms = |index: usize| quota::terms(clusters[index].cluster, clusters[index].objects(), queue);
+            let terms =
+                |index: usize| quota::terms(clusters[index].cluster, clusters[index].supplies().objects(), queue);
             if let Some((&first, others)) = indexes.split_first() {
                 let agreed = terms(first);
                 if others.iter().all(|&other| terms(other) == agreed) {
@@ -69,8 +69,8 @@ impl<'a> ForeignQueues<'a> {
     }
 
     /// The same, with its [`Outcome::queues_digest`].
-    pub fn owner_with_digest(&self, demand: &Demand) -> Option<(u64, &'a Cluster)> {
-        self.declaring(demand).map(|it| (it.digest, &**it.cluster))
+    pub fn owner_with_digest(&self, demand: &Demand) -> Option<(u64, &'a Arc<Cluster>)> {
+        self.declaring(demand).map(|it| (it.digest, it.cluster))
     }
 
     fn declaring(&self, demand: &Demand) -> Option<&Declaring<'a>> {
@@ -88,8 +88,7 @@ impl<'a> ForeignQueues<'a> {
                 }
             }
             for (owner, demands) in by_owner {
-                let owner = &self.clusters[owner];
-                quota::check(&demands, owner.cluster, owner.objects(), &mut sink);
+                quota::check(&demands, self.clusters[owner].supplies(), &mut sink);
             }
         }
         let mut diagnostics = sink.finish();
@@ -103,8 +102,7 @@ impl<'a> ForeignQueues<'a> {
 }
 
 impl Declaring<'_> {
-    /// The spec that declares the cluster has already reported any mistake in these.
-    fn objects(&self) -> &[Object] {
-        self.objects.get_or_init(|| queue_objects(self.cluster, &mut Sink::default()))
+    fn supplies(&self) -> &Supplies {
+        self.supplies.get_or_init(|| supplies(self.cluster))
     }
 }

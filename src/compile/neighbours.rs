@@ -1,10 +1,11 @@
 //! Warnings about a spec that is fine alone, but not beside the other specs of its cluster.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::cluster::queue_objects;
+use super::cluster::supplies;
 use super::findings::Findings;
 use super::foreign_queues::ForeignQueues;
 use super::outcome::{Outcome, QuotaEdit};
@@ -80,7 +81,7 @@ fn check_unextended(
     if described.any(|other| other.queues_digest != only.queues_digest) {
         return;
     }
-    let objects = queue_objects(&only.cluster, &mut Sink::default());
+    let supplies = supplies(&only.cluster);
     let is_unextended = |spec: &Outcome| spec.cluster.pools.is_empty() && spec.cluster.queues.is_empty();
     for (index, spec) in specs.iter().enumerate().filter(|(_, spec)| is_unextended(spec)) {
         // `--target kueue` makes the queues that nobody declares.
@@ -88,7 +89,7 @@ fn check_unextended(
         let unqueued = spec.workloads.iter().flat_map(|workload| &workload.unqueued_demands);
         let mut sink = Sink::default();
         for demand in spec.demands_on_undeclared_queues().filter(is_stray).chain(unqueued) {
-            quota::check(std::slice::from_ref(demand), &only.cluster, &objects, &mut sink);
+            quota::check(std::slice::from_ref(demand), &supplies, &mut sink);
         }
         for found in sink.finish() {
             let code = match found.code {
@@ -105,10 +106,10 @@ fn check_unextended(
 
 /// Jobs take turns in a queue. Servers never end, so all of a queue's must fit at once.
 fn check_servers(specs: &[Outcome], foreign: &ForeignQueues, warn: &mut dyn FnMut(usize, Diagnostic)) {
-    let mut by_queue = IndexMap::<(u64, &str), (&Cluster, Vec<usize>, Vec<Demand>)>::new();
+    let mut by_queue = IndexMap::<(u64, &str), (&Arc<Cluster>, Vec<usize>, Vec<Demand>)>::new();
     for (index, spec) in specs.iter().enumerate() {
         for demand in spec.workloads.iter().flat_map(|workload| &workload.server_demands) {
-            let own = spec.queues_digest.map(|digest| (digest, &*spec.cluster));
+            let own = spec.queues_digest.map(|digest| (digest, &spec.cluster));
             if let Some((digest, cluster)) = foreign.owner_with_digest(demand).filter(|_| own.is_none()).or(own)
                 && let Some(queue) = quota::queue_of(demand, cluster)
             {
@@ -118,12 +119,12 @@ fn check_servers(specs: &[Outcome], foreign: &ForeignQueues, warn: &mut dyn FnMu
             }
         }
     }
-    let mut objects = IndexMap::new();
+    let mut by_digest = IndexMap::new();
     for ((digest, queue), (cluster, owners, demands)) in by_queue.into_iter().filter(|(_, it)| it.1.len() > 1) {
-        let objects = objects.entry(digest).or_insert_with(|| queue_objects(cluster, &mut Sink::default()));
+        let supplies = by_digest.entry(digest).or_insert_with(|| supplies(cluster));
         let fit = |count: &usize| {
             let mut sink = Sink::default();
-            quota::check(&demands[..*count], cluster, objects, &mut sink);
+            quota::check(&demands[..*count], supplies, &mut sink);
             sink.finish().iter().all(|found| found.code != codes::OVER_QUOTA)
         };
         let admitted =

@@ -20,7 +20,7 @@ pub struct Undeclared {
 
 /// Makes numbers of the decimals in `flag` that the files do not give as text, and notes what they do not give at all.
 pub fn read(flag: &mut Table, files: &Table, undeclared: &mut Vec<Undeclared>) {
-    let none = Node::new(Value::Table(Table::new()), Span::default());
+    let none = Node::new(Value::Table(Table::default()), Span::default());
     if let Some(variables) = flag.get_mut("vars") {
         read_at(variables, Some(files.get("vars").unwrap_or(&none)), &["vars"], undeclared);
     }

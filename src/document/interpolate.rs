@@ -33,9 +33,9 @@ pub fn interpolate(document: &mut Node, sources: &SourceMap, sink: &mut Sink) ->
     let Some(table) = document.table_mut() else {
         return Vec::new();
     };
-    let mut scope = Table::new();
+    let mut scope = Table::default();
     let vars = table.get("vars").cloned();
-    let vars = vars.unwrap_or_else(|| Node::new(Value::Table(Table::new()), Span::default()));
+    let vars = vars.unwrap_or_else(|| Node::new(Value::Table(Table::default()), Span::default()));
     unfilled::warn_in_vars(&vars, sink);
     scope.insert("vars".to_owned(), vars);
     let mut evaluator = Evaluator {
@@ -69,6 +69,17 @@ pub fn full_name(document: &Table) -> Option<Node> {
     let Some(id) = document.get("run_id") else { return Some(name.clone()) };
     let parts = name.value.scalar_text().zip(id.value.scalar_text());
     Some(Node::new(parts.map_or(Value::Broken, |(name, id)| Value::Text(format!("{name}-{id}"))), id.span))
+}
+
+/// What a dotted name leads to.
+enum Found<'a> {
+    Value(&'a Node),
+    Broken,
+    /// `step` is the first that leads nowhere, from `table`.
+    Nothing {
+        step: &'a str,
+        table: Option<&'a Table>,
+    },
 }
 
 struct Evaluator<'a> {
@@ -158,34 +169,42 @@ impl Evaluator<'_> {
             return Err(ExpressionError::AlreadyReported);
         }
         // A plain look-up needs no engine.
-        match self.look_up(expression) {
-            Ok(node) => return Ok(node.value.clone()),
-            Err(ExpressionError::AlreadyReported) => return Err(ExpressionError::AlreadyReported),
-            Err(_) => {}
+        match self.find(expression) {
+            Found::Value(node) => return Ok(node.value.clone()),
+            Found::Broken => return Err(ExpressionError::AlreadyReported),
+            Found::Nothing { .. } => {}
         }
         self.spend(limits::EXPRESSION_WEIGHT)?;
         let mut budget = self.budget;
         let engine = self.engine.get_or_init(|| jinja::Scope::new(&self.scope));
-        let result = engine.evaluate(expression, span, &mut budget, notes, &|path| self.look_up(path).err());
+        let result = engine.evaluate(expression, span, &mut budget, notes, &|path| self.fault(path));
         self.budget = budget;
         result
     }
 
-    fn look_up(&self, path: &str) -> Result<&Node, ExpressionError> {
-        let undefined = |step: &str, table| {
-            ExpressionError::Undefined(Some(step.to_owned()), self.undefined_name(path, step, table))
-        };
+    fn find<'a>(&'a self, path: &'a str) -> Found<'a> {
         let mut table = Some(&self.scope);
-        let mut found = None;
+        let mut found = Found::Nothing { step: path, table: None };
         for step in path.split('.') {
-            found = if step.contains('-') { None } else { table.and_then(|table| table.get(step)) };
-            match found {
-                Some(node) if node.is_broken() => return Err(ExpressionError::AlreadyReported),
-                Some(node) => table = node.table(),
-                None => return Err(undefined(step, table)),
+            let node = if step.contains('-') { None } else { table.and_then(|table| table.get(step)) };
+            match node {
+                Some(node) if node.is_broken() => return Found::Broken,
+                Some(node) => (found, table) = (Found::Value(node), node.table()),
+                None => return Found::Nothing { step, table },
             }
         }
-        found.ok_or_else(|| undefined(path, None))
+        found
+    }
+
+    /// What is wrong with a dotted name, if anything is.
+    fn fault(&self, path: &str) -> Option<ExpressionError> {
+        match self.find(path) {
+            Found::Value(_) => None,
+            Found::Broken => Some(ExpressionError::AlreadyReported),
+            Found::Nothing { step, table } => {
+                Some(ExpressionError::Undefined(Some(step.to_owned()), self.undefined_name(path, step, table)))
+            }
+        }
     }
 
     fn undefined_name(&self, path: &str, step: &str, table: Option<&Table>) -> Invalid {
@@ -213,7 +232,7 @@ impl Evaluator<'_> {
             self.sink.invalid(codes::TEXT_IN_EXPRESSION, self.position(written, string), doubt);
         }
         for path in notes.passed_over {
-            if let Err(ExpressionError::Undefined(name, invalid)) = self.look_up(&path) {
+            if let Some(ExpressionError::Undefined(name, invalid)) = self.fault(&path) {
                 let mut error = Diagnostic::invalid(codes::UNDEFINED_AS_EMPTY, self.position(written, string), invalid);
                 error.label("it counts as empty; `| default(...)` says that this is meant");
                 self.undefined.push(Undefined { name, error });

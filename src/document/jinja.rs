@@ -11,6 +11,7 @@ mod value;
 mod walk;
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 pub use error::ExpressionError;
 pub use walk::Notes;
@@ -20,15 +21,16 @@ use crate::base::limits;
 use crate::base::source::Span;
 use engine::Engine;
 
+static ENGINE: LazyLock<Engine> = LazyLock::new(Engine::new);
+
 /// The names that expressions see, in the engine's form. One serves all the expressions of a spec.
 pub struct Scope {
-    engine: Engine,
     names: BTreeMap<String, minijinja::Value>,
 }
 
 impl Scope {
     pub fn new(names: &Table) -> Self {
-        Self { engine: Engine::new(), names: value::table_to_engine(names) }
+        Self { names: value::table_to_engine(names) }
     }
 
     /// The result has `span` throughout, and the work is taken from `budget`. `fault` says what is wrong with a dotted
@@ -41,7 +43,7 @@ impl Scope {
         notes: &mut Notes,
         fault: &dyn Fn(&str) -> Option<ExpressionError>,
     ) -> Result<Value, ExpressionError> {
-        let result = walk::evaluate(expression, &self.names, &self.engine, budget, notes);
+        let result = walk::evaluate(expression, &self.names, &ENGINE, budget, notes);
         let used = &mut notes.used;
         // `default` would pass over a broken variable, and give a value that was not meant.
         if used.iter().any(|path| matches!(fault(path), Some(ExpressionError::AlreadyReported))) {

@@ -84,7 +84,7 @@ impl Stack {
     pub fn merge(self, flags: &[Table], sink: &mut Sink) -> Option<Layered> {
         // What an `unset` names may be in a part that could not be read.
         let sink = if sink.has_errors() { &mut Sink::default() } else { sink };
-        let (mut merged, mut pins) = (Table::new(), Pins::default());
+        let (mut merged, mut pins) = (Table::default(), Pins::default());
         for base in &self.bases {
             apply(&mut merged, &mut pins, base.keys.clone(), sink);
         }

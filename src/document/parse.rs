@@ -79,6 +79,9 @@ pub fn value(text: &str, source: SourceId, offset: usize, level: Level, sink: &m
 
 /// Splits a dotted TOML key into its parts, each with its range in `text`.
 pub fn dotted_key(text: &str) -> Option<Vec<(String, Range<usize>)>> {
+    if let Some(parts) = bare_dotted_key(text) {
+        return Some(parts);
+    }
     if text.contains(['\n', '\r']) {
         return None;
     }
@@ -98,6 +101,20 @@ pub fn dotted_key(text: &str) -> Option<Vec<(String, Range<usize>)>> {
         }
     }
     None
+}
+
+/// Nearly every key is bare words between dots, which needs no parser. `None` for any other.
+fn bare_dotted_key(text: &str) -> Option<Vec<(String, Range<usize>)>> {
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for word in text.split('.') {
+        let is_bare = word.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
+        if word.is_empty() || !is_bare || parts.len() == limits::NESTING {
+            return None;
+        }
+        parts.push((word.to_owned(), start..start + word.len()));
+        start += word.len() + 1;
+    }
+    Some(parts)
 }
 
 struct Builder<'a> {
@@ -126,7 +143,7 @@ impl<'a> Builder<'a> {
     }
 
     fn table(&mut self, entries: DeTable<'_>, level: Level, depth: usize) -> Table {
-        let mut table = Table::with_capacity(entries.len());
+        let mut table = Table::with_capacity_and_hasher(entries.len(), Default::default());
         for (key, value) in entries {
             let name = level.fold(key.get_ref());
             let mut node = if depth == 0 && name == "cluster" {

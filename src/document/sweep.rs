@@ -32,7 +32,7 @@ pub fn runs(document: &mut Node, pins: &Pins, is_base: bool, sink: &mut Sink) ->
             sink.report(codes::WRONG_TYPE, sweep.span, format!("`sweep` takes a table, not {}", sweep.value.kind()))
                 .help("give each variable a list of values: `sweep.seed = [0, 1]`");
         }
-        set(document, Table::from([("vars".to_owned(), Node { value: Value::Broken, ..sweep })]));
+        set(document, Table::from_iter([("vars".to_owned(), Node { value: Value::Broken, ..sweep })]));
         return Vec::new();
     };
 
@@ -63,7 +63,7 @@ pub fn enter(document: &mut Node, run: &Run) {
 fn set_variables(document: &mut Node, variables: Table, cause: Span) {
     // A `vars` that is no table stays, to be reported.
     if document.get("vars").is_none_or(|vars| vars.table().is_some()) {
-        set(document, Table::from([("vars".to_owned(), Node::new(Value::Table(variables), cause))]));
+        set(document, Table::from_iter([("vars".to_owned(), Node::new(Value::Table(variables), cause))]));
     }
 }
 

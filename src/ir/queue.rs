@@ -131,7 +131,16 @@ impl LocalQueue {
 
 impl Quota {
     pub fn new(flavor: At<String>, nominal: At<Amounts>, is_on_aws: bool) -> Self {
-        Self { flavor, unit: QuotaUnit::Hosts, is_of_hosts: true, is_on_aws, nominal, borrow: None, lend: None, admission_checks: Vec::new() }
+        Self {
+            flavor,
+            unit: QuotaUnit::Hosts,
+            is_of_hosts: true,
+            is_on_aws,
+            nominal,
+            borrow: None,
+            lend: None,
+            admission_checks: Vec::new(),
+        }
     }
 
     pub fn all_of(pool: &Pool) -> Self {

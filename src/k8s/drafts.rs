@@ -1,5 +1,7 @@
 //! Objects as lowering builds them: with the origins of their fields, and the patches that are still to apply.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::Origins;
@@ -24,7 +26,8 @@ impl Draft {
 #[derive(Clone, Debug, Default)]
 pub struct Patch {
     pub remove: Vec<Removal>,
-    pub merge: Option<(Value, Origins)>,
+    /// Shared, since one patch may reach many pods.
+    pub merge: Option<Arc<(Value, Origins)>>,
 }
 
 /// One entry of `patch.remove`.

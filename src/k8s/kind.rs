@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::field;
 use super::kueue;
 use super::since;
 use crate::base::units::Version;
@@ -63,7 +64,7 @@ impl Kind {
 
     /// The kind of an object, or of a reference to one.
     pub fn of(object: &Value) -> Option<Self> {
-        Self::named(object["kind"].as_str()?)
+        Self::named(field(object, "kind").as_str()?)
     }
 
     pub const fn name(self) -> &'static str {

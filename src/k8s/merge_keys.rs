@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use super::field;
+
 /// The field by which Kubernetes merges the items of the list called `list`, if it does.
 pub fn list_key(list: &str, item: &Value) -> Option<&'static str> {
     match list {
@@ -32,9 +34,9 @@ pub fn list_key(list: &str, item: &Value) -> Option<&'static str> {
 
 /// The step that names a list item in a path: its key's value, or its index in a list without keys.
 pub fn item_name<'a>(list: &str, item: &'a Value, index: usize) -> Cow<'a, str> {
-    match list_key(list, item).and_then(|key| item.get(key)) {
+    match list_key(list, item).map(|key| field(item, key)) {
         Some(Value::String(name)) => Cow::Borrowed(name),
+        Some(Value::Null) | None => Cow::Owned(index.to_string()),
         Some(other) => Cow::Owned(other.to_string()),
-        None => Cow::Owned(index.to_string()),
     }
 }

@@ -93,7 +93,8 @@ impl Syntax {
     }
 
     fn allows(&self, c: char) -> bool {
-        c.is_ascii_alphanumeric() && (self.upper_case || !c.is_ascii_uppercase()) || self.punctuation.contains(c)
+        c.is_ascii_alphanumeric() && (self.upper_case || !c.is_ascii_uppercase())
+            || self.punctuation.chars().any(|allowed| allowed == c)
     }
 
     fn fault(&self, name: &str) -> Option<Fault> {
@@ -109,7 +110,7 @@ impl Syntax {
             Fault::Form("must start with a letter")
         } else if !self.free_ends && name.trim_matches(is_punctuation) != name {
             Fault::Form("must start and end with a letter or digit")
-        } else if is_dns && ["..", ".-", "-."].iter().any(|pair| name.contains(pair)) {
+        } else if is_dns && name.as_bytes().windows(2).any(|pair| matches!(pair, b".." | b".-" | b"-.")) {
             Fault::Form("needs a letter or digit on each side of a dot")
         } else {
             return None;

@@ -52,15 +52,16 @@ impl Room {
     }
 
     fn check(&self, pods: &Pods, resource: &str, request: At<Quantity>, host: &str, sink: &mut Sink) {
+        if !self.rules_out(*request) && *request <= self.allocatable {
+            return;
+        }
         let asked = format!("{} requests {} {}", pods.title(), shown(resource, *request), noun(resource));
         let (total, left) = (shown(resource, self.total), shown(resource, self.allocatable));
         let (code, message) = if self.rules_out(*request) {
             let all = if *request == self.total { ", of which the system keeps some" } else { "" };
             (codes::POD_TOO_LARGE, format!("{asked}; one host of {host} has {total}{all}"))
-        } else if *request > self.allocatable {
-            (codes::TIGHT_FIT, format!("{asked}; one host of {host} has {total}, and about {left} for pods"))
         } else {
-            return;
+            (codes::TIGHT_FIT, format!("{asked}; one host of {host} has {total}, and about {left} for pods"))
         };
         let about = if self.allocatable < self.total { "about " } else { "" };
         let help = if self.total.is_zero() {
@@ -114,9 +115,10 @@ pub fn excess<'a>(pods: &'a Pods, pool: &Pool) -> Option<&'a str> {
 }
 
 pub fn check_in_pool(pods: &Pods, pool: &Pool, sink: &mut Sink) {
+    let host = format!("pool {}", quoted(pool.name()));
     for (resource, request) in &pods.requests {
         if let Some(room) = Room::in_pool(pool, resource) {
-            room.check(pods, resource, *request, &format!("pool {}", quoted(pool.name())), sink);
+            room.check(pods, resource, *request, &host, sink);
         }
     }
 }

@@ -110,7 +110,8 @@ fn patch<T>(keys: &ObjectPatchKeys<T>, sink: &mut Sink) -> Patch {
     for path in IDENTITY {
         let written = patch
             .merge
-            .iter()
+            .as_deref()
+            .into_iter()
             .filter(|(value, _)| path.iter().try_fold(value, |value, step| value.get(step)).is_some());
         let removed =
             patch.remove.iter().filter(|removed| removed.path.iter().zip(path).all(|(one, other)| one == other));

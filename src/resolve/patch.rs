@@ -1,13 +1,13 @@
 //! Sorts a `patch` table into the parts that it changes.
 
-use serde_json::Value as Json;
+use std::sync::Arc;
 
 use super::context::{key_of, suggest_or_list};
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::source::{At, Span};
 use crate::base::wording::{Extent, list, quoted};
 use crate::document::dotted_key;
-use crate::k8s::{Origins, Patch, Removal};
+use crate::k8s::{Patch, Removal};
 use crate::spec::{Fields, ObjectPatchKeys, PatchKeys, PodKeys, ProgramKeys, RoleKeys, Spec, Words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,10 +72,7 @@ fn table_key(keys: &PatchKeys, part: Part) -> Option<Span> {
 }
 
 fn patch<T>(fields: &Option<At<Fields<T>>>, remove: &Words, part: &str) -> Patch {
-    Patch {
-        remove: removals(remove, part).collect(),
-        merge: fields.as_ref().map(|fields| (Json::clone(&fields.json), Origins::clone(&fields.origins))),
-    }
+    Patch { remove: removals(remove, part).collect(), merge: fields.as_ref().map(|fields| Arc::clone(&fields.written)) }
 }
 
 fn removals(paths: &Words, part: &str) -> impl Iterator<Item = Removal> {

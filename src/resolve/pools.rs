@@ -22,7 +22,7 @@ pub fn must_keep_off_spot(pod: &Pod, hardware: &Hardware, queue: Option<&Queue>,
         return false;
     }
     let is_patched_to_spot =
-        pod.patch.merge.as_ref().is_some_and(|(spec, _)| spec["nodeSelector"].get(gke::SPOT).is_some());
+        pod.patch.merge.as_deref().is_some_and(|(spec, _)| spec["nodeSelector"].get(gke::SPOT).is_some());
     if pod.node_selector.contains_key(gke::SPOT) || is_patched_to_spot {
         return false;
     }

@@ -266,7 +266,7 @@ fn word<'a>(s: &mut Scanner<'a>, depth: usize) -> Read<&'a str> {
             return Ok(s.since(start));
         } else if s.rest().is_empty() || s.rest().starts_with(is_delimiter) {
             return Ok(so_far);
-        } else {
+        } else if !s.eat_plain() {
             piece(s, depth)?;
         }
     }

@@ -51,6 +51,14 @@ impl<'a> Scanner<'a> {
         is_there
     }
 
+    /// Takes a run of characters that mean nothing to the shell, if one starts here.
+    pub fn eat_plain(&mut self) -> bool {
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.' | b'/');
+        let length = self.rest().bytes().take_while(is_plain).count();
+        self.at += length;
+        length > 0
+    }
+
     pub fn operator(&self) -> Option<&'static str> {
         let rest = self.rest();
         // These two start a word, with a process substitution.

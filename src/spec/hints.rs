@@ -2,6 +2,8 @@
 
 mod foreign;
 
+use std::sync::LazyLock;
+
 pub use foreign::may_mean;
 
 use super::{ContainerKeys, HardwareKeys, LayerKeys, PodKeys, ProgramKeys, ServingKeys, WorkloadKeys};
@@ -14,15 +16,18 @@ const MOVE_UP: &str = "move it above the first `[table]` header";
 
 /// Keys that are values at the top level, and so must come before every header.
 pub fn is_top_level(key: &str) -> bool {
-    let tables = [
-        keys_of::<WorkloadKeys>(),
-        keys_of::<HardwareKeys>(),
-        keys_of::<ContainerKeys>(),
-        keys_of::<PodKeys>(),
-        keys_of::<ProgramKeys>(),
-        keys_of::<LayerKeys>(),
-    ];
-    tables.iter().any(|keys| keys.contains(&key))
+    static KEYS: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| {
+        let tables = [
+            keys_of::<WorkloadKeys>(),
+            keys_of::<HardwareKeys>(),
+            keys_of::<ContainerKeys>(),
+            keys_of::<PodKeys>(),
+            keys_of::<ProgramKeys>(),
+            keys_of::<LayerKeys>(),
+        ];
+        tables.into_iter().flatten().copied().collect()
+    });
+    KEYS.contains(key)
 }
 
 /// The text of the `[header]` that opens a table, if one does.

@@ -1,6 +1,7 @@
 //! The escape hatch: raw Kubernetes fields, read into Kubernetes' own types to check them.
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use k8s_openapi::api::batch::v1::JobSpec;
 use k8s_openapi::api::core::v1::{Container, PodSpec};
@@ -50,8 +51,7 @@ pub struct ObjectPatchKeys<T> {
 /// Some of the fields of a `T`: just those that were written, and where.
 #[derive(Clone, Debug)]
 pub struct Fields<T> {
-    pub json: Box<Json>,
-    pub origins: Box<Origins>,
+    pub written: Arc<(Json, Origins)>,
     kind: PhantomData<T>,
 }
 
@@ -62,7 +62,7 @@ impl<'de, T: Serialize + DeserializeOwned> Deserialize<'de> for Fields<T> {
         let mut origins = keep_written(&mut value, &written, "");
         // The rest of the object is not this table's doing.
         (origins.span, origins.key) = (None, None);
-        Ok(Self { json: Box::new(value), origins: Box::new(origins), kind: PhantomData })
+        Ok(Self { written: Arc::new((value, origins)), kind: PhantomData })
     }
 }
 

@@ -14,6 +14,9 @@ use crate::k8s::view::{self, Cursor, PodSet};
 const SHORTEST_RUN_SECONDS: u64 = 600;
 
 pub fn check(workload: Cursor, pod_sets: &[PodSet], sink: &mut Sink) {
+    if pod_sets.iter().all(|pods| selector(pods).text() != "true") {
+        return;
+    }
     let requested: Vec<&PodSet> =
         pod_sets.iter().filter(|pods| pods.count() > 0 && view::has_accelerators(pods)).collect();
     let Some(first) = requested.iter().find(|pods| selector(pods).text() == "true") else {

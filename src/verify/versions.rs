@@ -15,9 +15,9 @@ pub fn check(object: Cursor, versions: &Versions, sink: &mut Sink) {
             "spec" if table.get("template").exists() => "job",
             name => name,
         };
-        for field in table.entries() {
-            if let Some(needs) = Needs::of(place, field.name, field.value) {
-                check_field(field, &needs, kind, versions, sink);
+        for (name, value) in table.value.as_object().into_iter().flatten() {
+            if let Some(needs) = Needs::of(place, name, value) {
+                check_field(table.get(name), &needs, kind, versions, sink);
             }
         }
     });

@@ -156,7 +156,8 @@ impl Scale {
     fn millis(&self, number: &str) -> Option<(u128, Rounding)> {
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         let fraction = fraction.trim_end_matches('0');
-        let digits: u128 = format!("0{whole}{fraction}").parse().ok()?;
+        let mut digits = whole.bytes().chain(fraction.bytes());
+        let digits = digits.try_fold(0_u128, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()))?;
         let scaled = digits.checked_mul(self.factor)?;
         let power = self.power + 3 - i64::try_from(fraction.len()).ok()?;
         let ten = u32::try_from(power.unsigned_abs()).ok().and_then(|p| 10u128.checked_pow(p));

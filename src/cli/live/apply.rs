@@ -23,7 +23,6 @@ use server::Server;
 /// With more workloads than this, the commands that follow each one's logs would bury the rest.
 const MOST_NEXT_STEPS: usize = 5;
 
-/// Compile specs and apply them to a cluster, server-side
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pwc apply train.pwc.toml

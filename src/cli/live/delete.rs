@@ -17,11 +17,6 @@ use crate::cli::{Failure, Result, streams};
 use crate::k8s::{items, view};
 use crate::status::Summary;
 
-/// Delete workloads by name, by filter, or all of a namespace's
-///
-/// The Services and autoscalers that `pwc apply` made for them go too, and so do
-/// shipped files, claim templates and ComputeDomains that nothing else uses. Without names, it shows what it
-/// would delete and asks first.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pwc delete llama-pretrain

@@ -21,7 +21,8 @@ const CALL_LIMIT: Duration = Duration::from_secs(120);
 /// The further time for each object that a call is given, since kubectl sends them one by one.
 const OBJECT_LIMIT: Duration = Duration::from_secs(1);
 
-/// Which cluster and namespace to talk to. `KUBECONFIG` reaches kubectl through the environment.
+// Which cluster and namespace to talk to. `KUBECONFIG` reaches kubectl through the environment.
+// clap would take a doc comment for the description of each command that has these flags.
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct Kubectl {
     /// The kubeconfig context to use [default: a spec's `cluster.context`, or the current one]

@@ -15,7 +15,6 @@ use crate::cli::specs::Options;
 use crate::cli::{Result, streams};
 use crate::status::{Resource, Summary};
 
-/// Show the JobSets and LeaderWorkerSets of a namespace, and why they wait
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pwc list

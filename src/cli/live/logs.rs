@@ -16,9 +16,6 @@ use crate::cli::{Failure, Result};
 use crate::status::{self, Diagnosis, Host, Resource, Summary, WorkloadStatus};
 use streams::{MOST_FOLLOWED, Source, Streams};
 
-/// Print a workload's output, once it has started
-///
-/// By default that is the main container of the first host or Pathways head, or in a failed job the one that failed first.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pwc logs llama-pretrain -f

@@ -20,9 +20,6 @@ use crate::compile::{Compilation, Purpose, compile};
 use crate::k8s::Object;
 use crate::status::WorkloadKind;
 
-/// Apply one workload under a fresh run id, say why it waits, and follow its logs to the end
-///
-/// Exits as `pwc wait` does. Ctrl-C leaves the workload running.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pwc run train.pwc.toml

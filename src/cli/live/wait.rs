@@ -17,10 +17,6 @@ pub const OTHER: u8 = 1;
 const TIMED_OUT: u8 = 124;
 const FAILED: u8 = 125;
 
-/// Wait until a JobSet ends, or a LeaderWorkerSet is available
-///
-/// Given a spec, it waits for all its runs. Exits 0 on success, 124 when the time is up, 125 if a workload failed, and
-/// 1 for anything else.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pwc wait llama-pretrain

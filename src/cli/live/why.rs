@@ -17,7 +17,6 @@ use crate::cli::{Failure, Result, streams};
 use crate::render::status::{Answer, human, json};
 use crate::status::{self, Snapshot, Summary};
 
-/// Say why a workload is in its state, whether waiting will help, and what to do
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pwc why llama-pretrain

@@ -165,7 +165,7 @@ impl Recovered {
                 }
                 _ => return None,
             };
-            node = table.entry(name).or_insert_with(|| Node::new(Value::Table(Table::new()), key));
+            node = table.entry(name).or_insert_with(|| Node::new(Value::Table(Table::default()), key));
         }
         let broken =
             Node { key, is_malformed: true, ..Node::new(Value::Broken, Span::new(self.source, range.clone())) };

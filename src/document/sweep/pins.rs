@@ -26,7 +26,7 @@ impl Pins {
                     .help("delete it; `--set vars.NAME=VALUE` pins an axis to one value");
                 }
                 None if entry(below, "sweep", name).is_some() => {
-                    merge(&mut self.0, Table::from([(name.clone(), variable.clone())]), Level::Raw);
+                    merge(&mut self.0, Table::from_iter([(name.clone(), variable.clone())]), Level::Raw);
                 }
                 None => {}
             }

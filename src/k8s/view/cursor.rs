@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::base::source::Span;
 use crate::base::units::Quantity;
-use crate::k8s::{Kind, Object, Origins, item_name, items, text};
+use crate::k8s::{Kind, Object, Origins, field, item_name, items, text};
 
 /// A field of an object, and the text to blame for it. An absent field has a cursor too, whose value is null.
 #[derive(Clone, Copy)]
@@ -41,15 +41,8 @@ impl<'a> Cursor<'a> {
         Kind::of(self.value)
     }
 
-    pub fn get(self, field: &'a str) -> Self {
-        // Nearly every table is small, and there comparing beats hashing.
-        let value = match self.value.as_object() {
-            Some(fields) if fields.len() <= 16 => {
-                fields.iter().find(|(name, _)| *name == field).map(|(_, value)| value)
-            }
-            _ => self.value.get(field),
-        };
-        self.field(field, value.unwrap_or(&Value::Null))
+    pub fn get(self, name: &'a str) -> Self {
+        self.field(name, field(self.value, name))
     }
 
     pub fn at(self, path: &[&'a str]) -> Self {
@@ -88,13 +81,13 @@ impl<'a> Cursor<'a> {
 
     /// The item of a list that has this `name` field.
     pub fn named(self, name: &str) -> Option<Self> {
-        self.items().find(|item| item.value["name"] == name)
+        self.items().find(|item| field(item.value, "name") == name)
     }
 
     /// The `name` field of each item.
     pub fn names(self) -> impl Iterator<Item = &'a str> + Clone {
         let items = items(self.value).iter();
-        items.filter_map(|item| item["name"].as_str())
+        items.filter_map(|item| field(item, "name").as_str())
     }
 
     /// Visits this table and every table below it, parents first.

@@ -2,6 +2,7 @@
 
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::wording::{Invalid, list, quoted, suggest_keyword};
+use crate::k8s;
 use crate::k8s::view::Cursor;
 use crate::verify::quantities;
 use crate::verify::report::Blame;
@@ -72,7 +73,8 @@ pub fn apply(rule: &Rule, table: Cursor, sink: &mut Sink) {
 
 /// The value of a field that is set, or each item of a list.
 fn values<'a>(table: Cursor<'a>, field: &'a str) -> impl Iterator<Item = Cursor<'a>> {
-    let node = table.value.get(field).map(|_| table.get(field));
+    // Most are absent, and following their origins would be wasted.
+    let node = (!k8s::field(table.value, field).is_null()).then(|| table.get(field));
     let single = node.filter(|node| node.is_set() && !node.value.is_array());
     single.into_iter().chain(node.into_iter().flat_map(Cursor::items))
 }

@@ -123,12 +123,14 @@ fn a_full_disk_is_an_error() {
 fn every_command_shows_examples_in_its_help() {
     let help = pwc(&["--help"]);
     let listed = help.ok().split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
-    let commands: Vec<_> =
-        listed.filter_map(|line| line.split_whitespace().next()).filter(|it| *it != "help").collect();
-    assert!(commands.contains(&"build"));
-    let manual = read(repo("docs/cli.md"));
-    for command in commands {
-        assert!(pwc(&[command, "--help"]).ok().contains("\nExamples:\n  "), "{command}");
+    let commands: Vec<_> = listed.filter_map(|line| line.trim().split_once(' ')).filter(|it| it.0 != "help").collect();
+    assert_eq!(commands[0].0, "build");
+    let (manual, pages) = (read(repo("docs/cli.md")), Scratch::new());
+    pages.pwc(&["man", "man/man1"]).ok();
+    for (command, summary) in commands {
+        let own = pwc(&[command, "--help"]);
+        assert!(own.ok().starts_with(summary.trim()) && own.ok().contains("\nExamples:\n  "), "{own:?}");
+        assert!(pages.read(&format!("man/man1/pwc-{command}.1")).contains("Examples:"), "{command}");
         assert!(manual.contains(&format!("`pwc {command}")), "docs/cli.md lacks {command}");
     }
 }

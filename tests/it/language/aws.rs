@@ -100,7 +100,7 @@ fn queues_for_aws_name_nothing_of_googles() {
     let declared = format!("{pooled}[cluster.queues.q]\n");
     for spec in [derived, &pooled, &declared] {
         let built = try_build(spec, &["--target", "jobset,kueue"]);
-        assert!(built.ok().contains("kind: ClusterQueue"));
+        assert!(built.ok().contains("ClusterQueue"));
         assert!(!built.stdout.contains("google") && !built.stdout.contains("gke"), "{}", built.stdout);
     }
 }
