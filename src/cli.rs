@@ -20,6 +20,8 @@ mod root;
 mod specs;
 mod streams;
 
+use std::fs;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -129,6 +131,14 @@ Examples:
         #[arg(ignore_case = true)]
         shell: Shell,
     },
+    /// Write a manual page for each command into a folder
+    #[command(after_help = "\
+Examples:
+  pwc man ~/.local/share/man/man1    then try `man pwc-build`")]
+    Man {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 impl PwcCommand {
@@ -158,6 +168,9 @@ impl PwcCommand {
                 clap_complete::generate(shell, &mut Cli::command(), "pwc", &mut script);
                 streams::print(&String::from_utf8_lossy(&script))
             }
+            Self::Man { folder } => fs::create_dir_all(&folder)
+                .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+                .map_err(|error| Failure::io("write to", folder.display(), &error)),
         }
     }
 }
