@@ -15,6 +15,7 @@ mod merge;
 mod mistake;
 mod parse;
 mod project;
+mod requires;
 mod search;
 mod straighten;
 pub mod sweep;

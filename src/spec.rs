@@ -95,6 +95,8 @@ keys! {
         unset: Words,
         /// Marks a base: `check` judges only what needs no other key, and `build` on a folder skips it. Not inherited.
         partial: bool,
+        /// The oldest release of pwc that may read this file, such as `"0.2"`. An older one says so, and reads no further.
+        requires_pwc: String,
         /// Plain values for `${{ vars.NAME }}` expressions.
         vars: Named<Anything>,
         /// Variables, each with a list of values. Every combination is a workload with a `run_id` of its own, up to

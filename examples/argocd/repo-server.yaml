@@ -8,7 +8,7 @@ spec:
     spec:
       containers:
       - name: pwc
-        image: registry.example.com/pwc:0.1.0 # any image of yours with sh and pwc on its PATH
+        image: registry.example.com/pwc:0.2.0 # your own build of packaging/Dockerfile
         command: [/var/run/argocd/argocd-cmp-server]
         securityContext:
           runAsNonRoot: true

@@ -124,6 +124,10 @@ impl Sink {
         diagnostic
     }
 
+    pub fn has(&self, code: Code) -> bool {
+        self.0.iter().any(|found| found.code == code)
+    }
+
     pub fn has_errors(&self) -> bool {
         self.0.iter().any(Diagnostic::is_error)
     }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::sweep::Pins;
-use super::{Level, Node, Table, Value, flag, flag_variables, merge, unset};
+use super::{Level, Node, Table, Value, flag, flag_variables, merge, requires, unset};
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::source::{SourceMap, Span};
 
 /// One parsed file.
 #[derive(Clone)]
 pub struct Layer {
-    /// Without `extends` and `partial`.
+    /// Without `extends`, `partial` and `requires_pwc`, which speak of this file alone.
     keys: Table,
     pub span: Span,
     completeness: Completeness,
@@ -47,6 +47,12 @@ impl Layer {
     pub fn of_file(mut file: Node, sink: &mut Sink) -> Option<Self> {
         let (weight, cluster_weight) = (file.weight(), file.get("cluster").map_or(0, Node::weight));
         let mut keys = std::mem::take(file.table_mut()?);
+        if let Some(oldest) = keys.shift_remove(requires::KEY) {
+            requires::check(&oldest, sink);
+        }
+        if sink.has(codes::PWC_TOO_OLD) {
+            return None;
+        }
         let completeness = match keys.shift_remove("partial") {
             Some(Node { value: Value::Boolean(true), key, .. }) => Completeness::Partial(key),
             Some(Node { value: Value::Boolean(false) | Value::Broken, .. }) | None => Completeness::Whole,
@@ -82,6 +88,10 @@ impl Stack {
     }
 
     pub fn merge(self, flags: &[Table], sink: &mut Sink) -> Option<Layered> {
+        // The other layers may well use keys of that newer release too.
+        if sink.has(codes::PWC_TOO_OLD) {
+            return None;
+        }
         // What an `unset` names may be in a part that could not be read.
         let sink = if sink.has_errors() { &mut Sink::default() } else { sink };
         let (mut merged, mut pins) = (Table::default(), Pins::default());
@@ -107,7 +117,9 @@ impl Stack {
 pub fn flags(assignments: &[String], sources: &mut SourceMap, sink: &mut Sink) -> Vec<Table> {
     let flags: Vec<Table> = assignments.iter().filter_map(|text| flag::parse(text, sources, sink)).collect();
     for flag in &flags {
-        if let Some((key, node)) = ["extends", "partial"].into_iter().find_map(|key| flag.get_key_value(key)) {
+        if let Some((key, node)) =
+            ["extends", "partial", requires::KEY].into_iter().find_map(|key| flag.get_key_value(key))
+        {
             sink.report(codes::UNKNOWN_KEY, node.key, format!("`{key}` cannot be set by a flag"))
                 .help("write it in the spec itself");
         }

@@ -225,7 +225,7 @@ fn pre_commit_runs_the_hooks() {
     let hooks = Scratch::with(&[(".pre-commit-hooks.yaml", &read(repo(".pre-commit-hooks.yaml")))]);
     let config = read(repo("examples/pre-commit/pre-commit-config.yaml"))
         .replace("https://git.example.com/pwc.git", hooks.path().to_str().unwrap())
-        .replace("v0.1.0", &commit_all(hooks.path()));
+        .replace(concat!("v", env!("CARGO_PKG_VERSION")), &commit_all(hooks.path()));
     let scratch = Scratch::with(&[
         (".pre-commit-config.yaml", &config),
         ("base.toml", "max_restarts = 1"),

@@ -7,6 +7,7 @@ mod flags;
 mod input;
 mod pod_keys;
 mod recovery;
+mod requires;
 mod semantics;
 mod sweeps;
 mod values;

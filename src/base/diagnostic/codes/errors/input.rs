@@ -177,4 +177,16 @@ errors! {
     /// +$ pwc build job.pwc.toml
     /// ```
     PARTIAL_SPEC = "partial-spec";
+
+    /// The `requires_pwc` of a spec, or of one of its bases, names a release that is newer than this one.
+    ///
+    /// The spec may use keys that this release lacks, so pwc reads no further. Install a newer pwc.
+    ///
+    /// ```diff
+    /// -requires_pwc = "99.0"
+    /// +requires_pwc = "0.2"
+    ///  name = "job"
+    ///  image = "app:1"
+    /// ```
+    PWC_TOO_OLD = "pwc-too-old";
 }
