@@ -4,3 +4,5 @@ mod docs;
 mod examples;
 mod layering;
 mod limits;
+mod picture;
+mod tutorial;

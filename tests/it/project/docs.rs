@@ -15,11 +15,12 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
 }
 
-/// A block is a whole spec if it names a workload or describes a cluster, and extends nothing.
+/// A block is a whole spec if it names a workload or describes a cluster, and extends nothing. The tutorial makes
+/// mistakes on purpose, and has its own test.
 #[test]
 fn every_complete_spec_compiles_without_a_warning() {
     let mut checked = 0;
-    for path in pages() {
+    for path in pages().into_iter().filter(|path| file_name(path) != "tutorial.md") {
         let page = read(&path);
         for spec in blocks(&page, "toml") {
             let table: toml::Table = spec.parse().unwrap_or_else(|error| panic!("{}: {error}", path.display()));
@@ -40,7 +41,9 @@ fn every_complete_spec_compiles_without_a_warning() {
 fn the_readme_shows_an_example_and_its_real_diagnostic() {
     let readme = read(repo("README.md"));
     let (spec, session) = (blocks(&readme, "toml")[0], blocks(&readme, "console")[0]);
-    assert!(read(repo("examples/llama-pretrain.pwc.toml")).ends_with(spec));
+    assert!(read(repo("examples/tpu-minimal.pwc.toml")).ends_with(spec));
+    let lines = read(repo("examples/tpu-minimal.yaml")).lines().count();
+    assert!(readme.contains(&format!("[{lines} lines of YAML](examples/tpu-minimal.yaml)")));
     let (command, shown) = session.split_once('\n').unwrap();
     let args = shlex::split(command.strip_prefix("$ pwc ").unwrap()).unwrap();
     let outcome = run(pwc_command(repo("")).args(args), b"");
@@ -69,7 +72,7 @@ fn links_lead_somewhere_and_the_readme_lists_every_page() {
                     .trim_start_matches('#')
                     .trim()
                     .to_lowercase()
-                    .replace(['`', ',', '.', ':'], "")
+                    .replace(['`', ',', '.', ':', '\''], "")
                     .replace(' ', "-")
             };
             let has_anchor = || read(&linked).lines().any(|line| line.starts_with('#') && slug(line) == anchor);
