@@ -54,8 +54,8 @@ use gate::Gate;
 use outcome::Outcome;
 
 /// The most specs, or runs, that go through the steps together. Only their trees are in memory at one time.
-const BATCH: usize = 128;
-/// The most that their merged trees may weigh, since each has its own copy of its bases.
+const BATCH: usize = 64;
+/// The most that their merged trees may weigh, since each may come to have its own copy of its bases.
 const BATCH_WEIGHT: usize = 4 * limits::EXPANDED_BYTES;
 
 pub fn compile(loader: &dyn Loader, request: &Request) -> Compilation {

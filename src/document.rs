@@ -23,6 +23,8 @@ mod syntax;
 mod typed;
 mod wrappers;
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 
 pub use accepted::{Accepted, accepted_at};
@@ -67,7 +69,8 @@ pub enum Value {
     Float(String),
     Boolean(bool),
     List(Vec<Node>),
-    Table(Table),
+    /// Shared until it is changed, so that specs need not copy all that they inherit.
+    Table(Arc<Table>),
     /// Stands in for a value that has been reported, and is passed over from then on.
     #[default]
     Broken,
@@ -87,7 +90,7 @@ impl Node {
 
     pub fn table_mut(&mut self) -> Option<&mut Table> {
         match &mut self.value {
-            Value::Table(table) => Some(table),
+            Value::Table(table) => Some(Arc::make_mut(table)),
             _ => None,
         }
     }
@@ -134,7 +137,7 @@ impl Node {
         match &self.value {
             Value::List(items) => items.iter().for_each(|item| item.visit_at(path, each)),
             Value::Table(table) => {
-                for (key, node) in table {
+                for (key, node) in table.iter() {
                     path.push(key);
                     node.visit_at(path, each);
                     path.pop();
@@ -157,7 +160,14 @@ impl Node {
 
     /// The weight of a whole spec, less that of its `[cluster]`, which has limits of its own.
     pub fn weight_without_cluster(&self) -> usize {
-        self.weight() - self.get("cluster").map_or(0, Self::weight)
+        let entries = self.table().into_iter().flatten().filter(|(key, _)| *key != "cluster");
+        limits::VALUE_WEIGHT + entries.map(|(key, node)| key.len() + node.weight()).sum::<usize>()
+    }
+}
+
+impl From<Table> for Value {
+    fn from(table: Table) -> Self {
+        Self::Table(Arc::new(table))
     }
 }
 

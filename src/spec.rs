@@ -180,7 +180,7 @@ pub fn read(document: &mut Node, sources: &SourceMap, sink: &mut Sink) -> Option
 /// Types the value of the key `cluster`. Many specs may share it, so it is read apart from the rest.
 pub fn read_cluster(cluster: Node, sources: &SourceMap, sink: &mut Sink) -> Option<At<ClusterKeys>> {
     let span = cluster.span;
-    let mut document = Node::new(Value::Table(Table::from_iter([("cluster".to_owned(), cluster)])), span);
+    let mut document = Node::new(Value::from(Table::from_iter([("cluster".to_owned(), cluster)])), span);
     let spec: Spec = document::read(&mut document, &|unknown| hints::cure(unknown, sources), sink)?;
     size::check_cluster(document.get("cluster")?, sink);
     spec.cluster

@@ -44,7 +44,8 @@ fn are_identical(one: &Node, other: &Node) -> bool {
     }
     match (&one.value, &other.value) {
         (Value::Table(one), Value::Table(other)) => {
-            one.keys().eq(other.keys()) && one.values().zip(other.values()).all(|(a, b)| are_identical(a, b))
+            Arc::ptr_eq(one, other)
+                || (one.keys().eq(other.keys()) && one.values().zip(other.values()).all(|(a, b)| are_identical(a, b)))
         }
         (Value::List(one), Value::List(other)) => {
             one.len() == other.len() && one.iter().zip(other).all(|(a, b)| are_identical(a, b))

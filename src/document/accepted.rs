@@ -51,7 +51,7 @@ fn nest(path: &[Option<&str>], level: Level) -> Node {
         [Some(key), rest @ ..] => {
             let key = level.fold(key);
             let node = nest(rest, level.below(&key));
-            Value::Table(Table::from_iter([(key, node)]))
+            Value::from(Table::from_iter([(key, node)]))
         }
     };
     Node::new(value, Span::default())

@@ -49,7 +49,7 @@ pub fn parse(assignment: &str, sources: &mut SourceMap, sink: &mut Sink) -> Opti
     };
     for (key, span) in keys.into_iter().rev() {
         node.key = span;
-        node = Node::new(Value::Table(Table::from_iter([(key, node)])), span);
+        node = Node::new(Value::from(Table::from_iter([(key, node)])), span);
     }
     node.table_mut().map(std::mem::take)
 }

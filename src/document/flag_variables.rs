@@ -1,6 +1,7 @@
 //! `--set vars.NAME=VALUE`, which is read against what the files say of that variable.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::interpolate::variables_read;
 use super::{Node, Table, Value};
@@ -20,7 +21,7 @@ pub struct Undeclared {
 
 /// Makes numbers of the decimals in `flag` that the files do not give as text, and notes what they do not give at all.
 pub fn read(flag: &mut Table, files: &Table, undeclared: &mut Vec<Undeclared>) {
-    let none = Node::new(Value::Table(Table::default()), Span::default());
+    let none = Node::new(Value::from(Table::default()), Span::default());
     if let Some(variables) = flag.get_mut("vars") {
         read_at(variables, Some(files.get("vars").unwrap_or(&none)), &["vars"], undeclared);
     }
@@ -29,7 +30,7 @@ pub fn read(flag: &mut Table, files: &Table, undeclared: &mut Vec<Undeclared>) {
 fn read_at(node: &mut Node, declared: Option<&Node>, path: &[&str], undeclared: &mut Vec<Undeclared>) {
     match &mut node.value {
         Value::Table(table) => {
-            for (key, inner) in table {
+            for (key, inner) in Arc::make_mut(table) {
                 let path = [path, &[key]].concat();
                 if let Some(siblings) = declared.and_then(Node::table).filter(|table| !table.contains_key(key)) {
                     undeclared.push(Undeclared {

@@ -6,6 +6,7 @@ mod links;
 mod unfilled;
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 pub use links::{variable_links, variables_read};
 
@@ -35,7 +36,7 @@ pub fn interpolate(document: &mut Node, sources: &SourceMap, sink: &mut Sink) ->
     };
     let mut scope = Table::default();
     let vars = table.get("vars").cloned();
-    let vars = vars.unwrap_or_else(|| Node::new(Value::Table(Table::default()), Span::default()));
+    let vars = vars.unwrap_or_else(|| Node::new(Value::from(Table::default()), Span::default()));
     unfilled::warn_in_vars(&vars, sink);
     scope.insert("vars".to_owned(), vars);
     let mut evaluator = Evaluator {
@@ -94,9 +95,13 @@ struct Evaluator<'a> {
 
 impl Evaluator<'_> {
     fn fill(&mut self, node: &mut Node) {
+        // A table that is left alone stays shared with its base.
+        if !may_use_variables(node) {
+            return;
+        }
         match &mut node.value {
             Value::List(items) => items.iter_mut().for_each(|item| self.fill(item)),
-            Value::Table(table) => table.values_mut().for_each(|item| self.fill(item)),
+            Value::Table(table) => Arc::make_mut(table).values_mut().for_each(|item| self.fill(item)),
             Value::Text(text) => {
                 if let Some(near_miss) = unfilled::near_miss(text, &self.scope["vars"]) {
                     self.sink.invalid(codes::UNFILLED_VARIABLE, node.span, near_miss);
@@ -269,6 +274,16 @@ impl Evaluator<'_> {
     fn position(&self, written: &str, string: Span) -> Span {
         let range = self.sources.get(string.source).and_then(|source| source.find(written, string.range()));
         range.map_or(string, |range| string.part(range))
+    }
+}
+
+/// Every expression has one of these characters, and so has every [`unfilled::near_miss`].
+fn may_use_variables(node: &Node) -> bool {
+    match &node.value {
+        Value::Text(text) => text.bytes().any(|byte| matches!(byte, b'$' | b'{')),
+        Value::List(items) => items.iter().any(may_use_variables),
+        Value::Table(table) => table.values().any(may_use_variables),
+        _ => false,
     }
 }
 

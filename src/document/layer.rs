@@ -107,7 +107,7 @@ impl Stack {
         for flag in flags {
             apply(&mut merged, &mut pins, flag, sink);
         }
-        let document = Node::new(Value::Table(merged), own.span);
+        let document = Node::new(Value::from(merged), own.span);
         flag_variables::warn_of_unread(undeclared, &document, sink);
         Some(Layered { document, completeness: own.completeness, pins })
     }

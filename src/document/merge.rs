@@ -1,6 +1,7 @@
 //! How one layer lands on another. `extends`, `--set` and the inheritance of roles all come through here.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::{Level, Node, Table, Value, dotted_key};
 use crate::base::diagnostic::{Sink, codes};
@@ -15,7 +16,7 @@ pub fn merge(base: &mut Table, layer: Table, level: Level) {
             && let Some(existing) = base.get_mut(&key)
             && let (Value::Table(below), Value::Table(above)) = (&mut existing.value, &mut node.value)
         {
-            merge(below, std::mem::take(above), level.below(&key));
+            merge(Arc::make_mut(below), std::mem::take(Arc::make_mut(above)), level.below(&key));
             existing.as_text = None;
         } else if let (Level::Keys, "unset", Some(existing)) = (level, key.as_str(), base.get_mut(&key)) {
             // A role's `unset` acts after all layers, so one layer's must not undo another's.

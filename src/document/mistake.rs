@@ -1,6 +1,7 @@
 //! Why a value does not fit its type: serde's error, kept as facts until it is put into words.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::de::{self, Expected, Unexpected};
 
@@ -78,7 +79,7 @@ impl Mistake {
     /// The node at fault.
     pub fn locate<'a>(&self, root: &'a mut Node) -> Option<&'a mut Node> {
         self.path.iter().rev().try_fold(root, |node, step| match (&mut node.value, step) {
-            (Value::Table(table), Step::Key(key)) => table.get_mut(key),
+            (Value::Table(table), Step::Key(key)) => Arc::make_mut(table).get_mut(key),
             (Value::List(items), Step::Item(index)) => items.get_mut(*index),
             _ => None,
         })

@@ -37,7 +37,7 @@ pub fn file(text: &str, source: SourceId, sink: &mut Sink) -> Option<Node> {
 fn tree(root: DeTable<'_>, file: &str, source: SourceId, sink: &mut Sink) -> Option<Node> {
     let mut builder = Builder { file, ..Builder::new(source, 0, sink) };
     let table = builder.table(root, Level::Keys, 0);
-    builder.finish(Node::new(Value::Table(table), Span::new(source, 0..0)))
+    builder.finish(Node::new(Value::from(table), Span::new(source, 0..0)))
 }
 
 /// A file that was converted twice has two byte order marks, or two carriage returns to a line.
@@ -202,7 +202,7 @@ impl<'a> Builder<'a> {
                 let items = items.into_iter().map(|item| self.node(item, level, depth + 1));
                 Value::List(items.collect())
             }
-            DeValue::Table(entries) => Value::Table(self.table(entries, level, depth)),
+            DeValue::Table(entries) => Value::from(self.table(entries, level, depth)),
         };
         Node::new(value, span)
     }

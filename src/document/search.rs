@@ -36,7 +36,7 @@ impl Node {
                 }
             }
             Value::Table(table) => {
-                for (key, node) in table {
+                for (key, node) in table.iter() {
                     path.push(key);
                     node.search(span, covers(node.key, span), path, found);
                     path.pop();

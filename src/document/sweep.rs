@@ -63,7 +63,7 @@ pub fn enter(document: &mut Node, run: &Run) {
 fn set_variables(document: &mut Node, variables: Table, cause: Span) {
     // A `vars` that is no table stays, to be reported.
     if document.get("vars").is_none_or(|vars| vars.table().is_some()) {
-        set(document, Table::from_iter([("vars".to_owned(), Node::new(Value::Table(variables), cause))]));
+        set(document, Table::from_iter([("vars".to_owned(), Node::new(Value::from(variables), cause))]));
     }
 }
 

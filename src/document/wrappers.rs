@@ -164,7 +164,7 @@ impl<'de> Visitor<'de> for Tree {
             return Err(de::Error::invalid_type(de::Unexpected::Map, &self));
         }
         let entries = std::iter::from_fn(|| entries.next_entry().transpose());
-        entries.collect::<Result<Table, _>>().map(Value::Table)
+        entries.collect::<Result<Table, _>>().map(Value::from)
     }
 }
 

@@ -93,8 +93,11 @@ impl Syntax {
     }
 
     fn allows(&self, c: char) -> bool {
-        c.is_ascii_alphanumeric() && (self.upper_case || !c.is_ascii_uppercase())
-            || self.punctuation.chars().any(|allowed| allowed == c)
+        match c {
+            'a'..='z' | '0'..='9' => true,
+            'A'..='Z' => self.upper_case,
+            _ => self.punctuation.chars().any(|allowed| allowed == c),
+        }
     }
 
     fn fault(&self, name: &str) -> Option<Fault> {

@@ -20,6 +20,10 @@ pub struct Origins {
 
 impl Origins {
     pub fn child(&self, step: &str) -> Option<&Self> {
+        // As in [`super::field`], comparing a few names beats hashing one.
+        if self.children.len() <= 8 {
+            return self.children.iter().find(|(name, _)| *name == step).map(|(_, child)| child);
+        }
         self.children.get(step)
     }
 

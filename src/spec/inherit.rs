@@ -109,7 +109,7 @@ pub fn merged_roles(document: &Node) -> Vec<Node> {
     let leaders = tables.iter().filter_map(|group| Some(inherit(group.clone(), group.get("leader")?, sink)));
     tables.extend(leaders.collect::<Vec<_>>());
     tables.push(head_of(document, sink));
-    tables.into_iter().map(|table| Node::new(Value::Table(table), document.span)).collect()
+    tables.into_iter().map(|table| Node::new(Value::from(table), document.span)).collect()
 }
 
 /// What a group inherits.
@@ -158,5 +158,5 @@ pub(super) fn inherit(mut inherited: Table, own: &Node, sink: &mut Sink) -> Tabl
 
 /// Every value has been judged where it was written, and keys that are not `T`'s are meant for others.
 fn retype<T: DeserializeOwned>(table: Table) -> Option<T> {
-    document::read_part(&Node::new(Value::Table(table), Span::default()))
+    document::read_part(&Node::new(Value::from(table), Span::default()))
 }

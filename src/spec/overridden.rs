@@ -1,5 +1,7 @@
 //! Top-level keys that every group replaces.
 
+use std::sync::Arc;
+
 use super::HardwareKeys;
 use super::inherit::{inherit, inheritable};
 use crate::base::diagnostic::{Sink, codes};
@@ -31,7 +33,7 @@ pub fn warn_of_overridden_keys(document: &Node, sources: &SourceMap, sink: &mut 
     let is_own = |key: Span| {
         key.source == document.span.source || sources.get(key.source).is_some_and(|it| it.kind == SourceKind::Flag)
     };
-    Node::new(Value::Table(unused), document.span).visit(&mut |path, node| {
+    Node::new(Value::from(unused), document.span).visit(&mut |path, node| {
         // A list's items have no keys of their own.
         if node.table().is_none() && node.key != node.span && is_own(node.key) && !node.is_broken() {
             let message = format!("every group overrides {}, so this has no effect", quoted(&path.join(".")));
@@ -43,7 +45,7 @@ pub fn warn_of_overridden_keys(document: &Node, sources: &SourceMap, sink: &mut 
 fn drop_inherited(unused: &mut Table, merged: &Table) {
     unused.retain(|key, node| match (merged.get(key), &mut node.value) {
         (Some(Node { value: Value::Table(merged), .. }), Value::Table(inner)) => {
-            drop_inherited(inner, merged);
+            drop_inherited(Arc::make_mut(inner), merged);
             !inner.is_empty()
         }
         (Some(theirs), _) => theirs.replaced.is_some_and(|replaced| replaced.key == node.key),

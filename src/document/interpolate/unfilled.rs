@@ -21,10 +21,6 @@ pub fn warn_in_vars(node: &Node, sink: &mut Sink) {
 
 /// The first of the spec's variables that stands in another tool's brackets, as in `{{ vars.lr }}` or `${vars.lr}`.
 pub fn near_miss(text: &str, vars: &Node) -> Option<Invalid> {
-    // Far quicker than the search below, and most text has none.
-    if !text.contains("vars.") {
-        return None;
-    }
     text.match_indices("vars.").find_map(|(at, prefix)| {
         let (before, name) = (text[..at].trim_end(), identifier(&text[at + prefix.len()..]));
         let opener = ["{{", "${", "$(", "$"].into_iter().find(|opener| before.ends_with(opener))?;

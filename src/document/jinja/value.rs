@@ -138,7 +138,7 @@ pub fn from_engine(
         }
         ValueKind::Map => {
             let entry = |key: Value| Ok((key.to_string(), node(&value.get_item(&key).unwrap_or_default())?));
-            document::Value::Table(value.try_iter()?.map(entry).collect::<Result<_, ExpressionError>>()?)
+            value.try_iter()?.map(entry).collect::<Result<document::Table, ExpressionError>>()?.into()
         }
         _ => return Err(error::undefined()),
     })

@@ -4,6 +4,7 @@
 //! is read as it was written or is known to be missing.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use toml::de::{DeTable, DeValue};
 
@@ -158,14 +159,14 @@ impl Recovered {
             level = level.below(&name);
             key = Span::new(self.source, step_range.clone());
             let table = match &mut node.value {
-                Value::Table(table) => table,
+                Value::Table(table) => Arc::make_mut(table),
                 // Under a `[[header]]`, the statement belongs to the latest item.
                 Value::List(items) => {
                     items.iter_mut().rfind(|item| item.span.range().start < range.start)?.table_mut()?
                 }
                 _ => return None,
             };
-            node = table.entry(name).or_insert_with(|| Node::new(Value::Table(Table::default()), key));
+            node = table.entry(name).or_insert_with(|| Node::new(Value::from(Table::default()), key));
         }
         let broken =
             Node { key, is_malformed: true, ..Node::new(Value::Broken, Span::new(self.source, range.clone())) };

@@ -136,9 +136,9 @@ fn overlaid(value: &Node, pin: &Node) -> Node {
     let mut node = pin.clone();
     match (&value.value, &pin.value, &pin.as_text) {
         (Value::Table(below), Value::Table(above), _) => {
-            let mut table: Table = below.clone();
-            merge(&mut table, above.clone(), Level::Raw);
-            node.value = Value::Table(table);
+            let mut table = Table::clone(below);
+            merge(&mut table, Table::clone(above), Level::Raw);
+            node.value = Value::from(table);
         }
         // As for any variable that the files give as text.
         (Value::Text(_), Value::Float(_), Some(text)) => node.value = Value::Text(text.to_string()),

@@ -199,7 +199,7 @@ fn node(value: &Value, level: Level) -> Node {
         Value::Array(items) => document::Value::List(items.iter().map(|item| node(item, level)).collect()),
         Value::Object(table) => {
             let folded = table.iter().map(|(key, value)| (level.fold(key), value));
-            document::Value::Table(folded.map(|(key, value)| (key.clone(), node(value, level.below(&key)))).collect())
+            document::Table::from_iter(folded.map(|(key, value)| (key.clone(), node(value, level.below(&key))))).into()
         }
         other => document::Value::Text(other.as_str().unwrap().to_owned()),
     };
