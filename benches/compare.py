@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs the benchmark, and prints Markdown. Each file in `cases/` is one case, with a function `run`.
 
-    benches/install-peers && cargo build --release && benches/compare.py
+    benches/install-peers && packaging/build && benches/compare.py
 
 Needs Linux, GNU time and unshare. Everything runs in an empty network namespace.
 """
@@ -25,13 +25,14 @@ def main() -> None:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--case", action="append", choices=CASES, help="run only this case; may be repeated")
-    parser.add_argument("--pwc", type=Path, default=REPO / "target/release/pwc")
+    packaged = next(REPO.glob("target/packaging/archive/pwc-*/pwc"), Path("the packaged pwc"))
+    parser.add_argument("--pwc", type=Path, default=packaged, help="by default, the one that packaging/build made")
     parser.add_argument("--peers", type=Path, default=cache / "pwc-bench", help="where install-peers put them")
     parser.add_argument("--rounds", type=int, default=20, help="runs of a quick command; a slow one gets a quarter")
     args = parser.parse_args()
+    if not args.pwc.exists():
+        sys.exit(f"{args.pwc} is missing; see --help")
     pwc = args.pwc.resolve()
-    if not pwc.exists():
-        sys.exit(f"{pwc} is missing; see --help")
     if not shutil.which("time") or not shutil.which("unshare"):
         sys.exit("GNU time and unshare must be on PATH")
     if ISOLATED not in os.environ:

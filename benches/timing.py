@@ -25,6 +25,12 @@ class Bench:
         """For commands that take seconds."""
         return max(1, self.rounds // 4)
 
+    def peer(self, path: str) -> str:
+        """A program that install-peers provides."""
+        if not (self.peers / path).exists():
+            sys.exit(f"{self.peers / path} is missing; run benches/install-peers")
+        return str(self.peers / path)
+
 
 @dataclass
 class Subject:

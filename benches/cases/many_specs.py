@@ -1,42 +1,32 @@
-"""`pwc check` on a folder of specs that share a base and a cluster."""
+"""`pwc check` on copies of layered-prod under different names, against taplo, which only parses them."""
 
 import shutil
 from pathlib import Path
 
-from timing import REPO, Bench, Subject, measure
+from timing import REPO, Bench, Subject, measure, output
 
-BASE = """partial = true
-namespace = "research"
-queue = "research"
-image = "us-docker.pkg.dev/acme/ml/maxtext:2026-12-01"
-max_restarts = 3
-env.PYTHONUNBUFFERED = 1
-mounts.data = { path = "/data", bucket = "acme-datasets", read_only = true }
-sidecars.metrics.image = "otel/opentelemetry-collector:0.110.0"
-"""
+BASES = ["base.pwc.toml", "cluster.pwc.toml"]
 
 
 def run(bench: Bench) -> None:
-    pwc, rounds = bench.pwc, bench.slow_rounds
-    Path("base.toml").write_text(BASE)
-    shutil.copy(REPO / "examples/cluster.pwc.toml", "cluster.toml")
+    spec = (REPO / "examples/layered-prod.pwc.toml").read_text()
+    for base in BASES:
+        shutil.copy(REPO / "examples" / base, base)
+        spec = spec.replace(f'"{base}"', f'"../{base}"')
     subjects = []
     for count in (500, 5000):
         folder = Path(f"specs-{count}")
         folder.mkdir()
         for index in range(count):
-            (folder / f"run-{index}.pwc.toml").write_text(
-                f'extends = ["../base.toml", "../cluster.toml"]\nname = "run-{index}"\n'
-                f'accelerator = "v6e-16"\nslices = {1 + index % 2}\n'
-                f'command = "python3 train.py --seed={index} --run=${{{{ name }}}}"\n'
-            )
+            (folder / f"run-{index}.pwc.toml").write_text(spec.replace('-prod"', f'-{index}"'))
         proof = f"checked {count} files: no problems"
-        subjects.append(Subject(f"{count} specs", [pwc, "check", str(folder)], proof))
-    measure(subjects, rounds)
-    print(f"| pwc check, median of {rounds} | Time, ms | ÷ the first | Cores used | Peak memory, MiB |")
-    print("|---|--:|--:|--:|--:|")
+        subjects.append(Subject(f"pwc check, {count:,} specs", [bench.pwc, "check", str(folder)], proof))
+    taplo = bench.peer("conda/bin/taplo")
+    name = f"{output(taplo, '--version').strip()} lint --no-schema, 5,000 specs"
+    subjects.append(Subject(name, [taplo, "lint", "--no-schema", "specs-5000/*.toml"], "total=5000"))
+
+    measure(subjects, bench.rounds)
+    print(f"| Median of {bench.rounds} | Time, ms | Cores used | Peak memory, MiB |")
+    print("|---|--:|--:|--:|")
     for it in subjects:
-        print(
-            f"| {it.name} | {it.milliseconds:.0f} | {it.milliseconds / subjects[0].milliseconds:.1f} "
-            f"| {sum(it.cpu) / sum(it.wall):.1f} | {it.peak_mib:.1f} |"
-        )
+        print(f"| {it.name} | {it.milliseconds:.0f} | {sum(it.cpu) / sum(it.wall):.1f} | {it.peak_mib:.1f} |")

@@ -1,6 +1,5 @@
 """One build, against the tools that people use today."""
 
-import sys
 from pathlib import Path
 
 from timing import REPO, Bench, Subject, measure, output
@@ -22,10 +21,7 @@ workload.export_yaml("/dev/stdout")
 
 
 def run(bench: Bench) -> None:
-    pwc, peers, rounds = bench.pwc, bench.peers, bench.rounds
-    for needed in (peers / "xpk", peers / "pathwaysutils", peers / "conda"):
-        if not needed.exists():
-            sys.exit(f"{needed} is missing; run benches/install-peers")
+    pwc, rounds = bench.pwc, bench.rounds
 
     # helm and kustomize get the finished manifest, which is the least work that they could do.
     manifest = output(pwc, "build", str(SPEC))
@@ -36,7 +32,7 @@ def run(bench: Bench) -> None:
     Path("base/kustomization.yaml").write_text("resources: [jobset.yaml]\n")
     Path("base/jobset.yaml").write_text(manifest)
 
-    helm, kustomize = str(peers / "conda/bin/helm"), str(peers / "conda/bin/kustomize")
+    helm, kustomize = bench.peer("conda/bin/helm"), bench.peer("conda/bin/kustomize")
     xpk = [
         "--dry-run",
         "--skip-validation",
@@ -54,12 +50,11 @@ def run(bench: Bench) -> None:
     ]
     ours = Subject("pwc build", [pwc, "build", str(SPEC)])
     subjects = [
-        Subject("/bin/true", ["/bin/true"], proof=""),
         ours,
         Subject(f"kustomize build {output(kustomize, 'version').strip()}", [kustomize, "build", "base"]),
         Subject(f"helm template {output(helm, 'version', '--template={{.Version}}')}", [helm, "template", "chart"]),
-        Subject("xpk 1.16.0 workload create --dry-run", [str(peers / "xpk/bin/xpk"), "workload", "create", *xpk]),
-        Subject("pathwaysutils 0.1.14 export_yaml", [str(peers / "pathwaysutils/bin/python"), "-c", PATHWAYSUTILS]),
+        Subject("xpk 1.16.0 workload create --dry-run", [bench.peer("xpk/bin/xpk"), "workload", "create", *xpk]),
+        Subject("pathwaysutils 0.1.14 export_yaml", [bench.peer("pathwaysutils/bin/python"), "-c", PATHWAYSUTILS]),
     ]
     measure(subjects, rounds)
     print(f"| One workload, median of {rounds} | Time, ms | Range | ÷ pwc | Peak memory, MiB | ÷ pwc |")
