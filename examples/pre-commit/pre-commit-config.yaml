@@ -1,4 +1,4 @@
-# Copy to .pre-commit-config.yaml. Drop `-system` to have pre-commit build pwc itself.
+# Copy to .pre-commit-config.yaml. These hooks use the pwc on PATH; with wheel.yaml, pre-commit installs one.
 repos:
 - repo: https://git.example.com/pwc.git
   rev: v0.2.0
