@@ -44,9 +44,10 @@ use std::sync::Arc;
 use std::{iter, mem};
 
 use crate::base::diagnostic::Sink;
-use crate::base::source::Loader;
+use crate::base::source::{Loader, SourceMap};
 use crate::base::{limits, parallel};
-use crate::document::{self, Files, OpenedRoot, Table};
+use crate::document::sweep::Run;
+use crate::document::{self, Files, Loaded, OpenedRoot, Table};
 use crate::ir::Cluster;
 use crate::ship::Shipper;
 use cluster_cache::ClusterCache;
@@ -124,6 +125,14 @@ struct Pending<'a> {
     beside: HashMap<usize, Arc<Cluster>>,
 }
 
+/// A spec, or one run of its sweep, whose layers are merged.
+struct PendingRun<'a> {
+    spec: &'a Pending<'a>,
+    position: usize,
+    merged: single::Merged<'a>,
+    run: Option<Run>,
+}
+
 /// One outcome for each spec, or for each of its runs.
 fn compile_each(
     specs: &[Pending<'_>],
@@ -137,47 +146,67 @@ fn compile_each(
     for specs in specs.chunks(BATCH) {
         let loaded = document::load(&Vec::from_iter(specs.iter().map(|spec| spec.root)), files);
         let heaviest = loaded.iter().map(|spec| spec.stack.weight()).fold(1, usize::max);
-        let (size, sources) = (BATCH.min(BATCH_WEIGHT.div_ceil(heaviest)), &files.sources);
+        let size = BATCH.min(BATCH_WEIGHT.div_ceil(heaviest));
         let mut loaded = loaded.into_iter();
         for specs in specs.chunks(size) {
-            let merged = parallel::map(specs.iter().zip(&mut loaded), |(spec, loaded)| {
-                single::merge(spec.input, loaded, flags, spec.gate, request)
-            });
-            // A run gets its copy of the spec only when its turn comes.
-            let runs = specs.iter().zip(merged).flat_map(|(spec, (merged, runs))| {
-                let copies = iter::repeat_n(merged, runs.len()).zip(runs).enumerate();
-                let wanted =
-                    copies.filter(|(position, _)| spec.beside.is_empty() || spec.beside.contains_key(position));
-                wanted.map(move |(position, run)| ((spec, position), run))
-            });
-            let mut runs = runs.peekable();
+            let mut runs = merge(specs, &mut loaded, flags, request).peekable();
             while runs.peek().is_some() {
-                let (places, batch): (Vec<_>, Vec<_>) = runs.by_ref().take(size).unzip();
-                let mut merged = parallel::map(batch, |(merged, run)| merged.fill(run, request, sources));
-                for run in &mut merged {
-                    run.ship(shipper);
-                }
-                let clusters = clusters.compile(merged.iter().map(single::Merged::cluster), sources);
-                let batch = merged.into_iter().zip(clusters).zip(places);
-                let compiled = parallel::map(batch, |((merged, cluster), (spec, position))| {
-                    let joined = spec.beside.get(&position).map(|other| cluster.beside(other));
-                    let outcome = single::compile(merged, joined.as_ref().unwrap_or(&cluster), request, sources);
-                    Outcome { spec: spec.index, position, ..outcome }
-                });
-                for mut outcome in compiled {
-                    if let Some(earlier) = outcomes.last().filter(|earlier| earlier.spec == outcome.spec) {
-                        outcome.share_origins(earlier);
-                    }
-                    let first_run = outcomes.partition_point(|earlier| earlier.spec < outcome.spec);
-                    if let Some(first) = outcomes.get_mut(first_run).and_then(|first| first.analysis.as_mut())
-                        && let Some(later) = outcome.analysis.take()
-                    {
-                        first.add_run(*later);
-                    }
-                    outcomes.push(outcome);
+                let batch = runs.by_ref().take(size);
+                for outcome in compile_runs(batch, request, &files.sources, shipper, &mut clusters) {
+                    add(&mut outcomes, outcome);
                 }
             }
         }
     }
     outcomes
+}
+
+/// The runs of these specs. Each gets its copy of the spec only when its turn comes.
+fn merge<'a>(
+    specs: &'a [Pending<'a>],
+    loaded: impl Iterator<Item = Loaded>,
+    flags: &[Table],
+    request: &Request,
+) -> impl Iterator<Item = PendingRun<'a>> {
+    let merged = parallel::map(specs.iter().zip(loaded), |(spec, loaded)| {
+        single::merge(spec.input, loaded, flags, spec.gate, request)
+    });
+    specs.iter().zip(merged).flat_map(|(spec, (merged, runs))| {
+        let copies = iter::repeat_n(merged, runs.len()).zip(runs).enumerate();
+        let wanted = copies.filter(|(position, _)| spec.beside.is_empty() || spec.beside.contains_key(position));
+        wanted.map(move |(position, (merged, run))| PendingRun { spec, position, merged, run })
+    })
+}
+
+fn compile_runs<'a>(
+    batch: impl Iterator<Item = PendingRun<'a>>,
+    request: &Request,
+    sources: &SourceMap,
+    shipper: &mut Shipper<'_>,
+    clusters: &mut ClusterCache,
+) -> Vec<Outcome> {
+    let mut filled = parallel::map(batch, |it| (it.spec, it.position, it.merged.fill(it.run, request, sources)));
+    for (_, _, merged) in &mut filled {
+        merged.ship(shipper);
+    }
+    let clusters = clusters.compile(filled.iter().map(|(_, _, merged)| merged.cluster()), sources);
+    parallel::map(filled.into_iter().zip(clusters), |((spec, position, merged), cluster)| {
+        let joined = spec.beside.get(&position).map(|other| cluster.beside(other));
+        let outcome = single::compile(merged, joined.as_ref().unwrap_or(&cluster), request, sources);
+        Outcome { spec: spec.index, position, ..outcome }
+    })
+}
+
+/// To save memory, a run shares its origins with the one before it, and joins its analysis to that of the first.
+fn add(outcomes: &mut Vec<Outcome>, mut outcome: Outcome) {
+    if let Some(earlier) = outcomes.last().filter(|earlier| earlier.spec == outcome.spec) {
+        outcome.share_origins(earlier);
+    }
+    let first_run = outcomes.partition_point(|earlier| earlier.spec < outcome.spec);
+    if let Some(first) = outcomes.get_mut(first_run).and_then(|first| first.analysis.as_mut())
+        && let Some(later) = outcome.analysis.take()
+    {
+        first.add_run(*later);
+    }
+    outcomes.push(outcome);
 }

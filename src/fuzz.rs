@@ -124,7 +124,9 @@ fn show(compilation: &Compilation) {
     diagnostics::human(&report, Colour::Off);
     diagnostics::json(&report);
     if !compilation.has_errors() {
-        compilation.specs.iter().for_each(|spec| drop(plan::plan(spec, compilation)));
+        for spec in &compilation.specs {
+            plan::plan(spec, compilation);
+        }
         let objects: Vec<_> = compilation.objects().collect();
         let values = objects.iter().map(|object| object.value.clone()).collect();
         assert_eq!(yaml::objects(&manifests::yaml(&objects)).ok(), Some(values));
@@ -185,14 +187,11 @@ mod tests {
                 let donor: Vec<_> = random.choice(&seeds).unwrap().split_inclusive(|&byte| byte == b'\n').collect();
                 let at = random.usize(..=bytes.len());
                 let line_start = bytes[..at].iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
-                match random.bool() {
-                    true => drop(bytes.splice(line_start..line_start, random.choice(donor).unwrap().iter().copied())),
-                    false => {
-                        drop(bytes.splice(
-                            at..bytes.len().min(at + random.usize(..3)),
-                            random.choice(PIECES).unwrap().bytes(),
-                        ))
-                    }
+                if random.bool() {
+                    bytes.splice(line_start..line_start, random.choice(donor).unwrap().iter().copied());
+                } else {
+                    let replaced = at..bytes.len().min(at + random.usize(..3));
+                    bytes.splice(replaced, random.choice(PIECES).unwrap().bytes());
                 }
             }
             let outcome = std::panic::catch_unwind(|| target(&bytes));

@@ -163,9 +163,10 @@ fn remove(
     };
     let (parent, mut steps) = descend(root, parents)?;
     let (index, name) = find(parent, steps.last().map_or("", String::as_str), last)?;
-    match parent {
-        Value::Array(items) => drop(items.remove(index)),
-        other => drop(other.as_object_mut().map(|fields| fields.shift_remove(last))),
+    if let Some(items) = parent.as_array_mut() {
+        items.remove(index);
+    } else if let Some(fields) = parent.as_object_mut() {
+        fields.shift_remove(last);
     }
     steps.push(name);
     // What the cluster then misses is this removal's doing.

@@ -4,7 +4,6 @@ use std::iter;
 use std::sync::Arc;
 
 use super::cluster::queue_objects;
-use crate::base::diagnostic::Sink;
 use crate::base::source::Span;
 use crate::document::{Found, Link, Node, covers};
 use crate::ir::{Cluster, Group, Hosts, Queue, Workload};
@@ -69,7 +68,7 @@ impl Analysis {
 
     /// What one of the cluster's queues could admit in each pool; see [`quota::room`].
     pub fn room(&self, queue: &Queue) -> Vec<(String, String)> {
-        quota::room(&self.cluster, &queue_objects(&self.cluster, &mut Sink::default()), &queue.name)
+        quota::room(&self.cluster, &queue_objects(&self.cluster), &queue.name)
     }
 }
 

@@ -6,7 +6,6 @@ use indexmap::IndexMap;
 
 use super::cluster::{queue_objects, with_named_queues};
 use super::link::{Compilation, CompiledSpec};
-use crate::base::diagnostic::Sink;
 use crate::ir::Cluster;
 use crate::quota::{self, AtOnce, Demand};
 
@@ -31,7 +30,7 @@ pub fn at_once<'a>(spec: &'a CompiledSpec, compilation: &'a Compilation) -> Vec<
     let count = |(cluster, first, runs): (&Cluster, &'a str, Vec<Vec<Demand>>)| {
         let completed = with_named_queues(cluster, quota::namespaces(&Vec::from_iter(runs.iter().flatten())));
         let cluster = completed.as_ref().unwrap_or(cluster);
-        RunsInCluster { first, queues: quota::at_once(&runs, cluster, &queue_objects(cluster, &mut Sink::default())) }
+        RunsInCluster { first, queues: quota::at_once(&runs, cluster, &queue_objects(cluster)) }
     };
     by_cluster.into_values().map(count).collect()
 }

@@ -64,6 +64,13 @@ impl CompiledCluster {
         Self { joined: Some(joined), ..self.clone() }
     }
 
+    /// Whether no phase had anything to say of it.
+    pub fn is_clean(&self) -> bool {
+        [&self.found_by_typing, &self.found_by_resolving, &self.lowered.diagnostics]
+            .iter()
+            .all(|found| found.is_empty())
+    }
+
     /// The cluster for which a spec's pods are made.
     pub fn for_pods(&self) -> &Cluster {
         self.joined.as_ref().unwrap_or(&self.described)
@@ -89,8 +96,7 @@ impl CompiledCluster {
 impl Lowered {
     fn new(cluster: &Arc<Cluster>) -> Self {
         let mut sink = Sink::default();
-        let mut objects = queue_objects(cluster, &mut sink);
-        objects.extend(patch::apply(lower::kueue::priority_classes(&cluster.priorities), &mut sink));
+        let objects = all_objects(cluster, &mut sink);
         if !sink.has_errors() {
             verify::kueue::check(&objects, cluster, &mut sink);
         }
@@ -108,13 +114,20 @@ impl Lowered {
     }
 }
 
-pub fn queue_objects(cluster: &Cluster, sink: &mut Sink) -> Vec<Object> {
-    patch::apply(lower::kueue::cluster(cluster, cluster.flavors()), sink)
+/// Its Kueue objects and its PriorityClasses.
+pub fn all_objects(cluster: &Cluster, sink: &mut Sink) -> Vec<Object> {
+    let mut objects = patch::apply(lower::kueue::cluster(cluster, cluster.flavors()), sink);
+    objects.extend(patch::apply(lower::kueue::priority_classes(&cluster.priorities), sink));
+    objects
 }
 
-/// For a cluster whose mistakes have been reported already.
+/// The Kueue objects of a cluster whose mistakes have been reported already.
+pub fn queue_objects(cluster: &Cluster) -> Vec<Object> {
+    patch::apply(lower::kueue::cluster(cluster, cluster.flavors()), &mut Sink::default())
+}
+
 pub fn supplies(cluster: &Arc<Cluster>) -> Supplies {
-    Supplies::new(Arc::clone(cluster), queue_objects(cluster, &mut Sink::default()))
+    Supplies::new(Arc::clone(cluster), queue_objects(cluster))
 }
 
 /// Where there are pools but no queues, each queue that a workload names has all of every pool.

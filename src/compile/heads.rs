@@ -6,7 +6,6 @@ use super::cluster::queue_objects;
 use super::findings::Findings;
 use super::foreign_queues::ForeignQueues;
 use super::outcome::Outcome;
-use crate::base::diagnostic::Sink;
 use crate::ir::Cluster;
 use crate::quota::{self, Demand};
 
@@ -23,7 +22,7 @@ pub fn check(specs: &[Outcome], foreign: &ForeignQueues, findings: &mut Findings
     }
     for (cluster, members) in by_cluster.into_values().filter(|(_, members)| members.len() > 1) {
         let (indexes, demands): (Vec<usize>, Vec<&Demand>) = members.into_iter().unzip();
-        let objects = queue_objects(cluster, &mut Sink::default());
+        let objects = queue_objects(cluster);
         for (position, found) in quota::heads_left_over(&demands, cluster, &objects) {
             let index = indexes[position];
             let spec = &specs[index];

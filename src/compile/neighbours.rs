@@ -110,7 +110,7 @@ fn check_servers(specs: &[Outcome], foreign: &ForeignQueues, warn: &mut dyn FnMu
     for (index, spec) in specs.iter().enumerate() {
         for demand in spec.workloads.iter().flat_map(|workload| &workload.server_demands) {
             let own = spec.queues_digest.map(|digest| (digest, &spec.cluster));
-            if let Some((digest, cluster)) = foreign.owner_with_digest(demand).filter(|_| own.is_none()).or(own)
+            if let Some((digest, cluster)) = own.or_else(|| foreign.owner_with_digest(demand))
                 && let Some(queue) = quota::queue_of(demand, cluster)
             {
                 let (_, owners, demands) = by_queue.entry((digest, &queue.name)).or_insert((cluster, vec![], vec![]));

@@ -4,7 +4,9 @@
 //! error that they find is reported only if it rests on no key that is unknown. Quota and most warnings wait for a
 //! whole spec.
 
-use super::cluster::queue_objects;
+use std::sync::Arc;
+
+use super::cluster::{self, CompiledCluster};
 use super::premises::is_sound;
 use super::request::Request;
 use super::workload;
@@ -14,7 +16,7 @@ use crate::base::source::SourceMap;
 use crate::document::{Completeness, Node};
 use crate::ir::Cluster;
 use crate::spec::{self, Roles, Spec, Unknown};
-use crate::{lower, patch, resolve, verify};
+use crate::{resolve, verify};
 
 /// Warnings that rest on one value, and so are given for a base too.
 const ABOUT_ONE_VALUE: [codes::Code; 4] =
@@ -24,6 +26,7 @@ const ABOUT_ONE_VALUE: [codes::Code; 4] =
 pub fn judge(
     spec: &Spec,
     document: &Node,
+    cluster: &CompiledCluster,
     completeness: Completeness,
     reported: &[Diagnostic],
     request: &Request,
@@ -37,7 +40,7 @@ pub fn judge(
     }
     let mut salvage = Salvage { document, unknown, errors: Vec::new(), warnings: Vec::new() };
     if !is_past_limits(reported) {
-        salvage.run(spec, request, sources);
+        salvage.run(spec, cluster, request, sources);
     }
     if is_base { salvage.errors.into_iter().map(as_warning).chain(salvage.warnings).collect() } else { salvage.errors }
 }
@@ -61,9 +64,13 @@ struct Salvage<'a> {
 }
 
 impl Salvage<'_> {
-    fn run(&mut self, spec: &Spec, request: &Request, sources: &SourceMap) -> Option<()> {
+    fn run(&mut self, spec: &Spec, compiled: &CompiledCluster, request: &Request, sources: &SourceMap) -> Option<()> {
         let mut sink = Sink::default();
-        let cluster = self.cluster(sources, &mut sink);
+        let cluster = if compiled.is_clean() {
+            Arc::clone(&compiled.described)
+        } else {
+            Arc::new(self.cluster(sources, &mut sink))
+        };
         let mut workload = None;
         if !self.is_only_cluster(sources) {
             let roles = Roles::new(spec, self.document, &mut sink)?;
@@ -72,9 +79,10 @@ impl Salvage<'_> {
         self.keep_sound(sink)?;
 
         let mut sink = Sink::default();
-        let mut objects = queue_objects(&cluster, &mut sink);
-        objects.extend(patch::apply(lower::kueue::priority_classes(&cluster.priorities), &mut sink));
-        verify::kueue::check(&objects, &cluster, &mut sink);
+        if !compiled.is_clean() {
+            let objects = cluster::all_objects(&cluster, &mut sink);
+            verify::kueue::check(&objects, &cluster, &mut sink);
+        }
         if let Some(workload) = &workload {
             let objects = workload::objects(workload, &mut sink);
             verify::verify(&objects, workload, &mut sink);
@@ -82,6 +90,7 @@ impl Salvage<'_> {
         self.keep_sound(sink)
     }
 
+    /// What can be made of a `[cluster]` that has mistakes.
     fn cluster(&self, sources: &SourceMap, sink: &mut Sink) -> Cluster {
         let node = self.document.get("cluster").cloned();
         let keys = node.and_then(|node| spec::read_cluster(node, sources, &mut Sink::default()));

@@ -112,7 +112,9 @@ impl Shared {
         for object in objects {
             let key = [object.kind(), object.namespace().unwrap_or_default(), object.name()].map(String::from);
             match self.0.entry(key) {
-                Entry::Vacant(place) => drop(place.insert(object)),
+                Entry::Vacant(place) => {
+                    place.insert(object);
+                }
                 Entry::Occupied(first) if first.get().value != object.value => {
                     let (again, first) = difference(Cursor::root(&object), Cursor::root(first.get()));
                     report_rivals(object.kind(), object.name(), again, first, sink);

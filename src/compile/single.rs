@@ -177,7 +177,15 @@ impl Job<'_> {
 
         if is_base || sink.has_errors() {
             let reported = sink.clone().finish();
-            sink.extend(salvage::judge(&spec, document, completeness, &reported, self.request, self.sources));
+            sink.extend(salvage::judge(
+                &spec,
+                document,
+                self.cluster,
+                completeness,
+                &reported,
+                self.request,
+                self.sources,
+            ));
         }
     }
 

@@ -6,7 +6,6 @@ use indexmap::IndexMap;
 
 use super::cluster::{queue_objects, with_named_queues};
 use super::link::Compilation;
-use crate::base::diagnostic::Sink;
 use crate::ir::Cluster;
 use crate::k8s::{Kind, Object};
 use crate::quota::{self, Demand, PoolUsage};
@@ -24,7 +23,7 @@ pub fn queue_usage(compilation: &Compilation) -> Vec<PoolUsage> {
             known.extend(demands);
         } else {
             // Specs that extend one file may each have a copy of it.
-            let objects = queue_objects(cluster, &mut Sink::default());
+            let objects = queue_objects(cluster);
             let content = objects.iter().map(|object| object.value.to_string()).collect();
             clusters.entry(content).or_insert((cluster, Vec::new())).1.extend(demands);
         }
@@ -38,13 +37,13 @@ pub fn queue_usage(compilation: &Compilation) -> Vec<PoolUsage> {
         let demands: Vec<&Demand> = demands.iter().collect();
         let completed = with_named_queues(cluster, quota::namespaces(&demands));
         let cluster = completed.as_ref().unwrap_or(cluster);
-        rows.extend(quota::usage(&demands, cluster, &queue_objects(cluster, &mut Sink::default())));
+        rows.extend(quota::usage(&demands, cluster, &queue_objects(cluster)));
     }
     rows
 }
 
 /// The ClusterQueues that the specs declare, whether or not pwc manages them.
 pub fn declared_queues(compilation: &Compilation) -> Vec<Object> {
-    let objects = compilation.clusters.iter().flat_map(|cluster| queue_objects(cluster, &mut Sink::default()));
+    let objects = compilation.clusters.iter().flat_map(|cluster| queue_objects(cluster));
     objects.filter(|object| object.is(Kind::ClusterQueue)).collect()
 }

@@ -293,7 +293,9 @@ fn expression_length(text: &str) -> Option<usize> {
     let mut bytes = text.bytes().enumerate().take(limits::EXPRESSION_BYTES).skip(OPEN.len());
     while let Some((at, byte)) = bytes.next() {
         match (quote, byte) {
-            (Some(_), b'\\') => drop(bytes.next()),
+            (Some(_), b'\\') => {
+                bytes.next();
+            }
             (Some(open), _) if open == byte => quote = None,
             (None, b'"' | b'\'') => quote = Some(byte),
             (None, b'{') => depth += 1,

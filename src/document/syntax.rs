@@ -218,7 +218,9 @@ impl ErrorSite<'_> {
                 Some(_) => {}
                 None if first == '#' => closer = Some("\n"),
                 None if "[{".contains(first) => open.push(end - rest.len()),
-                None if "]}".contains(first) => drop(open.pop()),
+                None if "]}".contains(first) => {
+                    open.pop();
+                }
                 None => {
                     closer = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| rest.starts_with(quote));
                     skip = closer.map_or(skip, str::len);

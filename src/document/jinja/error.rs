@@ -44,6 +44,10 @@ impl From<minijinja::Error> for ExpressionError {
         match error.kind() {
             ErrorKind::OutOfFuel => Self::TooLarge,
             _ if error.detail().is_some_and(|detail| detail.contains("too large")) => Self::TooLarge,
+            _ if error.detail().is_some_and(|detail| detail.contains("recursion")) => invalid(
+                "this expression is nested too deeply: about 70 brackets may be open at once",
+                "compute the value outside the spec, and pass it with `--set`",
+            ),
             ErrorKind::UndefinedError => undefined(),
             ErrorKind::SyntaxError | ErrorKind::BadEscape => invalid(
                 "this is not a valid expression",

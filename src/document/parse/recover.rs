@@ -172,7 +172,9 @@ impl Recovered {
             Node { key, is_malformed: true, ..Node::new(Value::Broken, Span::new(self.source, range.clone())) };
         match node.table_mut() {
             // The line was to add to a table that other lines fill, under a key that is not typed yet.
-            Some(table) if !table.is_empty() => drop(table.insert(String::new(), broken)),
+            Some(table) if !table.is_empty() => {
+                table.insert(String::new(), broken);
+            }
             _ => *node = broken,
         }
         Some(())

@@ -196,3 +196,11 @@ fn an_expression_pays_only_for_the_variables_that_it_reads() {
         build(&format!("name = 'job'\nimage = 'app:1'\n{}", String::from_iter(lines)), &[]);
     }
 }
+
+#[test]
+fn brackets_that_go_too_deep_are_told_the_limit() {
+    let nested = |depth| format!("${{{{ {}1{} }}}}", "(".repeat(depth), ")".repeat(depth));
+    let spec = |depth| format!("name = 'a'\nimage = 'a:1'\nenv.A = '{}'", nested(depth));
+    assert_eq!(build(&spec(70), &[]), build(&spec(0), &[]));
+    assert_mentions(&refused(&spec(80), &[]), &["about 70 brackets"]);
+}
