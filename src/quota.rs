@@ -36,8 +36,9 @@ pub use derive::{contested_pools, derive, namespaces};
 pub use fit::tolerates;
 pub use heads::heads_left_over;
 pub use host::{noun, shown};
-pub use required::{queue_of, require_own_targets, require_queues};
+pub use required::{require_own_targets, require_queues};
 pub use room::room;
+pub use route::queue_of;
 pub use supplies::Supplies;
 pub use supply::{hash_hosts, terms};
 pub use usage::{Fit, PoolUsage, usage};
@@ -56,7 +57,7 @@ pub fn check(demands: &[Demand], supplies: &Supplies, sink: &mut Sink) {
     let mut by_queue = indexmap::IndexMap::<Option<&str>, Vec<&Demand>>::new();
     let demands = claims::counted(demands, cluster);
     for demand in demands.iter() {
-        let is_queued = demand.queue.is_some() || route::default_queue(demand, cluster).is_some();
+        let is_queued = route::is_queued(demand, cluster);
         check_integration(demand, cluster, sink);
         for pods in &demand.pods {
             check_features(pods, is_queued, cluster, sink);

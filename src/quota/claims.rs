@@ -37,7 +37,7 @@ pub fn counted<'a>(demands: &'a [Demand], cluster: &Cluster) -> Cow<'a, [Demand]
 pub fn check(demand: &Demand, cluster: &Cluster, sink: &mut Sink) {
     let mapped = &cluster.device_classes;
     let is_declared = cluster.declares_queue(demand.queue.as_ref().map_or(DEFAULT, |name| name.as_str()));
-    let is_queued = demand.queue.is_some() || route::default_queue(demand, cluster).is_some();
+    let is_queued = route::is_queued(demand, cluster);
     let counts_claims = !mapped.is_empty() || (is_declared && *cluster.versions.kueue >= since::kueue::COUNTS_CLAIMS);
     if !is_queued || !counts_claims {
         return;

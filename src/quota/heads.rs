@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use super::candidate::Candidate;
 use super::demand::{Demand, Pods};
 use super::fit::mismatch;
+use super::route::queue_of;
 use super::supply::Supply;
 use super::{host, topology};
 use crate::base::diagnostic::{Diagnostic, Sink, codes};
@@ -71,7 +72,7 @@ pub fn heads_left_over(demands: &[&Demand], cluster: &Cluster, objects: &[Object
     let mut supplies = HashMap::new();
     let (mut used, mut heads, mut found) = (Usage::new(), HashMap::<&str, u64>::new(), Vec::new());
     for (position, demand) in demands.iter().enumerate() {
-        let Some(queue) = demand.queue.as_ref().map(|queue| queue.as_str()) else { continue };
+        let Some(queue) = queue_of(demand, cluster).map(|queue| queue.name.as_str()) else { continue };
         let supply = supplies.entry(queue).or_insert_with(|| Supply::new(cluster, objects, Some(queue)));
         let mut with_this = used.clone();
         let offers: Option<Vec<usize>> =
@@ -80,7 +81,8 @@ pub fn heads_left_over(demands: &[&Demand], cluster: &Cluster, objects: &[Object
         used = with_this;
         for (pods, index) in demand.pods.iter().zip(offers).filter(|(pods, _)| pods.is_alone_on_host) {
             let Some(offer) = supply.offers.get(index) else { continue };
-            let (pool, hosts) = (offer.pool, u64::from(offer.pool.hosts.count()));
+            let pool = offer.pool;
+            let Some(hosts) = pool.host_count() else { continue };
             let count = heads.entry(pool.name()).or_default();
             let had_room = *count <= hosts;
             *count = count.saturating_add(*pods.count);

@@ -3,24 +3,15 @@
 use indexmap::IndexSet;
 
 use super::demand::Demand;
-use super::route::default_queue;
+use super::route::queue_of;
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::wording::{list, quoted};
 use crate::hardware::{GPU_LABEL, TPU_ACCELERATOR_LABEL};
-use crate::ir::{Cluster, Queue};
+use crate::ir::Cluster;
 use crate::k8s::view::{self, Cursor};
 use crate::k8s::{Kind, Object};
-
-/// The queue that a workload's `queue` leads to, or that Kueue gives it.
-pub fn queue_of<'a>(demand: &Demand, cluster: &'a Cluster) -> Option<&'a Queue> {
-    let found = match &demand.queue {
-        Some(name) => cluster.route(name, demand.namespace.as_ref().map(|it| it.as_str())),
-        None => default_queue(demand, cluster),
-    };
-    found.map(|(_, queue)| queue)
-}
 
 /// `span` takes the blame for a key that is missing.
 pub fn require_queues(demands: &[Demand], cluster: &Cluster, span: Span, sink: &mut Sink) {

@@ -22,8 +22,22 @@ pub enum Route<'a> {
 }
 
 /// Kueue gives a workload that names no queue to the LocalQueue `default`, if its namespace has one.
-pub fn default_queue<'a>(demand: &Demand, cluster: &'a Cluster) -> Option<(&'a LocalQueue, &'a Queue)> {
+fn default_queue<'a>(demand: &Demand, cluster: &'a Cluster) -> Option<(&'a LocalQueue, &'a Queue)> {
     cluster.route(DEFAULT, Some(namespace(demand).unwrap_or(DEFAULT)))
+}
+
+/// The queue that a workload's `queue` leads to, or that Kueue gives it.
+pub fn queue_of<'a>(demand: &Demand, cluster: &'a Cluster) -> Option<&'a Queue> {
+    let found = match &demand.queue {
+        Some(name) => cluster.route(name, namespace(demand)),
+        None => default_queue(demand, cluster),
+    };
+    found.map(|(_, queue)| queue)
+}
+
+/// Whether Kueue manages the workload, through a queue that pwc may or may not know.
+pub fn is_queued(demand: &Demand, cluster: &Cluster) -> bool {
+    demand.queue.is_some() || default_queue(demand, cluster).is_some()
 }
 
 pub fn route<'a>(demand: &Demand, cluster: &'a Cluster, objects: &[Object], sink: &mut Sink) -> Route<'a> {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::admit::{self, Usage};
+use super::claims;
 use super::demand::Demand;
 use super::over_quota::Measure;
 use super::route::{self, Route};
@@ -33,8 +34,9 @@ pub enum Fit {
 
 /// A row for each pool of each queue. `objects` are the cluster's, and demands on other queues are left out.
 pub fn usage(demands: &[&Demand], cluster: &Cluster, objects: &[Object]) -> Vec<PoolUsage> {
+    let counted = Vec::from_iter(demands.iter().map(|demand| claims::counted(std::slice::from_ref(demand), cluster)));
     let mut by_queue = HashMap::<&str, Vec<&Demand>>::new();
-    for demand in demands {
+    for demand in counted.iter().flat_map(|demands| demands.iter()) {
         if let Route::Through(queue) = route::route(demand, cluster, objects, &mut Sink::default()) {
             by_queue.entry(&queue.name).or_default().push(demand);
         }
@@ -50,7 +52,9 @@ pub fn usage(demands: &[&Demand], cluster: &Cluster, objects: &[Object]) -> Vec<
         }
         for (index, offer) in supply.offers.iter().enumerate() {
             let demand = |resource: &str| used.get(&(index, resource)).copied().unwrap_or_default();
-            rows.extend(row(&queue.name, offer, workloads[index], &demand));
+            if let Some(row) = row(&queue.name, offer, workloads[index], &demand) {
+                rows.push(row);
+            }
         }
     }
     rows

@@ -164,6 +164,21 @@ solo = { quota.v6e.slices = 1 }\n";
 }
 
 #[test]
+fn by_queue_counts_claimed_devices() {
+    let base = "partial = true\nimage = 'a:1'\nqueue = 'q'\nresources.cpu = 1
+claims.dev = { class = 'dev.example.com', count = 3 }
+[cluster]
+device_classes.'dev.example.com' = 'example.com/dev'
+pools.cpu = { accelerator = 'n2-standard-64', resources.'example.com/dev' = 4 }
+queues.q = {}\n";
+    let [a, b] = ["a", "b"].map(|name| format!("extends = 'base.toml'\nname = '{name}'\n"));
+    let folder = Scratch::with(&[("base.toml", base), ("a.pwc.toml", &a), ("b.pwc.toml", &b)]);
+    let outcome = folder.pwc(&["plan", ".", "--by-queue"]);
+    let row = Vec::from_iter(outcome.ok().lines().skip(1).flat_map(str::split_whitespace)).join(" ");
+    assert_eq!(row, "q cpu 2 6 of `example.com/dev` 4 0 no, some will wait");
+}
+
+#[test]
 fn a_change_of_quota_is_shown_as_it_was_written() {
     let cluster = "[cluster]\npools.v6e = { accelerator = 'v6e-16', slices = 8 }\nqueues.q.quota.v6e.slices = 2\n";
     let cluster = format!(

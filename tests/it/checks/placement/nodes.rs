@@ -94,6 +94,26 @@ fn a_queue_must_not_admit_more_heads_than_fit() {
 }
 
 #[test]
+fn heads_are_counted_in_the_queue_that_they_reach_and_only_against_a_known_size() {
+    let unsized_quota = "quota = { small = {}, large = {}, cpu.resources = { cpu = 999, memory = '4Ti' } }";
+    for (size, queue, expected) in [
+        (", nodes = 1", "team.local_queues = ['default/q']".to_owned(), "crowded-heads"),
+        (", nodes = 1", format!("q.{unsized_quota}"), "crowded-heads"),
+        ("", format!("q.{unsized_quota}"), ""),
+    ] {
+        let cluster = format!(
+            "[cluster.pools]\ncpu = {{ accelerator = 'n2-standard-64'{size} }}\n\
+             small.accelerator = 'v6e-8'\nlarge.accelerator = 'v6e-16'\n[cluster.queues]\n{queue}"
+        );
+        let [a, b] = ["v6e-8", "v6e-16"].map(|it| job(&format!("queue = 'q'; accelerator = '{it}'; {PATHWAYS}")));
+        let b = b.replace("'job'", "'other'");
+        let project = Scratch::with(&[("a.pwc.toml", &a), ("b.pwc.toml", &b), ("cluster.pwc.toml", &cluster)]);
+        let found = project.pwc(&["check", ".", "--format", "json"]).diagnostics();
+        assert_eq!(Vec::from_iter(found.iter().map(|it| it.code.as_str())).join(" "), expected, "{size} {queue}");
+    }
+}
+
+#[test]
 fn the_heads_of_a_run_count_together() {
     let cluster = |nodes| {
         format!(
