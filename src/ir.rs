@@ -71,7 +71,7 @@ impl Workload {
         workers.chain(leaders).chain(self.pathways.iter().map(|pathways| &pathways.head))
     }
 
-    /// The value of the key `name`.
+    /// The name as the user wrote it, without the run id.
     pub fn typed_name(&self) -> At<String> {
         let suffix = self.run_id.as_ref().map(|id| format!("-{id}")).unwrap_or_default();
         self.name.with(self.name.strip_suffix(&suffix).unwrap_or(&self.name).to_owned())
@@ -134,7 +134,7 @@ pub struct Leader {
     pub pod: Pod,
     /// A pod without accelerators, besides the group's hosts.
     pub is_extra: bool,
-    /// Whether it has keys of its own, and so needs its own template whatever they come to.
+    /// Whether the spec has a `[leader]`. It then gets its own template, even one that equals the workers'.
     pub is_declared: bool,
 }
 

@@ -8,6 +8,7 @@ pub mod kueue;
 pub mod launcher;
 mod lws;
 mod pod;
+mod policies;
 mod restricted;
 mod serve;
 mod volume;
@@ -19,7 +20,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use crate::base::source::At;
 use crate::ir::choices::Target;
 use crate::ir::{Entries, Workload};
-use crate::k8s::labels::kueue as kueue_labels;
+use crate::k8s::labels::kueue::{PRIORITY_CLASS, QUEUE};
 use crate::k8s::{Draft, Trace};
 
 /// `name` is the workload's, with its hash if it has one.
@@ -40,7 +41,7 @@ fn metadata(workload: &Workload, name: &At<String>) -> (ObjectMeta, Trace) {
     let metadata = ObjectMeta {
         name: Some(name.value.clone()),
         namespace: traced(workload.namespace.as_ref(), &["metadata", "namespace"], &mut trace),
-        labels: map(&workload.labels, &["metadata", "labels"], &mut trace),
+        labels: traced_map(&workload.labels, &["metadata", "labels"], &mut trace),
         ..ObjectMeta::default()
     };
     (metadata, trace)
@@ -50,25 +51,32 @@ fn metadata(workload: &Workload, name: &At<String>) -> (ObjectMeta, Trace) {
 fn controller_metadata(workload: &Workload, name: &At<String>, mut annotations: Entries) -> (ObjectMeta, Trace) {
     let (mut metadata, mut trace) = metadata(workload, name);
     annotations.extend(workload.annotations.clone());
-    metadata.annotations = map(&annotations, &["metadata", "annotations"], &mut trace);
-    if let Some(queue) = &workload.queue {
-        trace.mark(&["metadata", "labels", kueue_labels::QUEUE], queue.span);
-        metadata.labels.get_or_insert_default().insert(kueue_labels::QUEUE.to_owned(), queue.value.clone());
-    }
-    if let Some(class) = &workload.workload_priority {
-        trace.mark(&["metadata", "labels", kueue_labels::PRIORITY_CLASS], class.span);
-        metadata.labels.get_or_insert_default().insert(kueue_labels::PRIORITY_CLASS.to_owned(), class.value.clone());
+    metadata.annotations = traced_map(&annotations, &["metadata", "annotations"], &mut trace);
+    for (label, value) in [(QUEUE, &workload.queue), (PRIORITY_CLASS, &workload.workload_priority)] {
+        if let Some(value) = traced(value.as_ref(), &["metadata", "labels", label], &mut trace) {
+            metadata.labels.get_or_insert_default().insert(label.to_owned(), value);
+        }
     }
     (metadata, trace)
 }
 
 /// The value, after recording its span as the origin of the field at `path`.
 fn traced<T: Clone>(value: Option<&At<T>>, path: &[&str], trace: &mut Trace) -> Option<T> {
-    value.inspect(|value| trace.mark(path, value.span)).map(|value| value.value.clone())
+    let value = value?;
+    trace.mark(path, value.span);
+    Some(value.value.clone())
+}
+
+/// Like [`traced`], for a list whose items go by their index. `None` if it is empty.
+fn traced_list<T: Clone>(items: &[At<T>], path: &[&str], trace: &mut Trace) -> Option<Vec<T>> {
+    non_empty(items.iter().enumerate().map(|(index, item)| {
+        trace.origins.entry(path).entry(&[&index.to_string()]).set(item.span);
+        item.value.clone()
+    }))
 }
 
 /// Like [`traced`], for a table of text. `None` if it is empty.
-fn map(entries: &Entries, path: &[&str], trace: &mut Trace) -> Option<BTreeMap<String, String>> {
+fn traced_map(entries: &Entries, path: &[&str], trace: &mut Trace) -> Option<BTreeMap<String, String>> {
     for (key, value) in entries {
         trace.mark_named(&[path, &[key]].concat(), value.key, value.span);
     }

@@ -1,9 +1,9 @@
 //! What the final pods demand, and whether the cluster can give it.
 //!
 //! `demand` reads workloads and `supply` reads Kueue's objects, both after patches. `route` finds a workload's
-//! queue, and `cohort` what that can borrow. `fit` says where a pod can run
-//! and where Kueue would put it, and `admit` plays admission through on an idle cluster. `packing` then puts the
-//! admitted pods on nodes. `derive` goes the other way, from demand to queues.
+//! queue, and `cohort` what that can borrow. `fit` says where a pod can run and where Kueue would put it, and `admit`
+//! simulates admission on an idle cluster. `packing` then puts the admitted pods on nodes. `derive` goes the other way,
+//! from demand to queues.
 
 mod admit;
 mod at_once;
@@ -13,10 +13,12 @@ mod claims;
 mod cohort;
 mod demand;
 mod derive;
+mod features;
 mod fit;
 mod heads;
 mod host;
 mod host_network;
+mod measure;
 mod no_pool;
 mod over_quota;
 mod packing;
@@ -26,6 +28,7 @@ mod route;
 mod stages;
 mod supplies;
 mod supply;
+mod terms;
 mod topology;
 mod usage;
 
@@ -35,37 +38,34 @@ pub use demand::{Demand, demands};
 pub use derive::{contested_pools, derive, namespaces};
 pub use fit::tolerates;
 pub use heads::heads_left_over;
-pub use host::{noun, shown};
+pub use measure::{noun, shown};
 pub use required::{require_own_targets, require_queues};
 pub use room::room;
 pub use route::queue_of;
 pub use supplies::Supplies;
-pub use supply::{hash_hosts, terms};
+pub use terms::{hash_hosts, terms};
 pub use usage::{Fit, PoolUsage, usage};
 
-use crate::base::diagnostic::{Sink, codes};
-use crate::base::wording::{quoted, suggest};
-use crate::ir::Cluster;
-use crate::k8s::labels::gke;
-use crate::k8s::{Kind, Release, since};
-use demand::Pods;
+use indexmap::IndexMap;
+
+use crate::base::diagnostic::Sink;
 use route::Route;
 
 /// Checks one workload's demands against a cluster.
 pub fn check(demands: &[Demand], supplies: &Supplies, sink: &mut Sink) {
     let cluster = supplies.cluster();
-    let mut by_queue = indexmap::IndexMap::<Option<&str>, Vec<&Demand>>::new();
+    let mut by_queue = IndexMap::<Option<&str>, Vec<&Demand>>::new();
     let demands = claims::counted(demands, cluster);
     for demand in demands.iter() {
         let is_queued = route::is_queued(demand, cluster);
-        check_integration(demand, cluster, sink);
+        features::check_integration(demand, cluster, sink);
         for pods in &demand.pods {
-            check_features(pods, is_queued, cluster, sink);
+            features::check_pods(pods, is_queued, cluster, sink);
         }
         claims::check(demand, cluster, sink);
         host_network::check(demand, cluster, sink);
         if is_queued {
-            check_workload_priority(demand, cluster, sink);
+            features::check_workload_priority(demand, cluster, sink);
         }
         match route::route(demand, cluster, supplies.objects(), sink) {
             Route::Through(queue) => by_queue.entry(Some(&queue.name)).or_default().push(demand),
@@ -80,95 +80,10 @@ pub fn check(demands: &[Demand], supplies: &Supplies, sink: &mut Sink) {
     for (queue, demands) in by_queue {
         supplies.with(queue, |supply| match demands.as_slice() {
             // Kueue holds quota for all of a JobSet's stages at once. Without it, they take turns.
-            [only] if queue.is_none() => only.by_stage().for_each(|stage| admit::admit(&[&stage], supply, sink)),
+            [only] if queue.is_none() && only.has_stages() => {
+                only.by_stage().for_each(|stage| admit::admit(&[&stage], supply, sink));
+            }
             all => admit::admit(all, supply, sink),
         });
-    }
-}
-
-fn check_workload_priority(demand: &Demand, cluster: &Cluster, sink: &mut Sink) {
-    let known = &cluster.workload_priorities;
-    let Some(name) = demand.workload_priority.as_ref().filter(|name| !known.contains_key(name.as_str())) else {
-        return;
-    };
-    if cluster.queues.is_empty() && known.is_empty() {
-        return;
-    }
-    let help = if cluster.priority_names().any(|priority| priority == **name) {
-        format!(
-            "that is a priority of pods: write `priority = \"{name}\"`, or add it to `[cluster.workload_priorities]`"
-        )
-        .into()
-    } else {
-        suggest(name, known.keys().map(String::as_str))
-            .unwrap_or_else(|| "add it to `[cluster.workload_priorities]`".into())
-    };
-    let message = format!("the cluster has no WorkloadPriorityClass {}, so Kueue would never queue this", quoted(name));
-    sink.report(codes::UNKNOWN_WORKLOAD_PRIORITY, name.span, message).help(help);
-}
-
-/// What only Kueue can do, and some of it only from a certain release on.
-fn check_features(pods: &Pods, is_queued: bool, cluster: &Cluster, sink: &mut Sink) {
-    let kueue = cluster.versions.kueue;
-    let slicing = pods.slicing.map(|slicing| (slicing.span, slicing.kueue_needed()));
-    if let Some((span, (needed, feature))) = slicing.filter(|(_, (needed, _))| *kueue < *needed) {
-        sink.report(codes::VERSION_TOO_OLD, span, format!("{feature} needs Kueue {needed} or later"))
-            .also(kueue.span(), format!("the cluster has {kueue}"))
-            .help("upgrade Kueue and `cluster.kueue`, or use whole node pools");
-    }
-    if is_queued {
-        if slicing.is_none_or(|(_, (needed, _))| *kueue >= needed) {
-            check_topology(pods, kueue, sink);
-        }
-        if let Some(level) = pods.levels.first()
-            && pods.requests.is_empty()
-            && cluster.pools.is_empty()
-        {
-            let message = format!("{} requests nothing, so Kueue cannot place it", pods.title());
-            sink.report(codes::UNPLACEABLE_POD, level.span, message).help(no_pool::SET_RESOURCES);
-        }
-        return;
-    }
-    let level = pods.levels.first().map(|level| (level.span, "`place`"));
-    let placed = slicing.map(|(span, (_, feature))| (span, feature)).or(level);
-    let flex = pods.selector.get(gke::QUEUED).map(|flex| (flex.span, "flex capacity"));
-    for (rule, used) in [(codes::PLACEMENT_NEEDS_QUEUE, placed), (codes::FLEX_NEEDS_QUEUE, flex)] {
-        if let Some((span, feature)) = used {
-            let message = format!("{feature} works only through Kueue, and this spec has no `queue`");
-            sink.report(rule, span, message).help("set `queue` to a LocalQueue that has these nodes");
-        }
-    }
-}
-
-fn check_topology(pods: &Pods, kueue: Release, sink: &mut Sink) {
-    let Some(span) = pods.slicing.map(|slicing| slicing.span).or(pods.levels.first().map(|level| level.span)) else {
-        return;
-    };
-    let by_default = since::kueue::TOPOLOGY_BY_DEFAULT;
-    let diagnostic = if *kueue < since::kueue::TOPOLOGY {
-        sink.report(codes::VERSION_TOO_OLD, span, format!("`place` needs Kueue {by_default} or later"))
-            .help("upgrade Kueue and `cluster.kueue`, or do without this")
-    } else if *kueue < by_default {
-        sink.report(codes::TOPOLOGY_GATE, span, format!("by default, Kueue {kueue} does not place pods by topology"))
-            .help(format!("turn on its `TopologyAwareScheduling` gate, or upgrade to {by_default}"))
-    } else {
-        return;
-    };
-    diagnostic.also(kueue.span(), format!("the cluster has {kueue}"));
-}
-
-fn check_integration(demand: &Demand, cluster: &Cluster, sink: &mut Sink) {
-    let kueue = cluster.versions.kueue;
-    if let Some(queue) = &demand.queue
-        && demand.kind == Kind::LeaderWorkerSet
-        && *kueue < since::kueue::LWS_BY_DEFAULT
-    {
-        sink.report(
-            codes::QUEUED_LWS,
-            queue.span,
-            format!("by default, Kueue {kueue} does not queue a {}", Kind::LeaderWorkerSet),
-        )
-        .also(kueue.span(), "the cluster's Kueue")
-        .help("enable its `leaderworkerset.x-k8s.io/leaderworkerset` and `pod` integrations, or upgrade to 0.16");
     }
 }

@@ -3,6 +3,7 @@
 //! Rules that need one field or its siblings are in the table in `fields`. The other modules hold the rules
 //! that span a container, a pod, a workload or a run.
 
+mod backends;
 mod buckets;
 mod characters;
 mod claims;
@@ -30,7 +31,6 @@ mod priority;
 mod probes;
 mod quantities;
 mod queue;
-mod readiness;
 mod report;
 mod resources;
 mod rollout;
@@ -41,8 +41,6 @@ mod targets;
 mod unexpanded;
 mod variables;
 mod versions;
-
-use std::collections::HashSet;
 
 pub use clashes::{TakenName, clashes, taken_names};
 pub use fields::pod_choices;
@@ -66,23 +64,23 @@ pub fn verify(objects: &[Object], resolved: &Workload, sink: &mut Sink) {
         }
         metadata::check_object(root.get("metadata"), &mut found);
         characters::check(root, &mut found);
+        let pod_sets = pod_sets(root);
         match root.kind() {
             Some(Kind::JobSet) => {
-                jobset::check(root, &mut found);
-                stages::check(root, resolved, &mut found);
+                jobset::check(root, &pod_sets, &mut found);
+                stages::check(root, &pod_sets, resolved, &mut found);
             }
             Some(Kind::LeaderWorkerSet) => {
-                lws::check(root, &resolved.versions, &mut found);
-                rollout::check(root, objects, resolved, &mut found);
+                lws::check(root, &pod_sets, &resolved.versions, &mut found);
+                rollout::check(root, &pod_sets, objects, resolved, &mut found);
             }
             Some(Kind::Service) => {
                 serving::check_service(root, names_are_valid, &mut found);
-                probes::check_service(root, objects, &mut found);
+                backends::check(root, objects, &mut found);
             }
             Some(Kind::HorizontalPodAutoscaler) => serving::check_autoscaler(root, objects, &mut found),
             _ => continue,
         }
-        let pod_sets = pod_sets(root);
         policy::check(root, &pod_sets, resolved, &mut found);
         for pods in &pod_sets {
             pod_security::check(pods, resolved, &mut found);
@@ -97,22 +95,15 @@ pub fn verify(objects: &[Object], resolved: &Workload, sink: &mut Sink) {
         placement::check(root, &pod_sets, &mut found);
         flex::check(root, &pod_sets, &mut found);
         queue::check(root, &pod_sets, &resolved.versions, &mut found);
-        readiness::check(root, &pod_sets, resolved, &mut found);
+        probes::check_ready_timeout(root, &pod_sets, resolved, &mut found);
         versions::check(root, &resolved.versions, &mut found);
     }
     if names_are_valid {
         targets::check(objects, &mut found);
     }
 
-    // One piece of text can reach many fields, and break a rule in each. Report only its first error.
-    let mut blamed = HashSet::new();
-    let mut diagnostics = found.finish();
-    diagnostics.retain(|diagnostic| {
-        let span = diagnostic.primary.span;
-        !diagnostic.is_error() || span.is_nowhere() || blamed.insert(span)
-    });
+    let mut diagnostics = report::first_errors(found);
     // A field that no key caused has `name` as its origin, and a second label there would mislead.
-
     for diagnostic in &mut diagnostics {
         diagnostic.secondary.retain(|label| label.span != resolved.name.span);
     }

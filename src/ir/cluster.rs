@@ -97,7 +97,7 @@ pub struct MultiKueue {
 pub struct WorkerCluster {
     pub name: At<String>,
     pub access: ClusterAccess,
-    /// The name or the path of what `access` says.
+    /// The Secret's name, the file's path or the profile's name.
     pub location: At<String>,
     pub patch: Patch,
 }
@@ -121,7 +121,7 @@ impl Cluster {
         self.pools.iter().map(|pool| &pool.flavor)
     }
 
-    /// Whether it is there to name or bind workloads, and has no queues to emit.
+    /// Whether it only names the cluster or sets rules for workloads, and has no queues to emit.
     pub fn has_only_rules(&self) -> bool {
         let is_named = self.name.is_some() || self.context.is_some();
         self.queues.is_empty() && (is_named || self.pod_security.is_some() || *self.policy != Policy::default())
@@ -156,11 +156,12 @@ impl Cluster {
         named.all(|(_, queue)| queue.name == first.1.name).then_some(first)
     }
 
+    /// pwc's own priorities, and then the other stated ones.
     pub fn priority_names(&self) -> impl Iterator<Item = &str> {
         let own = if self.is_verbatim { &[] } else { PRIORITIES.as_slice() };
         let own = own.iter().map(|(name, _)| *name);
-        own.clone()
-            .chain(self.priorities.keys().map(String::as_str).filter(move |name| !own.clone().any(|it| it == *name)))
+        let stated = self.priorities.keys().map(String::as_str);
+        own.clone().chain(stated.filter(move |name| own.clone().all(|other| other != *name)))
     }
 
     /// On-demand where the queue has several kinds of this hardware, so that Kueue is not left to pick one.
@@ -185,11 +186,9 @@ impl Cluster {
         let capacity = capacity.or_else(|| self.default_capacity(queue, &hardware));
         let slicing = hosts.and_then(|hosts| hosts.slicing);
         let fits = |pool: &&Pool| {
-            let agrees = |(key, value)| pool.flavor.labels.get::<String>(key).is_none_or(|label| label == value);
-            pool.may_hold(&hardware)
+            pool.matches(&hardware, node_selector)
                 && (slicing.is_none() || slicing == pool.hosts.slicing)
                 && capacity.map_or(!pool.capacity().is_flex(), |kind| kind == pool.capacity())
-                && node_selector.iter().all(agrees)
         };
         let mut tolerations = Vec::new();
         for taint in self.pools_of(queue).filter(fits).flat_map(|pool| &pool.flavor.taints) {
@@ -201,8 +200,11 @@ impl Cluster {
                 // Accelerator pods tolerate the capacity taint with or without a `[cluster]`, and CPU pods only here.
                 taint.is_declared || (is_capacity && hardware.resource().is_none())
             };
+            if !is_due {
+                continue;
+            }
             let toleration = taint.with(taint.toleration());
-            if is_due && !tolerations.contains(&toleration) {
+            if !tolerations.contains(&toleration) {
                 tolerations.push(toleration);
             }
         }

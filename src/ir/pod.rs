@@ -9,6 +9,9 @@ use crate::base::units::{Duration, Quantity};
 use crate::ir::choices::{Checkpoint, HostPathType, Medium, PullPolicy, Shell};
 use crate::k8s::{Patch, labels};
 
+/// Kubernetes' default.
+pub const DEFAULT_GRACE_PERIOD: Duration = Duration::from_seconds(30);
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum PodRole {
     #[default]

@@ -1,7 +1,7 @@
 //! Kinds of node: as the user describes them, and as Kueue sees them.
 
 use indexmap::IndexMap;
-use k8s_openapi::api::core::v1::Toleration;
+use k8s_openapi::api::core::v1::{self as core, Toleration};
 
 use super::{Entries, Hosts};
 use crate::base::source::At;
@@ -17,6 +17,10 @@ use crate::k8s::since;
 pub const CPU: &str = "cpu";
 pub const MEMORY: &str = "memory";
 pub const STORAGE: &str = "ephemeral-storage";
+/// With huge pages, the only resources whose names have no domain.
+pub const STANDARD_RESOURCES: [&str; 3] = [CPU, MEMORY, STORAGE];
+/// The size of a page follows it, as in `hugepages-2Mi`.
+pub const HUGE_PAGES_PREFIX: &str = "hugepages-";
 
 /// Quantities by the name of their resource.
 pub type Amounts = IndexMap<String, Quantity>;
@@ -101,7 +105,7 @@ impl Pool {
     }
 
     pub fn host_count(&self) -> Option<u64> {
-        self.size().map(|_| self.hosts.count().into())
+        (!self.unknown.size).then(|| self.hosts.count().into())
     }
 
     /// The resource that counts its chips, as far as its hardware, labels or `resources` tell.
@@ -178,6 +182,12 @@ impl Pool {
         }
     }
 
+    /// Whether its nodes may have this hardware, and no label of its flavor contradicts the selector.
+    pub fn matches(&self, hardware: &Hardware, node_selector: &Entries) -> bool {
+        self.may_hold(hardware)
+            && node_selector.iter().all(|(key, value)| self.flavor.labels.get(key).is_none_or(|label| label == value))
+    }
+
     /// How much of a resource one host has, if that is known.
     pub fn per_host(&self, resource: &str) -> Option<Quantity> {
         let hardware = self.hosts.hardware;
@@ -248,6 +258,22 @@ impl Capacity {
         matches!(self, Self::Flex | Self::FlexStart)
     }
 
+    /// As a spec writes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OnDemand => "on-demand",
+            Self::Spot => "spot",
+            Self::Flex => "flex",
+            Self::FlexStart => "flex-start",
+        }
+    }
+
+    /// The kind whose node label is among these, if any.
+    pub fn selected_by(labels: &Entries) -> Option<At<Self>> {
+        let mut kinds = [Self::Spot, Self::Flex, Self::FlexStart].into_iter();
+        kinds.find_map(|kind| Some(labels.get(kind.node_label()?)?.with(kind)))
+    }
+
     /// The label that such nodes have, with the value `true`.
     pub fn node_label(self) -> Option<&'static str> {
         match self {
@@ -300,6 +326,10 @@ impl Taint {
 
     fn implied(key: &str, value: Option<&str>) -> Self {
         Self { key: key.into(), value: value.map(String::from), effect: TaintEffect::NoSchedule, is_declared: false }
+    }
+
+    pub fn to_kubernetes(&self) -> core::Taint {
+        core::Taint { key: self.key.clone(), value: self.value.clone(), effect: self.effect.word(), time_added: None }
     }
 
     pub fn toleration(&self) -> Toleration {

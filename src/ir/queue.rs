@@ -65,7 +65,7 @@ pub struct Quota {
     pub unit: QuotaUnit,
     /// Whether it stands for hosts, and so covers all that any pod commonly requests.
     pub is_of_hosts: bool,
-    /// If so, no pod would request a TPU of it.
+    /// A pool on AWS has no TPUs, so its quota need not cover them.
     pub is_on_aws: bool,
     pub nominal: At<Amounts>,
     pub borrow: Option<At<Amounts>>,
@@ -83,7 +83,7 @@ pub enum QuotaUnit {
 }
 
 impl QuotaUnit {
-    /// The amounts that so many of these stand for. Chips may come `with_hosts`.
+    /// The resources that `count` of this unit stand for. `with_hosts` adds the cpu and memory that go with chips.
     pub fn amounts(self, count: u32, pool: &Pool, with_hosts: bool) -> Amounts {
         match (self, pool.chip_resource()) {
             (Self::Hosts, _) => pool.amounts(count),

@@ -14,13 +14,16 @@ enum Piece<'a> {
 
 fn pieces(mut text: &str) -> impl Iterator<Item = Piece<'_>> {
     std::iter::from_fn(move || {
+        if text.is_empty() {
+            return None;
+        }
         let (piece, rest) = if let Some((name, rest)) = text.strip_prefix("$$").and_then(bracketed_name) {
             (Piece::Escaped(name), rest)
         } else if let Some(rest) = text.strip_prefix('$') {
             bracketed_name(rest).map_or((Piece::Dollar, rest), |(name, rest)| (Piece::Reference(name), rest))
         } else {
             let (plain, rest) = text.split_at(text.find('$').unwrap_or(text.len()));
-            (Piece::Plain(Some(plain).filter(|plain| !plain.is_empty())?), rest)
+            (Piece::Plain(plain), rest)
         };
         text = rest;
         Some(piece)

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity as KubernetesQuantity;
 
-use super::{int, launcher, non_empty, traced};
+use super::{int, launcher, non_empty, traced, traced_list};
 use crate::base::source::{At, Span};
 use crate::base::units::{Duration, Quantity};
 use crate::ir::choices::KubernetesWord;
@@ -67,15 +67,15 @@ fn env(container: &Container, slice: u32, trace: &mut Trace) -> Option<Vec<core:
         trace.mark_named(&["env", name], key, variable.value.span);
         let mut source = core::EnvVarSource::default();
         let mut value = None;
-        match variable.value.value.clone() {
-            VariableValue::Text(text) => value = Some(escape(&text)),
+        match &variable.value.value {
+            VariableValue::Text(text) => value = Some(escape(text)),
             VariableValue::SliceNumber => value = Some(slice.to_string()),
-            VariableValue::Field(field_path) => {
-                source.field_ref = Some(core::ObjectFieldSelector { field_path, api_version: None })
+            VariableValue::Field(path) => {
+                source.field_ref = Some(core::ObjectFieldSelector { field_path: path.clone(), api_version: None })
             }
             VariableValue::Entry { from, key } => {
-                let optional = from.is_optional.then_some(true);
-                match from.store {
+                let (key, optional) = (key.clone(), from.is_optional.then_some(true));
+                match from.store.clone() {
                     Store::Secret(name) => {
                         source.secret_key_ref = Some(core::SecretKeySelector { name, key, optional })
                     }
@@ -154,10 +154,7 @@ fn mounts(container: &Container, trace: &mut Trace) -> Option<Vec<core::VolumeMo
 }
 
 fn security(container: &Container, trace: &mut Trace) -> Option<core::SecurityContext> {
-    let add = non_empty(container.capabilities.iter().enumerate().map(|(index, name)| {
-        trace.mark(&["securityContext", "capabilities", "add", &index.to_string()], name.span);
-        name.value.clone()
-    }));
+    let add = traced_list(&container.capabilities, &["securityContext", "capabilities", "add"], trace);
     let privileged = container.privileged.filter(|privileged| **privileged);
     let context = core::SecurityContext {
         privileged: traced(privileged.as_ref(), &["securityContext", "privileged"], trace),

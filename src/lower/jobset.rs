@@ -1,10 +1,11 @@
-//! A JobSet: how groups become replicated jobs, and the rules for restarting them.
+//! A JobSet: how groups become replicated jobs.
 
 use k8s_openapi::api::batch::v1 as batch;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use super::pod::{self, PodOptions};
-use super::{controller_metadata, int, map, non_empty, serve, traced};
+use super::policies::{failure_policy, pod_failure_policy, success_policy};
+use super::{controller_metadata, int, non_empty, serve, traced, traced_map};
 use crate::base::source::At;
 use crate::ir::choices::Milestone;
 use crate::ir::{Entries, Group, HEAD_JOB, Lifecycle, Pathways, Pod, Retries, SliceIds, Stage, WORKER_JOB, Workload};
@@ -94,10 +95,10 @@ impl<'a> JobPlan<'a> {
         let hosts = &group.hosts;
         let owns_node_pool = hosts.owns_node_pools();
         // Without Kueue the term would only stop the scheduler from preempting.
-        let others = if owns_node_pool && workload.queue.is_some() {
+        let avoid = if owns_node_pool && workload.queue.is_some() {
             pod::pools_of_others(labels::jobset::JOB_KEY, workload)
         } else {
-            None
+            Vec::new()
         };
         Self {
             name: group.name.clone(),
@@ -108,7 +109,7 @@ impl<'a> JobPlan<'a> {
             owns_node_pool,
             depends_on: group.depends_on.clone(),
             pod: &group.worker,
-            options: PodOptions { avoid: Vec::from_iter(others), ..PodOptions::default() },
+            options: PodOptions { avoid, ..PodOptions::default() },
         }
     }
 
@@ -145,10 +146,12 @@ impl<'a> JobPlan<'a> {
 
         let mut trace = Trace::new(self.name.span);
         trace.nest(&["template", "spec"], job_trace);
-        let exclusive = (labels::jobset::EXCLUSIVE_TOPOLOGY.to_owned(), self.pods.with(gke::NODE_POOL.to_owned()));
-        let mut annotations = Entries::from_iter(self.owns_node_pool.then_some(exclusive));
+        let mut annotations = Entries::new();
+        if self.owns_node_pool {
+            annotations.insert(labels::jobset::EXCLUSIVE_TOPOLOGY.into(), self.pods.with(gke::NODE_POOL.into()));
+        }
         annotations.extend(self.pod.job_annotations.clone());
-        let annotations = map(&annotations, &["template", "metadata", "annotations"], &mut trace);
+        let annotations = traced_map(&annotations, &["template", "metadata", "annotations"], &mut trace);
         let metadata = annotations.is_some().then(|| ObjectMeta { annotations, ..ObjectMeta::default() });
         if let Some(first) = self.depends_on.first() {
             trace.mark(&["dependsOn"], first.span);
@@ -188,6 +191,8 @@ fn pathways_jobs<'a>(workload: &'a Workload, pathways: &'a Pathways, waits_for_h
         pod: &pathways.head,
         options: PodOptions { avoid: pod::nodes_of_other_heads(pathways), ..PodOptions::default() },
     }];
+    let depends_on =
+        if waits_for_head { vec![At::new((HEAD_JOB.to_owned(), Milestone::Ready), cause)] } else { Vec::new() };
     let mut slice_numbers = 0..;
     for group in &workload.groups {
         let name = if group.is_named { group.name.as_str() } else { WORKER_JOB };
@@ -197,7 +202,7 @@ fn pathways_jobs<'a>(workload: &'a Workload, pathways: &'a Pathways, waits_for_h
             name: group.name.with(name),
             group_name: (pathways.slice_ids == SliceIds::Grouped).then_some("workers"),
             retries: Some(pathways.slice_restarts.with(Retries::Containers(retries))),
-            depends_on: Vec::from_iter(waits_for_head.then(|| At::new((HEAD_JOB.to_owned(), Milestone::Ready), cause))),
+            depends_on: depends_on.clone(),
             ..JobPlan::of(group, workload)
         };
         if pathways.slice_ids != SliceIds::JobPerSlice {
@@ -213,72 +218,4 @@ fn pathways_jobs<'a>(workload: &'a Workload, pathways: &'a Pathways, waits_for_h
         }
     }
     jobs
-}
-
-/// Fails the Job for a reason that the JobSet's rules can tell apart. Rules are tried in order.
-fn pod_failure_policy(pod: &Pod, lifecycle: &Lifecycle, trace: &mut Trace) -> Option<batch::PodFailurePolicy> {
-    let codes = lifecycle.restart_codes.as_ref();
-    let cause = codes.map(|codes| codes.span).or(lifecycle.ignore_disruptions.map(|ignore| ignore.span))?;
-    trace.mark(&["podFailurePolicy"], cause);
-    // Without this rule an eviction would be judged by the exit code that it causes.
-    let disruption = batch::PodFailurePolicyRule {
-        action: if lifecycle.ignore_disruptions.is_some() { "FailJob" } else { "Count" }.to_owned(),
-        on_pod_conditions: Some(vec![batch::PodFailurePolicyOnPodConditionsPattern {
-            type_: "DisruptionTarget".to_owned(),
-            status: Some("True".to_owned()),
-        }]),
-        on_exit_codes: None,
-    };
-    let fatal = pod.mains().filter_map(|main| {
-        let on_exit_codes = batch::PodFailurePolicyOnExitCodesRequirement {
-            container_name: Some(main.name.value.clone()),
-            operator: "NotIn".to_owned(),
-            values: codes?.iter().map(|&code| code.into()).collect(),
-        };
-        Some(batch::PodFailurePolicyRule {
-            action: "FailJob".to_owned(),
-            on_exit_codes: Some(on_exit_codes),
-            on_pod_conditions: None,
-        })
-    });
-    Some(batch::PodFailurePolicy { rules: std::iter::once(disruption).chain(fatal).collect() })
-}
-
-fn failure_policy(workload: &Workload, trace: &mut Trace) -> FailurePolicy {
-    let lifecycle = &workload.lifecycle;
-    let rule = |name: &str, action, reason: &str| FailureRule {
-        name: Some(name.to_owned()),
-        action: Some(action),
-        on_job_failure_reasons: Some(vec![reason.to_owned()]),
-        ..FailureRule::default()
-    };
-    let codes = lifecycle.restart_codes.as_ref();
-    let disruption = lifecycle.ignore_disruptions.map(|ignore| {
-        ignore.with(FailureRule {
-            // Both pod rules give the same reason, and only the message says which of them fired.
-            on_job_failure_message_patterns: codes.map(|_| vec!["has condition DisruptionTarget".to_owned()]),
-            ..rule("disruption", FailureAction::RestartJobSetAndIgnoreMaxRestarts, "PodFailurePolicy")
-        })
-    });
-    let fatal = codes.map(|codes| codes.with(rule("fatalExitCode", FailureAction::FailJobSet, "PodFailurePolicy")));
-    let timeout =
-        lifecycle.timeout.map(|timeout| timeout.with(rule("timeout", FailureAction::FailJobSet, "DeadlineExceeded")));
-    let rules = [disruption, fatal, timeout].into_iter().flatten().enumerate();
-    FailurePolicy {
-        max_restarts: traced(Some(&lifecycle.max_restarts), &["spec", "failurePolicy", "maxRestarts"], trace).map(int),
-        // New workers must never meet an old head.
-        restart_strategy: workload.pathways.as_ref().map(|_| RestartStrategy::BlockingRecreate),
-        rules: non_empty(rules.filter_map(|(index, rule)| {
-            traced(Some(&rule), &["spec", "failurePolicy", "rules", &index.to_string()], trace)
-        })),
-    }
-}
-
-fn success_policy(lifecycle: &Lifecycle, trace: &mut Trace) -> Option<SuccessPolicy> {
-    trace.mark(&["spec", "successPolicy"], lifecycle.done_when.first()?.span);
-    let jobs = lifecycle.done_when.iter().enumerate().map(|(index, name)| {
-        trace.mark(&["spec", "successPolicy", "targetReplicatedJobs", &index.to_string()], name.span);
-        name.value.clone()
-    });
-    Some(SuccessPolicy { operator: Some(Operator::All), target_replicated_jobs: Some(jobs.collect()) })
 }

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 pub use priority::priority_classes;
 
-use super::{map, non_empty, traced};
+use super::{non_empty, traced, traced_list, traced_map};
 use crate::base::source::At;
 use crate::base::units::Version;
 use crate::ir::{Admission, Cluster, Flavor, Queue};

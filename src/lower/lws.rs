@@ -66,16 +66,17 @@ pub fn lower(workload: &Workload, name: &At<String>) -> Vec<Draft> {
 impl LwsPlan<'_> {
     fn lower(&self, workload: &Workload, owner: &At<String>) -> Draft {
         let sub_group_policy = self.sub_groups();
-        let exclusive = self.hosts.filter(|hosts| hosts.owns_node_pools()).map(|hosts| {
+        let mut annotations = Entries::new();
+        if let Some(hosts) = self.hosts.filter(|hosts| hosts.owns_node_pools()) {
             // The plain annotation would pin the workers to a CPU leader's pool, or all slices to one.
             let key = if sub_group_policy.is_some() {
                 labels::lws::SUBGROUP_EXCLUSIVE_TOPOLOGY
             } else {
                 labels::lws::EXCLUSIVE_TOPOLOGY
             };
-            (key.to_owned(), hosts.hardware.with(gke::NODE_POOL.to_owned()))
-        });
-        let (metadata, mut trace) = controller_metadata(workload, &self.name, Entries::from_iter(exclusive));
+            annotations.insert(key.to_owned(), hosts.hardware.with(gke::NODE_POOL.to_owned()));
+        }
+        let (metadata, mut trace) = controller_metadata(workload, &self.name, annotations);
         let rollout = &self.serving.rollout;
         let (template, inner) = self.templates(workload, owner);
         trace.nest(&["spec", "leaderWorkerTemplate"], inner);
@@ -140,15 +141,16 @@ impl LwsPlan<'_> {
             },
             None => head(),
         };
-        let mut worker = pod::lower(self.worker, owner, host(None));
-        let leader = match self.leader {
-            None => None,
-            Some(LeaderPod::Extra(pod)) => Some(pod::lower(pod, owner, head())),
-            Some(LeaderPod::Host { pod, is_declared }) => {
-                (is_declared || pod::lower(pod, owner, host(None)).0 != worker.0).then(|| {
-                    worker = pod::lower(self.worker, owner, host(Some("replica")));
-                    pod::lower(pod, owner, host(Some("replica")))
-                })
+        let lower = |pod, options| pod::lower(pod, owner, options);
+        // Kueue places the two templates of a replica's hosts as one group.
+        let grouped = |leader| (Some(lower(leader, host(Some("replica")))), lower(self.worker, host(Some("replica"))));
+        let (leader, worker) = match self.leader {
+            None => (None, lower(self.worker, host(None))),
+            Some(LeaderPod::Extra(pod)) => (Some(lower(pod, head())), lower(self.worker, host(None))),
+            Some(LeaderPod::Host { pod, is_declared: true }) => grouped(pod),
+            Some(LeaderPod::Host { pod, is_declared: false }) => {
+                let worker = lower(self.worker, host(None));
+                if lower(pod, host(None)).0 == worker.0 { (None, worker) } else { grouped(pod) }
             }
         };
 

@@ -3,12 +3,13 @@
 use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement, ObjectMeta};
 
-use super::{claims, container, map, non_empty, restricted, traced, volume};
+use super::{claims, container, non_empty, restricted, traced, traced_list, traced_map, volume};
 use crate::base::source::At;
-use crate::ir::{Affinity, Entries, Pathways, Placement, Pod, RunAs, Stage, Workload};
+use crate::ir::{Affinity, Entries, HEAD_ROLE, Pathways, Placement, Pod, RunAs, Stage, Workload};
 use crate::k8s::Trace;
 use crate::k8s::labels::{self, gke, kueue};
 use crate::k8s::since;
+use crate::k8s::view::REQUIRED_AFFINITY;
 
 /// The parts of a pod template that depend on the JobSet or LWS around it.
 #[derive(Default)]
@@ -29,8 +30,8 @@ pub fn lower(pod: &Pod, owner: &At<String>, options: PodOptions) -> (core::PodTe
     let mut annotations = topology_annotations(pod, &options);
     annotations.extend(pod.annotations.clone());
     let metadata = ObjectMeta {
-        labels: map(&pod.labels, &["metadata", "labels"], &mut trace),
-        annotations: map(&annotations, &["metadata", "annotations"], &mut trace),
+        labels: traced_map(&pod.labels, &["metadata", "labels"], &mut trace),
+        annotations: traced_map(&annotations, &["metadata", "annotations"], &mut trace),
         ..ObjectMeta::default()
     };
     let (spec, spec_trace) = spec(pod, owner, options);
@@ -59,33 +60,25 @@ fn spec(pod: &Pod, owner: &At<String>, options: PodOptions) -> (core::PodSpec, T
         trace.nest(&["volumes", &volume.name], inner);
         lowered
     }));
-    let tolerations = pod.tolerations.iter().enumerate();
-    let tolerations =
-        non_empty(tolerations.filter_map(|(index, toleration)| {
-            traced(Some(toleration), &["tolerations", &index.to_string()], &mut trace)
-        }));
     let image_pull_secrets = non_empty(pod.pull_secrets.iter().map(|name| {
         trace.mark(&["imagePullSecrets", name], name.span);
         core::LocalObjectReference { name: name.value.clone() }
     }));
     let host_aliases = non_empty(pod.host_aliases.iter().map(|(address, names)| {
         trace.mark(&["hostAliases", address], address.span);
-        let names = names.iter().enumerate();
-        let names = names.filter_map(|(index, name)| {
-            traced(Some(name), &["hostAliases", address, "hostnames", &index.to_string()], &mut trace)
-        });
-        core::HostAlias { ip: address.value.clone(), hostnames: non_empty(names) }
+        let hostnames = traced_list(names, &["hostAliases", address, "hostnames"], &mut trace);
+        core::HostAlias { ip: address.value.clone(), hostnames }
     }));
     let host_network = traced(pod.host_network.as_ref(), &["hostNetwork"], &mut trace);
     let mut spec = core::PodSpec {
         containers,
         init_containers: non_empty(init_containers),
         volumes,
-        tolerations,
+        tolerations: traced_list(&pod.tolerations, &["tolerations"], &mut trace),
         image_pull_secrets,
         host_aliases,
         restart_policy: options.restart_policy.map(str::to_owned),
-        node_selector: map(&pod.node_selector, &["nodeSelector"], &mut trace),
+        node_selector: traced_map(&pod.node_selector, &["nodeSelector"], &mut trace),
         affinity: affinity(pod, options.avoid, &mut trace),
         priority_class_name: traced(pod.priority_class.as_ref(), &["priorityClassName"], &mut trace),
         service_account_name: traced(pod.service_account.as_ref(), &["serviceAccountName"], &mut trace),
@@ -145,8 +138,7 @@ fn topology_annotations(pod: &Pod, options: &PodOptions) -> Entries {
 }
 
 fn affinity(pod: &Pod, avoid: Vec<core::PodAffinityTerm>, trace: &mut Trace) -> Option<core::Affinity> {
-    const TERM: [&str; 5] =
-        ["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms", "0"];
+    const TERM: [&str; 5] = ["affinity", "nodeAffinity", REQUIRED_AFFINITY, "nodeSelectorTerms", "0"];
     let rule = |key: &str, operator: &str, values| core::NodeSelectorRequirement {
         key: key.to_owned(),
         operator: operator.to_owned(),
@@ -200,9 +192,11 @@ pub fn pools_with(label: &str) -> core::PodAffinityTerm {
 
 /// The same, sparing pods that share this pod's value of `label`. The controllers' own rules for exclusive
 /// placement stop at the edge of a priority or a namespace, so two slices could end up in one pool.
-pub fn pools_of_others(label: &str, workload: &Workload) -> Option<core::PodAffinityTerm> {
-    let term = core::PodAffinityTerm { mismatch_label_keys: Some(vec![label.to_owned()]), ..pools_with(label) };
-    (*workload.versions.kubernetes >= since::kubernetes::MISMATCH_LABEL_KEYS).then_some(term)
+pub fn pools_of_others(label: &str, workload: &Workload) -> Vec<core::PodAffinityTerm> {
+    if *workload.versions.kubernetes < since::kubernetes::MISMATCH_LABEL_KEYS {
+        return Vec::new();
+    }
+    vec![core::PodAffinityTerm { mismatch_label_keys: Some(vec![label.to_owned()]), ..pools_with(label) }]
 }
 
 /// Keeps a Pathways head off the nodes of other heads, whatever their workload, namespace or priority.
@@ -210,12 +204,8 @@ pub fn nodes_of_other_heads(pathways: &Pathways) -> Vec<core::PodAffinityTerm> {
     if !pathways.one_head_per_node {
         return Vec::new();
     }
-    let heads = pathways.head.labels.get_key_value(labels::ROLE);
-    let selector = |(key, value): (&String, &At<String>)| LabelSelector {
-        match_labels: Some([(key.clone(), value.value.clone())].into()),
-        match_expressions: None,
-    };
-    Vec::from_iter(heads.map(|label| away_from(selector(label), labels::HOSTNAME)))
+    let heads = Some([(labels::ROLE.to_owned(), HEAD_ROLE.to_owned())].into());
+    vec![away_from(LabelSelector { match_labels: heads, match_expressions: None }, labels::HOSTNAME)]
 }
 
 fn away_from(pods: LabelSelector, topology_key: &str) -> core::PodAffinityTerm {

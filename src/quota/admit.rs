@@ -1,4 +1,4 @@
-//! Admission played through on an idle cluster, in Kueue's order: each pod set takes the first flavor with room.
+//! Simulates admission on an idle cluster, in Kueue's order: each pod set takes the first flavor with room.
 
 use std::collections::BTreeSet;
 
@@ -23,9 +23,7 @@ pub fn admit(demands: &[&Demand], supply: &Supply, sink: &mut Sink) {
         return;
     }
     let mut found = Sink::default();
-    let candidates: Vec<Vec<Candidate>> = (demands.iter())
-        .map(|demand| demand.pods.iter().flat_map(|pods| candidates_of(demand, pods, supply, &mut found)).collect())
-        .collect();
+    let candidates = Vec::from_iter(demands.iter().map(|demand| candidates(demand, supply, &mut found)));
     if !found.has_errors() {
         place_all(&candidates, supply, &mut found);
     }
@@ -35,8 +33,8 @@ pub fn admit(demands: &[&Demand], supply: &Supply, sink: &mut Sink) {
 /// Adds a workload to what is in use, and returns the offers that it draws on. A copy for which there is no room left
 /// counts where it would go on an idle cluster.
 pub fn charge<'a>(demand: &'a Demand, supply: &Supply, used: &mut Usage<'a>) -> BTreeSet<usize> {
-    let candidates = demand.pods.iter().flat_map(|pods| candidates_of(demand, pods, supply, &mut Sink::default()));
-    let (candidates, mut offers, mut left) = (candidates.collect::<Vec<_>>(), BTreeSet::new(), *demand.copies);
+    let candidates = candidates(demand, supply, &mut Sink::default());
+    let (mut offers, mut left) = (BTreeSet::new(), *demand.copies);
     while left > 0 && !candidates.is_empty() {
         let with_room = place_one(&candidates, used, supply).map(|placement| (placement, 1));
         let idle = |_| place_one(&candidates, &Usage::new(), supply).map(|placement| (placement, left));
@@ -52,8 +50,8 @@ pub fn charge<'a>(demand: &'a Demand, supply: &Supply, used: &mut Usage<'a>) -> 
 pub fn beside<'a>(demands: &'a [Demand], used: &Usage<'a>, supply: &Supply) -> Option<Usage<'a>> {
     let mut used = used.clone();
     for demand in demands {
-        let candidates = demand.pods.iter().flat_map(|pods| candidates_of(demand, pods, supply, &mut Sink::default()));
-        let (candidates, mut left) = (Vec::from_iter(candidates), *demand.copies);
+        let candidates = candidates(demand, supply, &mut Sink::default());
+        let mut left = *demand.copies;
         while left > 0 {
             let (one, _) = place_one(&candidates, &used, supply).ok()?;
             let times = repeats(&one, &used, left, supply);
@@ -62,6 +60,10 @@ pub fn beside<'a>(demands: &'a [Demand], used: &Usage<'a>, supply: &Supply) -> O
         }
     }
     Some(used)
+}
+
+fn candidates<'a>(demand: &'a Demand, supply: &Supply, sink: &mut Sink) -> Vec<Candidate<'a>> {
+    demand.pods.iter().flat_map(|pods| candidates_of(demand, pods, supply, sink)).collect()
 }
 
 /// One for each resource group that the pods draw on.

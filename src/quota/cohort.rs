@@ -41,7 +41,7 @@ pub struct Obstacle<'a> {
 /// A ClusterQueue or a Cohort.
 struct Member<'a> {
     name: &'a str,
-    owner: &'static str,
+    is_queue: bool,
     /// The index of its cohort.
     parent: Option<usize>,
     /// Its own entry for each flavor and resource.
@@ -64,7 +64,7 @@ pub fn allowances<'a>(queue: &'a Object, objects: &'a [Object]) -> IndexMap<Key<
     };
     let mut allowances: IndexMap<Key, Allowance> = quotas(queue).map(own).collect();
     let mut members = tree(queue, objects);
-    let Some(index) = members.iter().position(|it| it.owner == "queue" && it.name == queue.name()) else {
+    let Some(index) = members.iter().position(|it| it.is_queue && it.name == queue.name()) else {
         return allowances;
     };
     let mut ancestry: Vec<usize> = std::iter::successors(Some(index), |&index| members[index].parent).collect();
@@ -94,7 +94,7 @@ pub fn allowances<'a>(queue: &'a Object, objects: &'a [Object]) -> IndexMap<Key<
             let offered = if member.parent.is_some() { member.kept(key).saturating_add(usable) } else { quota };
             let limit = member.limit(key, "borrowingLimit");
             usable = limit.map_or(offered, |limit| offered.min(quota.saturating_add(limit)));
-            if member.owner == "queue" {
+            if member.is_queue {
                 allowance.lent = offered.saturating_sub(quota);
                 allowance.borrowable = usable.saturating_sub(quota);
             } else if usable < offered {
@@ -133,7 +133,7 @@ fn tree<'a>(queue: &'a Object, objects: &'a [Object]) -> Vec<Member<'a>> {
     let mut members = vec![Member::new(root, cohorts.get(root).copied(), None)];
     let mut index = 0;
     while let Some(member) = members.get(index) {
-        if member.owner == "cohort" {
+        if !member.is_queue {
             let below = children.remove(member.name).unwrap_or_default();
             members.extend(below.into_iter().map(|object| Member::new(object.name(), Some(object), Some(index))));
         }
@@ -147,8 +147,8 @@ impl<'a> Member<'a> {
         let quotas: HashMap<Key, Cursor> = object.into_iter().flat_map(quotas).collect();
         let nominal = |quota: &Cursor| quota.get("nominalQuota").quantity().unwrap_or_default();
         let subtree = quotas.iter().map(|(key, quota)| (*key, nominal(quota))).collect();
-        let owner = if object.is_some_and(|it| it.is(Kind::ClusterQueue)) { "queue" } else { "cohort" };
-        Self { name, owner, parent, quotas, subtree }
+        let is_queue = object.is_some_and(|it| it.is(Kind::ClusterQueue));
+        Self { name, is_queue, parent, quotas, subtree }
     }
 
     fn limit(&self, key: &Key<'a>, field: &'static str) -> Option<Quantity> {
@@ -163,6 +163,6 @@ impl<'a> Member<'a> {
 
     fn obstacle(&self, at: &Key<'a>, key: &'static str, field: &'static str) -> Obstacle<'a> {
         let span = self.quotas.get(at).map(|quota| quota.get(field).span).unwrap_or_default();
-        Obstacle { name: self.name, owner: self.owner, key, span }
+        Obstacle { name: self.name, owner: if self.is_queue { "queue" } else { "cohort" }, key, span }
     }
 }

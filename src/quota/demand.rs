@@ -14,14 +14,11 @@ use crate::hardware::{
     CUBE, GPU_LABEL, GPU_RESOURCE, Hardware, INSTANCE_TYPE_LABEL, TPU_ACCELERATOR_LABEL, TPU_RESOURCE,
     TPU_TOPOLOGY_LABEL,
 };
-use crate::ir::Entries;
-use crate::ir::Taint;
 use crate::ir::choices::Slicing;
+use crate::ir::{Entries, HEAD_JOB, HEAD_ROLE, Taint};
 use crate::k8s::labels::{self, gke, kueue};
-use crate::k8s::view::{self, Cursor, PodSet, RollingUpdate, keeps_running, pod_sets};
+use crate::k8s::view::{self, Cursor, PodSet, REQUIRED_AFFINITY, RollingUpdate, keeps_running, pod_sets};
 use crate::k8s::{Kind, Object};
-
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 
 /// A JobSet, which Kueue admits whole, or an LWS, which it admits one replica at a time.
 #[derive(Clone, Debug)]
@@ -86,8 +83,8 @@ pub fn demands(objects: &[Object]) -> Vec<Demand> {
     let demand = |object: &Object| {
         let root = Cursor::root(object);
         let kind = root.kind().filter(|kind| kind.is_workload())?;
-        let (copies, spare) =
-            if kind == Kind::LeaderWorkerSet { replicas(root, objects) } else { (At::new(1, root.span), None) };
+        let (fewest_copies, copies, spare) =
+            if kind == Kind::LeaderWorkerSet { replicas(root, objects) } else { (1, At::new(1, root.span), None) };
         let sets = pod_sets(root);
         let staged = sets.iter().zip(stages::of(root, &sets)).filter(|(set, _)| set.count() > 0);
         Some(Demand {
@@ -95,7 +92,7 @@ pub fn demands(objects: &[Object]) -> Vec<Demand> {
             queue: text(view::queue(root)),
             namespace: text(root.at(&["metadata", "namespace"])),
             workload_priority: text(root.at(&["metadata", "labels", kueue::PRIORITY_CLASS])),
-            fewest_copies: if kind == Kind::JobSet { 1 } else { view::replicas(root, objects).fewest.unsigned_abs() },
+            fewest_copies,
             copies,
             spare,
             pods: staged.map(|(set, stages)| pods(root, set, stages, objects)).collect(),
@@ -104,13 +101,17 @@ pub fn demands(objects: &[Object]) -> Vec<Demand> {
     objects.iter().filter_map(demand).collect()
 }
 
-/// An LWS's `copies` and `spare`.
-fn replicas(lws: Cursor, objects: &[Object]) -> (At<u64>, Option<Span>) {
+/// An LWS's `fewest_copies`, `copies` and `spare`.
+fn replicas(lws: Cursor, objects: &[Object]) -> (u64, At<u64>, Option<Span>) {
     let view::Replicas { fewest, most } = view::replicas(lws, objects);
     let update = RollingUpdate::of(lws);
     // An autoscaled set has room to spare whenever it is below its maximum.
     let needs_spare = fewest == most && *most > 0 && update.most_down(*most) == Some(0);
-    (most.with(u64::try_from(*most).unwrap_or(0)), needs_spare.then_some(update.max_unavailable.span))
+    (
+        fewest.unsigned_abs(),
+        most.with(u64::try_from(*most).unwrap_or(0)),
+        needs_spare.then_some(update.max_unavailable.span),
+    )
 }
 
 fn pods(workload: Cursor, set: &PodSet, stages: RangeInclusive<usize>, objects: &[Object]) -> Pods {
@@ -122,17 +123,14 @@ fn pods(workload: Cursor, set: &PodSet, stages: RangeInclusive<usize>, objects: 
     let levels = [kueue::REQUIRED_TOPOLOGY, kueue::PREFERRED_TOPOLOGY, kueue::SLICE_REQUIRED_TOPOLOGY];
     let levels: Vec<At<String>> = levels.into_iter().filter_map(|key| text(set.annotation(key))).collect();
 
-    let shape = set.annotation(gke::SLICE_TOPOLOGY);
-    let part = shape.text().parse().ok().filter(|shape| !CUBE.fits_in(*shape));
-    let is_sub_slice = part.is_some_and(|part| levels.iter().any(|level| **level == gke::sub_slice_id(part)));
-    let slicing = shape.is_set().then(|| At::new(if is_sub_slice { Slicing::Sub } else { Slicing::Super }, shape.span));
+    let slicing = slicing(set, &levels);
     let size = match set.job {
         Some(job) if set.copies > 1 || requests.contains_key(TPU_RESOURCE) => job.get("replicas"),
         Some(job) => job.at(&["template", "spec", "parallelism"]),
         None => workload.at(&["spec", "leaderWorkerTemplate", "size"]),
     };
-    let is_head = set.label(labels::ROLE).text() == crate::ir::HEAD_ROLE || set.name == crate::ir::HEAD_JOB;
-    let mut repelled = spec.at(&["affinity", "podAntiAffinity", REQUIRED]).items();
+    let is_head = set.label(labels::ROLE).text() == HEAD_ROLE || set.name == HEAD_JOB;
+    let mut repelled = spec.at(&["affinity", "podAntiAffinity", REQUIRED_AFFINITY]).items();
     let repels = repelled.any(|term| term.get("topologyKey").text() == labels::HOSTNAME);
     let (host_network, host_ports) = (spec.get("hostNetwork"), host_ports(set));
     let is_kept_apart = repels || !host_ports.is_empty() || spec.get("topologySpreadConstraints").is_set();
@@ -167,6 +165,14 @@ fn pods(workload: Cursor, set: &PodSet, stages: RangeInclusive<usize>, objects: 
         slicing,
         levels,
     }
+}
+
+/// A sub-slice is smaller than a cube, and asks Kueue for the topology level of its shape.
+fn slicing(set: &PodSet, levels: &[At<String>]) -> Option<At<Slicing>> {
+    let shape = text(set.annotation(gke::SLICE_TOPOLOGY))?;
+    let part = shape.parse().ok().filter(|shape| !CUBE.fits_in(*shape));
+    let is_sub_slice = part.is_some_and(|part| levels.iter().any(|level| **level == gke::sub_slice_id(part)));
+    Some(shape.with(if is_sub_slice { Slicing::Sub } else { Slicing::Super }))
 }
 
 fn host_ports(set: &PodSet) -> Vec<At<HostPort>> {
@@ -229,6 +235,11 @@ impl Demand {
     /// What it holds even when it is idle.
     pub fn at_its_smallest(&self) -> Self {
         Self { copies: self.copies.with(self.fewest_copies), ..self.clone() }
+    }
+
+    /// Whether some of its pods start only after others have ended.
+    pub fn has_stages(&self) -> bool {
+        self.pods.iter().any(|pods| *pods.stages.start() > 0)
     }
 
     /// For each stage, the demand of the pods that run in it.

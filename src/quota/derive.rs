@@ -1,7 +1,6 @@
 //! Flavors and queues for workloads that declare none: enough to run them all at once.
 
 use indexmap::{IndexMap, IndexSet};
-use k8s_openapi::api::core::v1 as core;
 
 use super::demand::{Demand, Pods};
 use super::fit::tolerates;
@@ -9,7 +8,7 @@ use crate::base::source::At;
 use crate::hardware::{
     GPU_LABEL, GPU_RESOURCE, INSTANCE_TYPE_LABEL, TPU_ACCELERATOR_LABEL, TPU_RESOURCE, TPU_TOPOLOGY_LABEL, TpuFamily,
 };
-use crate::ir::choices::{Capacity, KubernetesWord, Slicing};
+use crate::ir::choices::{Capacity, Slicing};
 use crate::ir::{
     Admission, Amounts, Cluster, DEFAULT, Entries, Flavor, GCE_LEVELS, Hosts, Pool, Queue, Quota, Taint, Unknown,
 };
@@ -123,9 +122,10 @@ fn flavor(class: &Class, members: &[(&Demand, &Pods)], has_twin: bool) -> Flavor
     if class.accelerator.is_none() {
         for key in [INSTANCE_TYPE_LABEL, gke::SPOT] {
             let mut values = members.iter().map(|(_, pods)| pods.selector.get(key));
-            let shared = values.next().flatten().filter(|first| values.all(|value| value == Some(first)));
-            if let Some(value) = shared {
-                labels.insert(key.into(), value.clone());
+            if let Some(Some(first)) = values.next()
+                && values.all(|value| value == Some(first))
+            {
+                labels.insert(key.into(), first.clone());
             }
         }
     }
@@ -137,12 +137,7 @@ fn flavor(class: &Class, members: &[(&Demand, &Pods)], has_twin: bool) -> Flavor
     ];
     // A patch may have taken a toleration away.
     let is_tolerated = |taint: &Taint| {
-        let taint = core::Taint {
-            key: taint.key.clone(),
-            value: taint.value.clone(),
-            effect: taint.effect.word(),
-            time_added: None,
-        };
+        let taint = taint.to_kubernetes();
         members.iter().all(|(_, pods)| pods.tolerations.iter().any(|toleration| tolerates(toleration, &taint)))
     };
     let check = if class.is_super_sliced {
@@ -182,8 +177,7 @@ fn name(class: &Class, labels: &Entries) -> String {
         Some(_) => Some("sub"),
         None => (!class.levels.is_empty()).then_some("placed"),
     };
-    let capacity = label(gke::SPOT).map(|_| "spot").or(label(gke::QUEUED).map(|_| "flex"));
-    let capacity = capacity.or(label(gke::FLEX_START).map(|_| "flex-start"));
+    let capacity = Capacity::selected_by(labels).map(|kind| kind.name());
     let narrowest = class.levels.last().filter(|level| *level != HOSTNAME);
     let narrowest = narrowest.and_then(|level| level.rsplit(['/', '-']).next());
     let parts = [Some(hardware), label(TPU_TOPOLOGY_LABEL), placement, narrowest, sub_slice, capacity];

@@ -44,6 +44,9 @@ impl Mismatch<'_> {
 }
 
 pub fn mismatch<'a>(pods: &'a Pods, offer: &'a Offer, supply: &Supply) -> Option<Mismatch<'a>> {
+    if !has_hardware(pods, offer) {
+        return Some(Mismatch::Hardware);
+    }
     let pool = offer.pool;
     let machine_type = pool.hosts.hardware.machine_type();
     // A pool's description need not give every label of its nodes, but it does settle these.
@@ -60,12 +63,6 @@ pub fn mismatch<'a>(pods: &'a Pods, offer: &'a Offer, supply: &Supply) -> Option
         None if key == INSTANCE_TYPE_LABEL => machine_type.as_deref().map(Some),
         None => is_settled(key).then_some(None),
     };
-    let has_hardware = match *pods.hardware {
-        Some(Hardware::AnyCpu) if welcomes_cpu_pods(offer) => true,
-        Some(hardware) => pool.may_hold(&hardware),
-        None => pool.chip_resource().map_or(pool.unknown.hardware, |chips| chips == TPU_RESOURCE),
-    };
-    let disagreement = disagreement(pods, &label);
     let is_flex = label(gke::QUEUED).map(|value| value.is_some());
     let differs_in_flex_start = match pool.capacity() {
         Capacity::FlexStart => !pods.selects(gke::FLEX_START),
@@ -75,25 +72,34 @@ pub fn mismatch<'a>(pods: &'a Pods, offer: &'a Offer, supply: &Supply) -> Option
     let is_whole_sub_pool =
         slicing.is_none() && pool.slicing() == Some(Slicing::Sub) && *pods.hardware == Some(*pool.hosts.hardware);
     let spot_only = |key: &str| if key == gke::SPOT { label(key) } else { None };
-    Some(if !has_hardware {
-        Mismatch::Hardware
-    } else if is_flex.is_some_and(|is_flex| is_flex != pods.selects(gke::QUEUED))
-        || differs_in_flex_start
-        || !agrees(pods, &spot_only)
-    {
-        Mismatch::Capacity
-    } else if slicing != pool.slicing() && !is_whole_sub_pool && !pool.unknown.hardware {
-        Mismatch::Slicing
-    } else if let Some(key) = disagreement {
-        Mismatch::Label(key)
-    } else if !meets_affinity(pods, &label) {
-        Mismatch::Affinity
-    } else {
-        return (topology_misfit(pods, offer, supply))
-            .or_else(|| untolerated(pods, offer).map(Mismatch::Taint))
-            .or_else(|| uncovered(pods, offer, supply).map(Mismatch::Uncovered))
-            .or_else(|| host::excess(pods, pool).map(Mismatch::TooLarge));
-    })
+    Some(
+        if is_flex.is_some_and(|is_flex| is_flex != pods.selects(gke::QUEUED))
+            || differs_in_flex_start
+            || !agrees(pods, &spot_only)
+        {
+            Mismatch::Capacity
+        } else if slicing != pool.slicing() && !is_whole_sub_pool && !pool.unknown.hardware {
+            Mismatch::Slicing
+        } else if let Some(key) = disagreement(pods, &label) {
+            Mismatch::Label(key)
+        } else if !meets_affinity(pods, &label) {
+            Mismatch::Affinity
+        } else {
+            return (topology_misfit(pods, offer, supply))
+                .or_else(|| untolerated(pods, offer).map(Mismatch::Taint))
+                .or_else(|| uncovered(pods, offer, supply).map(Mismatch::Uncovered))
+                .or_else(|| host::excess(pods, pool).map(Mismatch::TooLarge));
+        },
+    )
+}
+
+fn has_hardware(pods: &Pods, offer: &Offer) -> bool {
+    let pool = offer.pool;
+    match *pods.hardware {
+        Some(Hardware::AnyCpu) if welcomes_cpu_pods(offer) => true,
+        Some(hardware) => pool.may_hold(&hardware),
+        None => pool.chip_resource().map_or(pool.unknown.hardware, |chips| chips == TPU_RESOURCE),
+    }
 }
 
 /// Whether the flavor itself lets pods without chips past the taint of its nodes.
@@ -141,6 +147,7 @@ fn meets_affinity(pods: &Pods, label: Labels) -> bool {
 }
 
 fn topology_misfit<'a>(pods: &'a Pods, offer: &Offer, supply: &Supply) -> Option<Mismatch<'a>> {
+    // Only Kueue knows of topologies.
     supply.queue?;
     match (pods.wants_topology, offer.has_topology) {
         // A flavor that supplies nothing that the pods request has no say in where they go.

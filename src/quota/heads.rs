@@ -32,11 +32,11 @@ pub fn check(admitted: &[(&Candidate, usize)], supply: &Supply, sink: &mut Sink)
         other.offers.iter().map(|index| copies_in(other, *index, supply)).fold(0, u64::saturating_add)
     });
     let heads = others.fold(in_pool, u64::min).saturating_mul(*pods.count);
-    let (queue, name) = (quoted(&queue.name), quoted(pool.name()));
 
     // Kueue admits only what fits the nodes that it picks, but it does not keep heads apart.
     if let Some(level) = topology::node_level(offer) {
         if heads > 1 && pods.is_alone_on_host && host::holds_both(pods, pods, pool) {
+            let name = quoted(pool.name());
             let message = format!("Kueue may put this head on the node of another in pool {name}, where it cannot run");
             sink.report(codes::HEADS_PACKED, pods.hardware.span, message)
                 .also(level.span, "Kueue picks the nodes, and fills one before the next")
@@ -47,6 +47,7 @@ pub fn check(admitted: &[(&Candidate, usize)], supply: &Supply, sink: &mut Sink)
     let (Some(each), Some(hosts)) = (host::pods_per_host(pods, pool), pool.host_count()) else { return };
     let room = each.saturating_mul(hosts);
     if heads > room && in_pool < u64::MAX {
+        let (queue, name) = (quoted(&queue.name), quoted(pool.name()));
         let message = format!("queue {queue} can admit {heads} such Pathways heads, and pool {name} holds {room}");
         sink.report(codes::HEADS_OVER_ADMITTED, pods.hardware.span, message)
             .also(pool.hosts.units.span, "the pool's size")
@@ -64,13 +65,13 @@ fn copies_in(candidate: &Candidate, offer: usize, supply: &Supply) -> u64 {
 }
 
 /// Quota in use, by queue, offer and resource.
-type Usage<'a> = HashMap<(&'a str, usize, &'a str), Quantity>;
+type Reserved<'a> = HashMap<(&'a str, usize, &'a str), Quantity>;
 
 /// Submits one copy of each of several workloads in turn. For each pool that runs out of nodes before the queues run
 /// out of quota, gives the position of the first workload whose head is left over, and a warning.
 pub fn heads_left_over(demands: &[&Demand], cluster: &Cluster, objects: &[Object]) -> Vec<(usize, Diagnostic)> {
     let mut supplies = HashMap::new();
-    let (mut used, mut heads, mut found) = (Usage::new(), HashMap::<&str, u64>::new(), Vec::new());
+    let (mut used, mut heads, mut found) = (Reserved::new(), HashMap::<&str, u64>::new(), Vec::new());
     for (position, demand) in demands.iter().enumerate() {
         let Some(queue) = queue_of(demand, cluster).map(|queue| queue.name.as_str()) else { continue };
         let supply = supplies.entry(queue).or_insert_with(|| Supply::new(cluster, objects, Some(queue)));
@@ -101,8 +102,8 @@ pub fn heads_left_over(demands: &[&Demand], cluster: &Cluster, objects: &[Object
 }
 
 /// Takes the pods' quota from the first offer that has it without borrowing, since two queues cannot both borrow the same.
-fn reserve<'a>(pods: &'a Pods, queue: &'a str, supply: &Supply, used: &mut Usage<'a>) -> Option<usize> {
-    let sum = |used: &Usage, index, (resource, total): (&str, Quantity)| {
+fn reserve<'a>(pods: &'a Pods, queue: &'a str, supply: &Supply, used: &mut Reserved<'a>) -> Option<usize> {
+    let sum = |used: &Reserved, index, (resource, total): (&str, Quantity)| {
         total.saturating_add(used.get(&(queue, index, resource)).copied().unwrap_or_default())
     };
     let (index, _) = supply.offers.iter().enumerate().find(|(index, offer)| {

@@ -1,6 +1,7 @@
 //! Whether pods fit on one host.
 
 use super::demand::Pods;
+use super::measure::{noun, shown};
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::source::{At, Span};
 use crate::base::units::Quantity;
@@ -51,10 +52,12 @@ impl Room {
         request > self.total || (request == self.total && self.allocatable < self.total)
     }
 
-    fn check(&self, pods: &Pods, resource: &str, request: At<Quantity>, host: &str, sink: &mut Sink) {
+    /// `host` names the pool or the machine, if there is something to report.
+    fn check(&self, pods: &Pods, resource: &str, request: At<Quantity>, host: impl Fn() -> String, sink: &mut Sink) {
         if !self.rules_out(*request) && *request <= self.allocatable {
             return;
         }
+        let host = host();
         let asked = format!("{} requests {} {}", pods.title(), shown(resource, *request), noun(resource));
         let (total, left) = (shown(resource, self.total), shown(resource, self.allocatable));
         let (code, message) = if self.rules_out(*request) {
@@ -115,10 +118,10 @@ pub fn excess<'a>(pods: &'a Pods, pool: &Pool) -> Option<&'a str> {
 }
 
 pub fn check_in_pool(pods: &Pods, pool: &Pool, sink: &mut Sink) {
-    let host = format!("pool {}", quoted(pool.name()));
+    let host = || format!("pool {}", quoted(pool.name()));
     for (resource, request) in &pods.requests {
         if let Some(room) = Room::in_pool(pool, resource) {
-            room.check(pods, resource, *request, &host, sink);
+            room.check(pods, resource, *request, host, sink);
         }
     }
 }
@@ -141,7 +144,7 @@ pub fn check_in_catalogue(pods: &Pods, sink: &mut Sink) {
             .and_then(|host| Room::in_machine(host, resource, span))
             .or_else(|| Room::of_chips(hardware, resource, span));
         if let Some(room) = room {
-            room.check(pods, resource, *request, &name, sink);
+            room.check(pods, resource, *request, || name.clone(), sink);
         }
     }
 }
@@ -159,6 +162,8 @@ fn largest_selected(pods: &Pods) -> Option<Hardware> {
         }
         Some(own @ Hardware::Tpu(_)) if label(INSTANCE_TYPE_LABEL).is_none() => return Some(own),
         Some(Hardware::Gpu(machine)) => Some(Hardware::Gpu(machine.largest_of_kind())),
+        // Without a selector there is no machine to look for.
+        _ if pods.selector.is_empty() => return None,
         _ => None,
     };
     let sizes = (1..=MOST_CHIPS).flat_map(|chips| [(chips, 0), (0, chips)]);
@@ -205,27 +210,6 @@ pub fn takes_half(pods: &Pods, machine: Host) -> bool {
         Room::in_machine(machine, resource, request.span)
             .is_some_and(|room| request.saturating_mul(2) > room.allocatable)
     })
-}
-
-/// An amount for people. A sum of `G` and `Gi`, or an estimate, has no short exact form.
-pub fn shown(resource: &str, amount: Quantity) -> String {
-    let exact = amount.to_string();
-    match resource {
-        CPU => format!("{}", amount.millis() as f64 / 1000.0),
-        _ if exact.len() > 7 && amount.units() >= 1 << 30 => {
-            format!("{:.1}Gi", amount.units() as f64 / f64::from(1 << 30))
-        }
-        _ => exact,
-    }
-}
-
-/// What follows an amount in a sentence.
-pub fn noun(resource: &str) -> String {
-    match resource {
-        CPU => resource.into(),
-        MEMORY => format!("of {resource}"),
-        _ => format!("of {}", quoted(resource)),
-    }
 }
 
 #[cfg(test)]

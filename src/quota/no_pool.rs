@@ -10,7 +10,6 @@ use crate::base::wording::{list, quoted};
 use crate::hardware::{Hardware, INSTANCE_TYPE_LABEL};
 use crate::ir::choices::{Capacity, Slicing};
 use crate::ir::{Pool, QuotaUnit};
-use crate::k8s::labels::gke;
 
 pub const SET_RESOURCES: &str = "set `resources`, such as `{ cpu = 1, memory = \"1Gi\" }`";
 
@@ -39,25 +38,21 @@ pub fn no_pool(pods: &Pods, offers: &[&Offer], supply: &Supply, sink: &mut Sink)
     match mismatch {
         Mismatch::Hardware => no_hardware(pods, offers, supply, sink),
         Mismatch::Capacity => {
-            let (asked, span) = [(gke::SPOT, "spot "), (gke::QUEUED, "flex "), (gke::FLEX_START, "flex-start ")]
-                .into_iter()
-                .find_map(|(key, word)| Some((word, pods.selector.get(key)?.span)))
-                .unwrap_or(("on-demand ", pods.hardware.span));
-            let has = capacity(pool.capacity());
-            if pool.unknown.capacity {
-                return report(
-                    span,
-                    format!("{who} needs {asked}{}, and {owner} has none", wanted(pods)),
+            let selected = Capacity::selected_by(&pods.selector).unwrap_or(pods.hardware.with(Capacity::OnDemand));
+            let (asked, has) = (selected.name(), pool.capacity().name());
+            let message = format!("{who} needs {asked} {}, and {owner} has none", wanted(pods));
+            let (there, help) = if pool.unknown.capacity {
+                (
                     (here, "no admission check provisions nodes for this pool".into()),
                     "remove `capacity`, or use a queue with such a check".into(),
-                );
-            }
-            report(
-                span,
-                format!("{who} needs {asked}{}, and {owner} has none", wanted(pods)),
-                (pool.hosts.capacity.map_or(here, |it| it.span), format!("pool {name} is {has}")),
-                format!("set `capacity = \"{has}\"`, or add a pool of {asked}nodes"),
-            );
+                )
+            } else {
+                (
+                    (pool.hosts.capacity.map_or(here, |it| it.span), format!("pool {name} is {has}")),
+                    format!("set `capacity = \"{has}\"`, or add a pool of {asked} nodes"),
+                )
+            };
+            report(selected.span, message, there, help);
         }
         Mismatch::Slicing => {
             let (is, help) = match pool.slicing() {
@@ -206,15 +201,7 @@ fn wanted(pods: &Pods) -> String {
     }
 }
 
-fn capacity(kind: Capacity) -> &'static str {
-    match kind {
-        Capacity::OnDemand => "on-demand",
-        Capacity::Spot => "spot",
-        Capacity::Flex => "flex",
-        Capacity::FlexStart => "flex-start",
-    }
-}
-
+/// Kueue would take `trap`, where the pods cannot run. With `is_certain` it does so even while `right` has room.
 pub fn wrong_pool(pods: &Pods, trap: &Offer, right: &Offer, is_certain: bool, supply: &Supply, sink: &mut Sink) {
     let mismatch = mismatch(pods, trap, supply);
     let span = match mismatch {
@@ -225,7 +212,7 @@ pub fn wrong_pool(pods: &Pods, trap: &Offer, right: &Offer, is_certain: bool, su
         Some(Mismatch::TooLarge(resource)) => {
             format!("whose hosts have too little {}", quoted(resource))
         }
-        Some(Mismatch::Capacity) => format!("which is {}", capacity(trap.pool.capacity())),
+        Some(Mismatch::Capacity) => format!("which is {}", trap.pool.capacity().name()),
         _ => format!("whose {} nodes it cannot use", trap.pool.describe()),
     };
     let (name, right_name) = (quoted(trap.pool.name()), quoted(right.pool.name()));

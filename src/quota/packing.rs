@@ -114,7 +114,7 @@ fn check_alone(group: &Admitted, pool: &Pool, sink: &mut Sink) {
     let (Some(each), Some(hosts)) = (host::pods_per_host(group.pods(), pool), pool.host_count()) else {
         return;
     };
-    let (count, name) = (group.count(), quoted(pool.name()));
+    let count = group.count();
     let needed = count.div_ceil(each.max(1));
     if needed <= hosts {
         return;
@@ -124,6 +124,7 @@ fn check_alone(group: &Admitted, pool: &Pool, sink: &mut Sink) {
     } else {
         "add nodes, or make the pods smaller or fewer"
     };
+    let name = quoted(pool.name());
     let message = format!("needs {needed} nodes, for {count} pods at {each} to a node; pool {name} has {hosts}");
     sink.report(codes::OVER_QUOTA, group.span(), message).also(pool.hosts.units.span, "the pool's size").help(help);
 }
@@ -157,9 +158,12 @@ impl<'a> Scarce<'a> {
 }
 
 fn check_sizes(groups: &[Admitted], pool: &Pool, sink: &mut Sink) {
-    let [others @ .., last] = groups else {
+    let ([others @ .., last], Some(hosts)) = (groups, pool.host_count()) else {
         return;
     };
+    if groups.iter().map(Admitted::count).fold(0, u64::saturating_add) <= hosts {
+        return;
+    }
     let taken: Vec<_> = groups.iter().map(|group| Scarce::taken_by(group.pods())).collect();
     let room: IndexMap<Scarce, u128> =
         taken.iter().flat_map(IndexMap::keys).filter_map(|scarce| Some((*scarce, scarce.room(pool)?))).collect();
@@ -167,7 +171,6 @@ fn check_sizes(groups: &[Admitted], pool: &Pool, sink: &mut Sink) {
         count: group.count(),
         size: room.keys().map(|scarce| taken.get(scarce).copied().unwrap_or(0)).collect(),
     });
-    let Some(hosts) = pool.host_count() else { return };
     let Some(needed) = bins::shortage(&Vec::from_iter(items), &Vec::from_iter(room.values().copied()), hosts) else {
         return;
     };

@@ -1,6 +1,6 @@
 //! How much a queue could admit, in the units of its quota.
 
-use super::over_quota::Measure;
+use super::measure::Measure;
 use super::supply::{Offer, Supply};
 use crate::ir::{CPU, Cluster};
 use crate::k8s::Object;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::admit::{self, Usage};
 use super::claims;
 use super::demand::Demand;
-use super::over_quota::Measure;
+use super::measure::Measure;
 use super::route::{self, Route};
 use super::supply::{Offer, Supply};
 use crate::base::diagnostic::Sink;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::context::{SpecContext, key_of};
+use super::context::{NamedTable, SpecContext, key_of};
 use crate::base::diagnostic::codes;
 use crate::base::source::{At, Span};
 use crate::base::wording::quoted;
@@ -23,7 +23,7 @@ pub fn apply(container: &mut Container, claims: &Named<ClaimKeys>, cx: &mut Spec
 }
 
 fn resolve(name: &At<String>, keys: &ClaimKeys, cx: &mut SpecContext<'_>) -> Option<At<Claim>> {
-    let table = name.with(format!("the claim {}", quoted(name)));
+    let table = NamedTable::at("claim", name);
     cx.exactly_one(&[("class", key_of(&keys.class)), ("template", key_of(&keys.template))], &table)?;
     cx.only_with(("count", key_of(&keys.count)), "`class`", keys.class.is_some());
     let Some(class) = &keys.class else {

@@ -108,14 +108,13 @@ fn patch<T>(keys: &ObjectPatchKeys<T>, sink: &mut Sink) -> Patch {
     const IDENTITY: [&[&str]; 4] = [&["apiVersion"], &["kind"], &["metadata", "name"], &["metadata", "namespace"]];
     let patch = super::patch::object(keys, sink);
     for path in IDENTITY {
-        let written = patch
-            .merge
-            .as_deref()
-            .into_iter()
-            .filter(|(value, _)| path.iter().try_fold(value, |value, step| value.get(step)).is_some());
+        let written = patch.merge.as_deref().and_then(|(value, origins)| {
+            path.iter().try_fold(value, |value, step| value.get(step))?;
+            Some(origins.find(path))
+        });
         let removed =
             patch.remove.iter().filter(|removed| removed.path.iter().zip(path).all(|(one, other)| one == other));
-        for span in written.map(|(_, origins)| origins.find(path)).chain(removed.map(|removed| removed.written.span)) {
+        for span in written.into_iter().chain(removed.map(|removed| removed.written.span)) {
             sink.report(codes::CONFLICTING_KEYS, span, "a patch cannot change which object this is")
                 .help("its name is that of its table, and its API version follows from `cluster.kueue`");
         }

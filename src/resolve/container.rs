@@ -4,15 +4,22 @@ use super::context::{SpecContext, key_of};
 use super::usage::KeyPath;
 use super::{claims, flags, text, variables};
 use crate::base::diagnostic::codes;
-use crate::base::source::At;
+use crate::base::source::{At, Span};
 use crate::base::wording::quoted;
 use crate::document::Either;
 use crate::ir::{Bounds, Command, Container, IntOrString, Port, Probe, ProbeHandler, VariableStore};
 use crate::spec::{self, BulkSourceKeys, ContainerKeys, NumberOrText, ProbeKeys, Resources};
 
-/// `shell` is where the container's key of that name is written, if it has one.
-pub fn apply(container: &mut Container, keys: &ContainerKeys, shell: KeyPath, cx: &mut SpecContext<'_>) {
-    check_shell(keys, shell, cx);
+/// `shell_path` finds where the container's `shell` key is written. It is called only if there is one.
+pub fn apply(
+    container: &mut Container,
+    keys: &ContainerKeys,
+    shell_path: impl FnOnce(&SpecContext<'_>) -> KeyPath,
+    cx: &mut SpecContext<'_>,
+) {
+    if let Some(shell) = key_of(&keys.shell) {
+        check_shell(shell, shell_path(cx), keys, cx);
+    }
     apply_image(container, keys, cx);
     apply_command(container, keys, cx);
     variables::apply(container, &keys.env, cx);
@@ -45,15 +52,12 @@ fn apply_image(container: &mut Container, keys: &ContainerKeys, cx: &mut SpecCon
     }
 }
 
-fn check_shell(keys: &ContainerKeys, path: KeyPath, cx: &mut SpecContext<'_>) {
-    let Some(shell) = keys.shell else {
-        return;
-    };
+fn check_shell(shell: Span, path: KeyPath, keys: &ContainerKeys, cx: &mut SpecContext<'_>) {
     if let Some(Either::Short(_)) = keys.command.as_deref() {
         cx.usage.mark_used(path);
     } else {
         cx.usage
-            .unless_used(path, codes::SHELL_WITHOUT_SCRIPT, shell.key, "`shell` has no script to run")
+            .unless_used(path, codes::SHELL_WITHOUT_SCRIPT, shell, "`shell` has no script to run")
             .help("it runs a `command` that is text; a list is executed as it is");
     }
 }

@@ -1,6 +1,7 @@
 //! What every part of `resolve` needs to know, and where it reports.
 
 use std::collections::HashSet;
+use std::fmt::{self, Display};
 
 use super::run;
 use super::usage::Usage;
@@ -24,7 +25,7 @@ pub struct SpecContext<'a> {
     pub priority_class: Option<At<String>>,
     /// The names that the user gave to containers, in any pod.
     pub container_names: HashSet<&'a str>,
-    /// False once a group's hardware is refused. What follows from its stand-in would be noise.
+    /// False once a group's hardware is refused, so that no further errors are reported about its stand-in.
     pub knows_hardware: bool,
     /// Whether any group runs on TPUs. Set once the hardware is resolved.
     pub has_tpus: bool,
@@ -70,6 +71,13 @@ impl<'a> SpecContext<'a> {
         self.cluster.route(DEFAULT, Some(namespace)).is_some()
     }
 
+    /// `elastic_slices`, unless it is absent or 0.
+    pub fn elastic_slices(&self) -> Option<At<u32>> {
+        let slices = self.spec.workload.elastic_slices?;
+        (slices.0 > 0).then(|| slices.with(slices.0))
+    }
+
+    /// Reports the keys that no pod used.
     pub fn finish(self) {
         if self.knows_hardware {
             self.sink.extend(self.usage.unused());
@@ -80,25 +88,25 @@ impl<'a> SpecContext<'a> {
     pub fn require<T: Clone>(
         &mut self,
         value: &Option<At<T>>,
-        table: &At<impl AsRef<str>>,
+        table: &At<impl Display>,
         example: &str,
     ) -> Option<At<T>> {
         if value.is_none() {
             let key = example.split(' ').next().unwrap_or_default();
             self.sink
-                .report(codes::MISSING_KEY, table.span, format!("{} has no `{key}`", table.value.as_ref()))
+                .report(codes::MISSING_KEY, table.span, format!("{} has no `{key}`", table.value))
                 .help(format!("add `{example}`"));
         }
         value.clone()
     }
 
-    /// The index of the only one of `keys` that is written, each given with its span if it is.
-    pub fn exactly_one(&mut self, keys: &[(&str, Option<Span>)], table: &At<impl AsRef<str>>) -> Option<usize> {
-        let what = table.value.as_ref();
-        let mut written = keys.iter().enumerate().filter_map(|(index, (key, span))| Some((index, key, (*span)?)));
+    /// Reports an error, and gives `None`, unless exactly one of `keys` is written. Those that are have a span.
+    pub fn exactly_one(&mut self, keys: &[(&str, Option<Span>)], table: &At<impl Display>) -> Option<()> {
+        let what = &table.value;
+        let mut written = keys.iter().filter_map(|(key, span)| Some((key, (*span)?)));
         match (written.next(), written.next()) {
-            (Some((index, ..)), None) => return Some(index),
-            (Some((_, first, earlier)), Some((_, second, span))) => self
+            (Some(_), None) => return Some(()),
+            (Some((first, earlier)), Some((second, span))) => self
                 .sink
                 .report(codes::CONFLICTING_KEYS, span, format!("{what} has both `{first}` and `{second}`"))
                 .also(earlier, format!("`{first}` is set here"))
@@ -113,7 +121,7 @@ impl<'a> SpecContext<'a> {
         None
     }
 
-    /// Refuses `key` where it stands without `companion`, the key that it qualifies.
+    /// Refuses `key` unless `companion`, the key that it qualifies, is there too.
     pub fn only_with(&mut self, key: (&str, Option<Span>), companion: &str, is_there: bool) {
         if let (name, Some(span)) = key
             && !is_there
@@ -128,6 +136,24 @@ impl<'a> SpecContext<'a> {
 /// The span of an optional key, for [`SpecContext::exactly_one`] and [`SpecContext::only_with`].
 pub fn key_of<T>(value: &Option<At<T>>) -> Option<Span> {
     value.as_ref().map(|value| value.key)
+}
+
+/// How messages refer to a table that the user named, as in "the mount `data`". It is worded only if one is reported.
+pub struct NamedTable<'a> {
+    noun: &'a str,
+    name: &'a str,
+}
+
+impl<'a> NamedTable<'a> {
+    pub fn at(noun: &'a str, name: &'a At<String>) -> At<Self> {
+        name.with(Self { noun, name })
+    }
+}
+
+impl Display for NamedTable<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the {} {}", self.noun, quoted(self.name))
+    }
 }
 
 /// Help for a name that is none of `choices`.

@@ -9,7 +9,7 @@ use crate::base::diagnostic::codes;
 use crate::base::source::{At, Span};
 use crate::base::units::Quantity;
 use crate::base::wording::{list, quoted};
-use crate::hardware::{Attachment, Daemon, GPU_NETWORKS, HUGE_PAGES, Hardware, HugePages, Link};
+use crate::hardware::{Attachment, Daemon, GPU_NETWORKS, GpuNetwork, HUGE_PAGES, Hardware, HugePages, Link};
 use crate::ir::choices::{Medium, Target};
 use crate::ir::{
     Affinity, Bounds, CHANNEL_CLAIM, Claim, Command, Container, Hosts, MEMORY, Pod, Stage, VariableValue, Volume,
@@ -44,7 +44,7 @@ pub fn expect_use(seat: &Seat<'_>, cx: &mut SpecContext<'_>) {
     cx.usage.unless_used(key, codes::UNUSED_NETWORKS, networks.key, "`networks` has no effect here").help(help);
 }
 
-/// Turns on the stack of a one-node group if another group of the job has the same, and nothing that it needs is missing.
+/// A group of one node has no network by default. This gives it one, if another group of the job can use the same.
 pub fn span_groups(all_hosts: &mut [Hosts], cx: &SpecContext<'_>) {
     let available = |hosts: &Hosts, keys: &HardwareKeys| {
         let link = hosts.hardware.default_link()?;
@@ -70,7 +70,7 @@ pub fn connect(pod: &mut Pod, main: &mut Container, seat: &Seat<'_>, cx: &mut Sp
     let (Some(hosts), Some(group)) = (seat.hosts, seat.group) else {
         return;
     };
-    let (keys, networks_key) = (&group.keys.hardware, seat.path_of(&["networks"], cx));
+    let keys = &group.keys.hardware;
     if let Hardware::Gpu(_) = *hosts.hardware {
         let libraries = VariableValue::text("/usr/local/nvidia/lib64");
         main.define("LD_LIBRARY_PATH", libraries, hosts.hardware.span).needed_by = Some("the GPU driver");
@@ -85,7 +85,7 @@ pub fn connect(pod: &mut Pod, main: &mut Container, seat: &Seat<'_>, cx: &mut Sp
     match stack.attachment {
         Attachment::Networks { order, optional } => {
             if pod.host_network.is_none() {
-                cx.usage.mark_used(networks_key);
+                cx.usage.mark_used(seat.path_of(&["networks"], cx));
                 join_networks(pod, network, (order, optional), *hosts.hardware, keys, cx);
             }
         }
@@ -112,6 +112,10 @@ pub fn connect(pod: &mut Pod, main: &mut Container, seat: &Seat<'_>, cx: &mut Sp
         main.define(name, VariableValue::text(value), cause).needed_by = Some("the GPU network");
     }
     main.capabilities = words(stack.capabilities, cause);
+    add_daemon_and_volumes(pod, main, stack, cause);
+}
+
+fn add_daemon_and_volumes(pod: &mut Pod, main: &mut Container, stack: &GpuNetwork, cause: Span) {
     let mut daemon = stack.sidecar.as_ref().map(|daemon| start_daemon(pod, daemon, cause));
     for wanted in stack.volumes {
         let source = wanted.host_path.map_or(VolumeSource::Empty { medium: Medium::Disk, size: None }, |path| {
@@ -120,7 +124,7 @@ pub fn connect(pod: &mut Pod, main: &mut Container, seat: &Seat<'_>, cx: &mut Sp
         let volume = Volume::added(wanted.name, source, cause);
         for (container, path) in [(Some(&mut *main), wanted.main), (daemon.as_mut(), wanted.daemon)] {
             if let (Some(container), Some(path)) = (container, path) {
-                container.mount(&volume, network.with(path.to_owned()));
+                container.mount(&volume, At::new(path.to_owned(), cause));
             }
         }
         pod.volumes.push(volume);
@@ -187,43 +191,24 @@ fn join_networks(
 ) {
     let (stack, most) = (network.stack, network.count as usize);
     let fewest = most.saturating_sub(optional);
-    let count = if fewest < most { format!("{fewest} or {most}") } else { most.to_string() };
-    let needs = format!("{stack} on {hardware} needs {count} additional networks");
+    let count = || if fewest < most { format!("{fewest} or {most}") } else { most.to_string() };
+    let needs = || format!("{stack} on {hardware} needs {} additional networks", count());
     let Some(networks) = &keys.networks else {
         let others = hardware.links().map(|link| link.stack.name).filter(|name| *name != stack.name).chain(["none"]);
         let others = list(others.map(|name| format!("gpu_network = \"{name}\"")), "or");
         cx.sink
-            .report(codes::MISSING_KEY, network.span, format!("{needs}, and `networks` is not set"))
+            .report(codes::MISSING_KEY, network.span, format!("{}, and `networks` is not set", needs()))
             .help(format!("list them in `networks`, {order} (`kubectl get networks` shows them), or set {others}"));
         return;
     };
     if !(fewest..=most).contains(&networks.len()) {
         cx.sink
-            .report(codes::INVALID_HARDWARE, networks.span, format!("{needs}, not {}", networks.len()))
+            .report(codes::INVALID_HARDWARE, networks.span, format!("{}, not {}", needs(), networks.len()))
             .also(network.span, "for this network")
-            .help(format!("list {count} of them, {order}, without `default`"));
+            .help(format!("list {} of them, {order}, without `default`", count()));
         return;
     }
-    for (index, name) in networks.iter().enumerate() {
-        let earlier = networks.iter().take(index).find(|other| *other == name);
-        let (message, help) = match (name.as_str(), earlier) {
-            ("default", _) => {
-                ("`default` is not an additional network".to_owned(), "pwc adds it as eth0; list the others")
-            }
-            (_, Some(_)) => {
-                (format!("the network {} is listed twice", quoted(name)), "each interface has a network of its own")
-            }
-            _ => match names::dns_subdomain(name) {
-                Ok(()) => continue,
-                Err(invalid) => {
-                    cx.sink.invalid(codes::INVALID_VALUE, name.span, invalid);
-                    continue;
-                }
-            },
-        };
-        let first = earlier.map(|earlier| earlier.span).unwrap_or_default();
-        cx.sink.report(codes::INVALID_VALUE, name.span, message).also(first, "first listed here").help(help);
-    }
+    check_network_names(networks, cx);
     let additional =
         (most - networks.len()..).zip(networks.iter()).map(|(index, name)| (stack.interface(index), name.as_str()));
     let interfaces = [("eth0".to_owned(), "default")].into_iter().chain(additional);
@@ -232,5 +217,23 @@ fn join_networks(
     for (key, value) in [(gke::DEFAULT_INTERFACE, "eth0".to_owned()), (gke::INTERFACES, json!(interfaces).to_string())]
     {
         pod.annotations.entry(key.to_owned()).or_insert(networks.with(value));
+    }
+}
+
+fn check_network_names(networks: &[At<String>], cx: &mut SpecContext<'_>) {
+    for (index, name) in networks.iter().enumerate() {
+        let earlier = networks.iter().take(index).find(|other| *other == name);
+        if name.as_str() == "default" {
+            cx.sink
+                .report(codes::INVALID_VALUE, name.span, "`default` is not an additional network")
+                .help("pwc adds it as eth0; list the others");
+        } else if let Some(earlier) = earlier {
+            cx.sink
+                .report(codes::INVALID_VALUE, name.span, format!("the network {} is listed twice", quoted(name)))
+                .also(earlier.span, "first listed here")
+                .help("each interface has a network of its own");
+        } else if let Err(invalid) = names::dns_subdomain(name) {
+            cx.sink.invalid(codes::INVALID_VALUE, name.span, invalid);
+        }
     }
 }

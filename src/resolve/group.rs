@@ -38,7 +38,7 @@ pub fn of_workers(role: &MergedGroup<'_>, hosts: &Hosts, worker: Pod, cx: &SpecC
 fn refuse_pathways_keys(cx: &mut SpecContext<'_>) {
     let keys = &cx.spec.workload;
     for (key, span) in [
-        ("elastic_slices", key_of(&keys.elastic_slices.filter(|slices| slices.0 > 0))),
+        ("elastic_slices", key_of(&cx.elastic_slices())),
         ("max_slice_restarts", key_of(&keys.max_slice_restarts)),
         ("head", key_of(&cx.spec.head)),
     ] {
@@ -61,7 +61,7 @@ struct Member<'a> {
     program: &'a ProgramKeys,
     /// What this pod runs on, which for an extra leader is not the group's hosts.
     hosts: &'a Hosts,
-    /// All that works on one program.
+    /// The hosts of all the groups that run one program together.
     replica: &'a [Hosts],
     /// `None` for an extra leader, which has no rank.
     first: Option<FirstPod>,
@@ -190,10 +190,12 @@ fn warn_of_inherited_probes(role: &MergedGroup<'_>, cx: &mut SpecContext<'_>) {
     }
 }
 
+/// Whether a probe of the program connects to the port that it serves on.
 fn is_probed(serve: &ServeKeys, program: &ProgramKeys) -> bool {
+    let Some(served) = serve.port else { return false };
     let probes = program.container.probes.iter().flat_map(|all| [&all.startup, &all.readiness, &all.liveness]);
     let mut ports = probes.flatten().filter_map(|probe| probe.port.as_ref().or(probe.tcp.as_ref()));
-    ports.any(|port| matches!(**port, NumberOrText::Number(number) if serve.port.is_some_and(|it| number.try_into() == Ok(it.0))))
+    ports.any(|port| matches!(**port, NumberOrText::Number(number) if number.try_into() == Ok(served.0)))
 }
 
 fn dependencies(role: &MergedGroup<'_>, cx: &mut SpecContext<'_>) -> Vec<At<(String, Milestone)>> {
@@ -212,14 +214,9 @@ fn dependencies(role: &MergedGroup<'_>, cx: &mut SpecContext<'_>) -> Vec<At<(Str
 /// JobSet lets a job depend only on those listed before it.
 fn in_dependency_order(groups: Vec<Group>, cx: &mut SpecContext<'_>) -> Vec<Group> {
     let index_of = |name: &str| groups.iter().position(|group| *group.name == name);
-    let needs = |index: usize| {
-        groups.get(index).into_iter().flat_map(|group| &group.depends_on).filter_map(|on| index_of(&on.0)).collect()
-    };
+    let needs = |index: usize| groups[index].depends_on.iter().filter_map(|on| index_of(&on.0)).collect();
     match order::sort(groups.len(), needs) {
-        Ok(order) => {
-            let mut groups: Vec<_> = groups.into_iter().map(Some).collect();
-            order.into_iter().filter_map(|index| groups.get_mut(index)?.take()).collect()
-        }
+        Ok(order) => order::arrange(groups, &order).collect(),
         Err(circle) => {
             let next = circle.iter().cycle().skip(1);
             let links = circle.iter().zip(next).filter_map(|(&from, &to)| {
@@ -229,7 +226,7 @@ fn in_dependency_order(groups: Vec<Group>, cx: &mut SpecContext<'_>) -> Vec<Grou
             });
             order::report(&Vec::from_iter(links), "groups depend on each other", cx.sink)
                 .help("none of them could ever start; delete one link");
-            // With no order to keep, later phases find nothing more to say of it.
+            // Without the dependencies, later phases do not report the circle again.
             groups.into_iter().map(|group| Group { depends_on: Vec::new(), ..group }).collect()
         }
     }

@@ -1,5 +1,6 @@
 //! Hardware keys to the hosts that they describe, for a group or a pool.
 
+use super::context::key_of;
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::source::{At, Span};
 use crate::base::wording::{Invalid, list, quoted};
@@ -10,8 +11,8 @@ use crate::spec::{Count, HardwareKeys, NetworkChoice};
 
 /// `anchor` takes the blame for defaults.
 pub fn resolve(keys: &HardwareKeys, anchor: Span, sink: &mut Sink) -> Option<Hosts> {
-    let reservation = keys.reservation.as_ref().and_then(|path| parsed(path, reservation, sink));
-    let placement_policy = keys.placement_policy.as_ref().and_then(|path| parsed(path, placement_policy, sink));
+    let reservation = keys.reservation.as_ref().and_then(|path| parse_path(path, reservation, sink));
+    let placement_policy = keys.placement_policy.as_ref().and_then(|path| parse_path(path, placement_policy, sink));
     let selected = select(keys, anchor, sink)?;
     let hardware = selected.with(selected.hardware);
     let units = units(keys, &selected, sink)?;
@@ -21,7 +22,7 @@ pub fn resolve(keys: &HardwareKeys, anchor: Span, sink: &mut Sink) -> Option<Hos
         capacity: keys.capacity,
         reservation,
         placement_policy,
-        slicing: keys.slicing.filter(|slicing| can_slice(slicing, keys, &hardware, sink)),
+        slicing: slicing(keys, &hardware, sink),
         containers_per_host: containers_per_host(keys, &hardware, sink),
         network: network(keys, &hardware, *units, sink),
         compute_domain: compute_domain(keys, &hardware, sink),
@@ -107,9 +108,9 @@ fn check_capacity(keys: &HardwareKeys, hardware: &At<Hardware>, sink: &mut Sink)
             _ => "`gpu` is for any cloud".to_owned(),
         };
         let gke_keys = [
-            ("capacity", keys.capacity.map(|key| key.key)),
-            ("reservation", keys.reservation.as_ref().map(|key| key.key)),
-            ("placement_policy", keys.placement_policy.as_ref().map(|key| key.key)),
+            ("capacity", key_of(&keys.capacity)),
+            ("reservation", key_of(&keys.reservation)),
+            ("placement_policy", key_of(&keys.placement_policy)),
         ];
         for (key, span) in gke_keys.into_iter().filter_map(|(key, span)| Some((key, span?))) {
             sink.report(codes::CONFLICTING_KEYS, span, format!("`{key}` selects by GKE's labels, and {elsewhere}"))
@@ -119,17 +120,19 @@ fn check_capacity(keys: &HardwareKeys, hardware: &At<Hardware>, sink: &mut Sink)
     }
 }
 
-fn can_slice(slicing: &At<Slicing>, keys: &HardwareKeys, hardware: &At<Hardware>, sink: &mut Sink) -> bool {
-    let verdict = match (hardware.slice(), **slicing) {
+fn slicing(keys: &HardwareKeys, hardware: &At<Hardware>, sink: &mut Sink) -> Option<At<Slicing>> {
+    let slicing = keys.slicing?;
+    let verdict = match (hardware.slice(), *slicing) {
         (Some(slice), Slicing::Sub) => slice.check_sub_slice(),
         (Some(slice), Slicing::Super) => slice.check_super_slice(),
         (None, _) => Err(Invalid::new("only TPUs can be sliced", "`\"sub\"` is for v6e, and `\"super\"` for tpu7x")),
     };
-    let shape = keys.topology.map_or(hardware.span, |topology| topology.span);
-    let report = |invalid| {
+    if let Err(invalid) = verdict {
+        let shape = keys.topology.map_or(hardware.span, |topology| topology.span);
         sink.invalid(codes::INVALID_HARDWARE, slicing.span, invalid).also(shape, "for this hardware");
-    };
-    verdict.map_err(report).is_ok()
+        return None;
+    }
+    Some(slicing)
 }
 
 fn containers_per_host(keys: &HardwareKeys, hardware: &At<Hardware>, sink: &mut Sink) -> At<u32> {
@@ -175,7 +178,8 @@ fn compute_domain(keys: &HardwareKeys, hardware: &At<Hardware>, sink: &mut Sink)
     Some(choice)
 }
 
-fn parsed<T>(text: &At<String>, parse: fn(&[&str]) -> Result<T, &'static str>, sink: &mut Sink) -> Option<At<T>> {
+/// Reads a Google Cloud name, resource path or URL. The error of `parse` lists the forms that it takes.
+fn parse_path<T>(text: &At<String>, parse: fn(&[&str]) -> Result<T, &'static str>, sink: &mut Sink) -> Option<At<T>> {
     let path = text.trim();
     let path = path.find("/projects/").and_then(|at| path.get(at + 1..)).unwrap_or(path);
     let parts: Vec<_> = path.split('/').collect();

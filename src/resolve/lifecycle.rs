@@ -93,7 +93,7 @@ fn done_with_head(has_main: bool, cx: &mut SpecContext<'_>) -> Vec<At<String>> {
             .report(codes::CONFLICTING_KEYS, name.span, format!("under Pathways, {} never completes", quoted(name)))
             .help("delete `done_when`: the job ends with the main container, or without one when it is deleted");
     }
-    Vec::from_iter(has_main.then(|| cx.name.with(HEAD_JOB.to_owned())))
+    if has_main { vec![cx.name.with(HEAD_JOB.to_owned())] } else { Vec::new() }
 }
 
 fn done_with_groups(groups: &[Group], cx: &mut SpecContext<'_>) -> Vec<At<String>> {
@@ -117,17 +117,16 @@ fn done_with_groups(groups: &[Group], cx: &mut SpecContext<'_>) -> Vec<At<String
     done_when
 }
 
-/// The job succeeds at the moment that such a group would start.
+/// Warns of a group that waits for all of `done_when` to complete, since the job ends just as it would start.
 fn warn_of_unreached(groups: &[Group], done_when: &[At<String>], cx: &mut SpecContext<'_>) {
-    // What each group waits to complete, through the groups before it too.
+    let Some(last) = done_when.last() else { return };
+    // For each group, those that must complete before it starts, directly or not.
     let mut awaited: HashMap<&str, BTreeSet<&str>> = HashMap::new();
     for group in groups {
         let inherited = group.depends_on.iter().filter_map(|on| awaited.get(on.0.as_str())).flatten().copied();
         let own = group.depends_on.iter().filter(|on| on.1 == Milestone::Complete).map(|on| on.0.as_str());
         let completed: BTreeSet<_> = inherited.chain(own).collect();
-        if let Some(last) = done_when.last()
-            && done_when.iter().all(|name| completed.contains(name.as_str()))
-        {
+        if done_when.iter().all(|name| completed.contains(name.as_str())) {
             cx.sink
                 .report(
                     codes::GROUP_NEVER_STARTS,

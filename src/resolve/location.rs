@@ -1,4 +1,4 @@
-//! Cloud Storage locations .
+//! Cloud Storage locations.
 
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::source::At;

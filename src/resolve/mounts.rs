@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 
 use super::bucket;
-use super::context::{SpecContext, key_of};
+use super::context::{NamedTable, SpecContext, key_of};
 use super::files;
 use super::on_selector::{self, Seat};
 use super::variables::store;
 use crate::base::diagnostic::codes;
 use crate::base::source::{At, Span};
 use crate::base::wording::quoted;
-use crate::hardware::Hardware;
 use crate::ir::choices::Medium;
 use crate::ir::{
     Container, MAIN_CONTAINER, MANAGER_CONTAINER, Mount, PROXY_CONTAINER, Pod, SHM_PATH, Stage, Volume, VolumeSource,
@@ -21,12 +20,14 @@ use crate::spec::{Driver, MountKeys, SharedMemory};
 pub fn attach(pod: &mut Pod, seat: &Seat<'_>, cx: &mut SpecContext<'_>) {
     let mut caches = Vec::new();
     for (name, keys) in seat.keys.mounts.iter() {
-        let table = name.with(format!("the mount {}", quoted(name)));
-        let (path, source) = (cx.require(&keys.path, &table, "path = \"/data\""), source(name, &table, keys, pod, cx));
+        let table = NamedTable::at("mount", name);
+        let path = cx.require(&keys.path, &table, "path = \"/data\"");
+        let source = source(name, &table, keys, pod, cx);
         let takers = takers(pod, name, keys, seat, cx);
-        let (Some(path), Some(source), false) = (path, source, takers.is_empty()) else {
+        let (Some(path), Some(source)) = (path, source) else { continue };
+        if takers.is_empty() {
             continue;
-        };
+        }
         if let Some(cache) = keys.cache {
             caches.push(cache);
         }
@@ -46,9 +47,9 @@ pub fn attach(pod: &mut Pod, seat: &Seat<'_>, cx: &mut SpecContext<'_>) {
 }
 
 fn refuse_on_aws(keys: &MountKeys, seat: &Seat<'_>, cx: &mut SpecContext<'_>) {
-    let hardware = seat.hosts.map(|hosts| hosts.hardware).filter(|hardware| matches!(**hardware, Hardware::Aws(_)));
-    if let Some((hardware, key)) =
-        hardware.zip(key_of(&keys.bucket).or(key_of(&keys.checkpoint)).or(key_of(&keys.driver)))
+    if let Some(hardware) = seat.hosts.map(|hosts| hosts.hardware)
+        && hardware.is_aws()
+        && let Some(key) = key_of(&keys.bucket).or(key_of(&keys.checkpoint)).or(key_of(&keys.driver))
     {
         cx.sink
             .report(codes::CONFLICTING_KEYS, key, format!("this needs a driver of GKE's, which {hardware} lacks"))
@@ -103,7 +104,7 @@ fn takers(pod: &Pod, name: &At<String>, keys: &MountKeys, seat: &Seat<'_>, cx: &
 
 fn source(
     name: &str,
-    table: &At<String>,
+    table: &At<NamedTable>,
     keys: &MountKeys,
     pod: &Pod,
     cx: &mut SpecContext<'_>,

@@ -9,9 +9,9 @@ use crate::ir::choices::{Capacity, Target};
 use crate::spec::{HardwareKeys, MergedGroup, RoleKeys};
 
 pub fn warn_of_target(cx: &mut SpecContext<'_>) {
-    let (idle, target) = match cx.target {
-        Target::JobSet => (idle_in_jobset(cx), "a JobSet"),
-        Target::Lws => (idle_in_lws(cx), "a LeaderWorkerSet"),
+    let (ignored, target) = match cx.target {
+        Target::JobSet => (ignored_by_jobset(cx), "a JobSet"),
+        Target::Lws => (ignored_by_lws(cx), "a LeaderWorkerSet"),
     };
     if let Some(stated) = cx.spec.workload.target.filter(|stated| **stated != cx.target) {
         cx.sink
@@ -22,14 +22,14 @@ pub fn warn_of_target(cx: &mut SpecContext<'_>) {
             )
             .help("leave out `--target`, or delete `target` if the spec suits both");
     }
-    for (key, span, instead) in idle {
+    for (key, span, instead) in ignored {
         if let Some(span) = span {
             cx.sink.report(codes::OTHER_TARGET, span, format!("`{key}` has no effect on {target}")).help(instead);
         }
     }
 }
 
-/// A group that names its own accelerator inherits no other hardware key, which can leave one with no taker.
+/// A group that names its own accelerator inherits no other hardware key, so one at the top may reach no group.
 pub fn warn_of_uninherited_keys(cx: &mut SpecContext<'_>) {
     let groups = &cx.roles.groups;
     let sets = |role: &MergedGroup<'_>, key: &str| role.declared.get(key).key();
@@ -50,20 +50,20 @@ pub fn warn_of_uninherited_keys(cx: &mut SpecContext<'_>) {
     }
 }
 
-/// A key, where it is written if it is, and what happens instead.
-type Idle = (&'static str, Option<Span>, &'static str);
+/// A key that the target ignores, its span if it is written, and what happens instead.
+type Ignored = (&'static str, Option<Span>, &'static str);
 
 fn written_roles<'a>(cx: &SpecContext<'a>) -> impl Iterator<Item = &'a RoleKeys> + use<'a> {
     std::iter::once(&cx.spec.role).chain(cx.spec.groups.values().map(|group| &group.role))
 }
 
-fn idle_in_jobset(cx: &SpecContext<'_>) -> Vec<Idle> {
-    let mut idle = Vec::new();
+fn ignored_by_jobset(cx: &SpecContext<'_>) -> Vec<Ignored> {
+    let mut ignored = Vec::new();
     let is_plain = cx.spec.pathways.is_none();
     for role in written_roles(cx) {
         let replicas = role.hardware.replicas.filter(|replicas| is_plain && replicas.0 != 1);
         let leader = if is_plain { key_of(&role.leader) } else { None };
-        idle.extend([
+        ignored.extend([
             ("replicas", key_of(&replicas), "one copy runs; `slices` or `nodes` give one program more hosts"),
             ("leader", leader, "the first host runs what the others do; `[groups]` give a JobSet several kinds of pod"),
             (
@@ -74,18 +74,19 @@ fn idle_in_jobset(cx: &SpecContext<'_>) -> Vec<Idle> {
             ("autoscale", key_of(&role.serving.autoscale), "its size stays fixed, and no autoscaler is emitted"),
         ]);
         let patches = patch::mentions(&role.program.patch, Part::Lws);
-        idle.extend(patches.map(|span| ("patch.lws", Some(span), "it is left out; `patch.jobset` changes the JobSet")));
+        ignored
+            .extend(patches.map(|span| ("patch.lws", Some(span), "it is left out; `patch.jobset` changes the JobSet")));
     }
-    idle
+    ignored
 }
 
-fn idle_in_lws(cx: &SpecContext<'_>) -> Vec<Idle> {
+fn ignored_by_lws(cx: &SpecContext<'_>) -> Vec<Ignored> {
     const RESTARTS: &str = "an LWS restarts after every exit, without limit; `lws.restart` says how much of a replica";
     const ENDS: &str = "an LWS never finishes; it runs until it is deleted";
     let keys = &cx.spec.workload;
     let is_flex =
         written_roles(cx).any(|role| role.hardware.capacity.is_some_and(|capacity| *capacity == Capacity::Flex));
-    let mut idle = vec![
+    let mut ignored = vec![
         ("max_restarts", key_of(&keys.max_restarts), RESTARTS),
         ("restart_on_exit_codes", key_of(&keys.restart_on_exit_codes), RESTARTS),
         ("ignore_disruptions", key_of(&keys.ignore_disruptions), RESTARTS),
@@ -93,13 +94,13 @@ fn idle_in_lws(cx: &SpecContext<'_>) -> Vec<Idle> {
         ("done_when", key_of(&keys.done_when), ENDS),
     ];
     if !is_flex {
-        idle.push(("timeout", key_of(&keys.timeout), ENDS));
+        ignored.push(("timeout", key_of(&keys.timeout), ENDS));
     }
     if cx.spec.pathways.is_some() {
-        idle.push(("max_slice_restarts", key_of(&keys.max_slice_restarts), RESTARTS));
+        ignored.push(("max_slice_restarts", key_of(&keys.max_slice_restarts), RESTARTS));
     } else {
         for group in cx.spec.groups.values() {
-            idle.push((
+            ignored.push((
                 "depends_on",
                 key_of(&group.depends_on),
                 "each group is a set of its own, and all start at once",
@@ -112,14 +113,14 @@ fn idle_in_lws(cx: &SpecContext<'_>) -> Vec<Idle> {
         ("max_container_restarts", RESTARTS),
         ("pod_timeout", ENDS),
     ] {
-        idle.extend(cx.roles.pod_tables().map(|table| (key, table.get(key).key(), instead)));
+        ignored.extend(cx.roles.pod_tables().map(|table| (key, table.get(key).key(), instead)));
     }
     let head = cx.spec.head.iter().map(|head| &head.patch);
     for keys in written_roles(cx).map(|role| &role.program.patch).chain(head) {
         let instead = "it is left out; `patch.pod` and `patch.lws` change an LWS";
         for (part, key) in [(Part::Job, "patch.job"), (Part::JobSet, "patch.jobset")] {
-            idle.extend(patch::mentions(keys, part).map(|span| (key, Some(span), instead)));
+            ignored.extend(patch::mentions(keys, part).map(|span| (key, Some(span), instead)));
         }
     }
-    idle
+    ignored
 }

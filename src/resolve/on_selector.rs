@@ -12,6 +12,7 @@ use crate::spec::{Declared, MergedGroup, PatchKeys, PodKeys, Words};
 
 const ROLES: [&str; 4] = ["all", "head", "leader", "worker"];
 
+/// A kind of pod: its role, its group, and the keys that apply to it.
 pub struct Seat<'a> {
     pub role: PodRole,
     /// `None` for a Pathways head.
@@ -26,8 +27,8 @@ pub struct Seat<'a> {
 }
 
 impl Seat<'_> {
-    /// Where a key that this pod has is written. A value comes from the nearest table that sets it, and a table
-    /// belongs to the outermost, since the others only add to it.
+    /// Where one of this pod's keys is written. For a value, that is the nearest table that sets it. For a table, it is
+    /// the outermost one, since the nearer ones only add to it.
     pub fn path_of(&self, key: &[&str], cx: &SpecContext<'_>) -> KeyPath {
         let group = self.group.map_or("", |group| group.name.as_str());
         let tables: &[&[&str]] = match self.role {
@@ -76,16 +77,16 @@ impl Seat<'_> {
             return is_default || self.declared.get(table).get(name).key().is_some();
         };
         let key = self.path_of(&[table, name, "on"], cx);
-        expect_matches(on, &key, &[], cx);
         let matches: Vec<_> = on.iter().filter(|word| self.is_called(word, cx)).collect();
         for word in &matches {
             cx.usage.mark_used(key.item(word));
         }
+        expect_matches(on, &key, &[], cx);
         !matches.is_empty()
     }
 }
 
-/// Has each word of `on` reported unless some pod answers to it. `containers` are further names to suggest.
+/// Reports each word of `on` that turns out to match no pod. `containers` are further names to suggest.
 pub fn expect_matches(on: &At<Words>, key: &KeyPath, containers: &[&str], cx: &mut SpecContext<'_>) {
     if on.is_empty() {
         cx.sink
@@ -93,6 +94,10 @@ pub fn expect_matches(on: &At<Words>, key: &KeyPath, containers: &[&str], cx: &m
             .help("name a role or a group, or leave `on` out");
     }
     for word in on.iter() {
+        let item = key.item(word);
+        if cx.usage.is_used(&item) {
+            continue;
+        }
         // Specs rely on a list from an expression being accepted when only some of its words match.
         let is_computed = on.len() > 1 && word.span == on.span;
         let code = if is_computed { codes::UNMATCHED_ON } else { codes::UNKNOWN_REFERENCE };
@@ -110,7 +115,7 @@ pub fn expect_matches(on: &At<Words>, key: &KeyPath, containers: &[&str], cx: &m
             "head" if cx.spec.pathways.is_none() => (unknown, "only a `[pathways]` workload has a head".into()),
             _ => (unknown, help_with_name(word, containers, cx)),
         };
-        cx.usage.unless_used(key.item(word), code, word.span, message).help(help);
+        cx.usage.unless_used(item, code, word.span, message).help(help);
     }
 }
 

@@ -10,7 +10,7 @@ enum State {
     Placed,
 }
 
-/// The indexes below `count`, moved no more than `needs` demands, or the members of a circle.
+/// The indexes below `count`, each after those that it `needs` and otherwise in order. The error is a circle's members.
 pub fn sort(count: usize, needs: impl Fn(usize) -> Vec<usize>) -> Result<Vec<usize>, Vec<usize>> {
     let mut states = vec![State::Unseen; count];
     let mut order = Vec::with_capacity(count);
@@ -40,6 +40,12 @@ pub fn sort(count: usize, needs: impl Fn(usize) -> Vec<usize>) -> Result<Vec<usi
         }
     }
     Ok(order)
+}
+
+/// The items, in an order that [`sort`] gave.
+pub fn arrange<T>(items: impl IntoIterator<Item = T>, order: &[usize]) -> impl Iterator<Item = T> {
+    let mut items: Vec<_> = items.into_iter().map(Some).collect();
+    order.iter().filter_map(move |&index| items.get_mut(index)?.take())
 }
 
 /// Reports a circle at its last member, with a label on its first.

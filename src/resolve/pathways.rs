@@ -40,9 +40,9 @@ pub fn resolve(keys: &At<Box<PathwaysKeys>>, all_hosts: &[Hosts], cx: &mut SpecC
     let own_hosts = if mode == PathwaysMode::Client { &[] } else { all_hosts };
     let served = cx.roles.groups.iter().zip(own_hosts);
     let groups: Vec<_> = served.map(|(role, hosts)| workers(role, hosts, &servers, cx)).collect();
-    servers.check_libtpu(cx);
+    rules::check_libtpu(keys, cx);
 
-    let elastic_slices = cx.spec.workload.elastic_slices.map_or(0, |slices| slices.0);
+    let elastic_slices = cx.elastic_slices().map_or(0, |slices| *slices);
     let is_batch = mode == PathwaysMode::Job && elastic_slices == 0;
     let default_restarts = if is_batch { BATCH_SLICE_RESTARTS } else { ENDLESS_SLICE_RESTARTS };
     let pathways = Pathways {

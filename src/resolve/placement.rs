@@ -21,12 +21,14 @@ pub fn hosts_of(role: &MergedGroup<'_>, cx: &mut SpecContext<'_>) -> Hosts {
         cx.knows_hardware = false;
         return Hosts::one(role.name.with(Hardware::AnyCpu));
     };
-    if let (None, Some(queue)) = (hosts.capacity, &cx.spec.workload.queue) {
+    if hosts.capacity.is_none()
+        && let Some(queue) = &cx.spec.workload.queue
+        && let Some(default) = cx.cluster.default_capacity(cx.queue, &hosts.hardware)
+    {
         let mut selector = role.keys.program.pod.node_selector.iter();
         let spot = selector
             .find(|(key, value)| ***key == gke::SPOT && matches!(&***value, Either::Short(it) if it.0 == "true"));
-        let default = cx.cluster.default_capacity(cx.queue, &hosts.hardware);
-        hosts.capacity = default.map(|kind| spot.map_or(queue.with(kind), |(_, yes)| yes.with(Capacity::Spot)));
+        hosts.capacity = Some(spot.map_or(queue.with(default), |(_, value)| value.with(Capacity::Spot)));
     }
     if let Some(flex) = hosts.capacity
         && flex.is_flex()
@@ -59,13 +61,13 @@ pub fn place(pod: &mut Pod, seat: &Seat<'_>, cx: &mut SpecContext<'_>) {
     for (label, written) in keys.avoid_nodes.iter() {
         avoid(pod, label, written, cx);
     }
-    let queue = cx.spec.workload.queue.as_ref();
-    if let Some(queue) = queue {
+    let mut for_pools = Vec::new();
+    if let Some(queue) = &cx.spec.workload.queue {
         suit_pools(pod, seat, queue, cx);
+        for_pools = cx.cluster.tolerations(cx.queue, hosts, &pod.node_selector);
     }
-    let for_pools = queue.map(|_| cx.cluster.tolerations(cx.queue, hosts, &pod.node_selector));
     let written = keys.tolerations.iter().map(|keys| keys.with(toleration(keys)));
-    for toleration in for_pools.into_iter().flatten().chain(written) {
+    for toleration in for_pools.into_iter().chain(written) {
         if !pod.tolerations.contains(&toleration) {
             pod.tolerations.push(toleration);
         }
@@ -160,29 +162,28 @@ fn select_capacity(pod: &mut Pod, hosts: &Hosts, cx: &mut SpecContext<'_>) {
             select(pod, label, reservation.with(value), cx);
         }
     }
-    let capacity = hosts.capacity.map(|capacity| (*capacity, capacity.with("true".to_owned())));
-    match capacity {
-        Some((Capacity::Spot, yes)) => {
-            tolerate(pod, &Taint::spot(), yes.span);
-            select(pod, gke::SPOT, yes, cx);
-        }
-        Some((Capacity::Flex, yes)) => {
-            tolerate(pod, &Taint::flex(), yes.span);
-            select(pod, gke::QUEUED, yes, cx);
-        }
-        Some((Capacity::FlexStart, yes)) => {
-            if cx.spec.workload.queue.is_some() && !cx.cluster.is_verbatim {
-                tolerate(pod, &Taint::flex_start(), yes.span);
+    // Capacity taints are only on the flavors that pwc makes.
+    let own_queue = if cx.cluster.is_verbatim { None } else { cx.spec.workload.queue.as_ref() };
+    match hosts.capacity.map(|capacity| (*capacity, capacity.span)) {
+        Some((Capacity::Spot, cause)) => tolerate(pod, &Taint::spot(), cause),
+        Some((Capacity::Flex, cause)) => tolerate(pod, &Taint::flex(), cause),
+        Some((Capacity::FlexStart, cause)) => {
+            if own_queue.is_some() {
+                tolerate(pod, &Taint::flex_start(), cause);
             }
-            select(pod, gke::FLEX_START, yes, cx);
         }
         Some((Capacity::OnDemand, _)) | None => {
-            if let (Some(queue), Some(_)) = (&cx.spec.workload.queue, hosts.hardware.resource())
-                && !cx.cluster.is_verbatim
+            if let Some(queue) = own_queue
+                && hosts.hardware.resource().is_some()
             {
                 tolerate(pod, &Taint::on_demand(), queue.span);
             }
         }
+    }
+    if let Some(capacity) = hosts.capacity
+        && let Some(label) = capacity.node_label()
+    {
+        select(pod, label, capacity.with("true".to_owned()), cx);
     }
     let Some(capacity) = hosts.capacity.filter(|capacity| **capacity != Capacity::Spot) else {
         return;

@@ -1,7 +1,5 @@
 //! Builds a pod around the containers that its role calls for.
 
-use indexmap::IndexSet;
-
 use super::context::SpecContext;
 use super::on_selector::Seat;
 use super::patch::{self, Part};
@@ -67,21 +65,18 @@ pub fn add_main(pod: &mut Pod, mut main: Container, program: &ProgramKeys, seat:
     gpu_network::connect(pod, &mut main, seat, cx);
     debug::instrument(pod, &mut main, cx);
     flags::define_xla(&mut main, seat, cx);
-    container::apply(&mut main, &program.container, seat.path_of(&["shell"], cx), cx);
-    add_accelerator(&mut main, seat.hosts, cx);
+    container::apply(&mut main, &program.container, |cx| seat.path_of(&["shell"], cx), cx);
+    if let Some(hosts) = seat.hosts {
+        add_accelerator(&mut main, hosts, cx);
+    }
     pod.containers.push(main);
 }
 
-pub fn add_accelerator(container: &mut Container, hosts: Option<&Hosts>, cx: &mut SpecContext<'_>) {
-    let resource = hosts.and_then(|hosts| hosts.hardware.resource());
-    let (Some(hosts), Some(resource)) = (hosts, resource) else {
-        return;
-    };
+pub fn add_accelerator(container: &mut Container, hosts: &Hosts, cx: &mut SpecContext<'_>) {
+    let Some(resource) = hosts.hardware.resource() else { return };
     let chips = Quantity::from_units((hosts.hardware.chips_per_host() / *hosts.containers_per_host).into());
-    for name in IndexSet::from([TPU_RESOURCE, GPU_RESOURCE, resource]) {
-        let Some(written) = container.resources.get(name) else {
-            continue;
-        };
+    let is_of_chips = |name: &str| [TPU_RESOURCE, GPU_RESOURCE, resource].contains(&name);
+    for (name, written) in container.resources.iter().filter(|(name, _)| is_of_chips(name)) {
         if name != resource || [written.request, written.limit].into_iter().flatten().any(|amount| *amount != chips) {
             let message = format!("a container on {} gets {chips} of `{resource}`", hosts.hardware);
             cx.sink
@@ -114,6 +109,7 @@ pub fn finish(mut pod: Pod, seat: &Seat<'_>, cx: &mut SpecContext<'_>) -> Pod {
     pod
 }
 
+/// Adds a sidecar or an init container, or adjusts the sidecar of that name that pwc has added.
 fn add_helper(
     pod: &mut Pod,
     (table, stage): (&str, Stage),
@@ -122,24 +118,20 @@ fn add_helper(
     seat: &Seat<'_>,
     cx: &mut SpecContext<'_>,
 ) {
-    let (path, shell) = (seat.path_of(&[table, name], cx), seat.path_of(&[table, name, "shell"], cx));
+    let shell = |cx: &SpecContext<'_>| seat.path_of(&[table, name, "shell"], cx);
     let patch = patch::part(&keys.patch, Part::Container);
     let is_adjustable = stage == Stage::Sidecar && (gpu_network::is_daemon(name) || debug::is_sidecar(name));
     if is_adjustable
         && let Some(ours) = pod.containers.iter_mut().find(|other| other.stage == Stage::Support && other.name == *name)
     {
-        cx.usage.mark_used(path);
+        cx.usage.mark_used(seat.path_of(&[table, name], cx));
         ours.patch = patch;
         return container::apply(ours, &keys.container, shell, cx);
     }
     if is_adjustable && keys.container.command.is_none() && keys.container.args.is_none() {
+        let message = format!("pwc adds no sidecar {} here, so there is none to change", quoted(name));
         cx.usage
-            .unless_used(
-                path,
-                codes::ABSENT_SIDECAR,
-                name.span,
-                format!("pwc adds no sidecar {} here, so there is none to change", quoted(name)),
-            )
+            .unless_used(seat.path_of(&[table, name], cx), codes::ABSENT_SIDECAR, name.span, message)
             .help("it comes with `gpu_network` or `[debug]`; a sidecar of your own by this name needs a `command`");
         return;
     }

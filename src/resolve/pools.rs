@@ -26,7 +26,7 @@ pub fn must_keep_off_spot(pod: &Pod, hardware: &Hardware, queue: Option<&Queue>,
     if pod.node_selector.contains_key(gke::SPOT) || is_patched_to_spot {
         return false;
     }
-    let fits = |pool: &Pool, capacity| pool.capacity() == capacity && is_selected(pool, pod, hardware);
+    let fits = |pool: &Pool, capacity| pool.capacity() == capacity && pool.matches(hardware, &pod.node_selector);
     let mut spot_pools = cluster.pools.iter().filter(|pool| fits(pool, Capacity::Spot));
     spot_pools.any(|spot| {
         let is_in_queue = cluster.pools_of(queue).any(|pool| pool.name() == spot.name());
@@ -57,8 +57,10 @@ pub fn whole_slices(pod: &Pod, hosts: &Hosts, queue: At<Option<&Queue>>, cluster
     {
         return None;
     }
-    let pools: Vec<&Pool> = (cluster.pools_of(*queue))
-        .filter(|pool| is_selected(pool, pod, &hosts.hardware) && capacity.is_none_or(|kind| kind == pool.capacity()))
+    let pools: Vec<&Pool> = cluster
+        .pools_of(*queue)
+        .filter(|pool| pool.matches(&hosts.hardware, &pod.node_selector))
+        .filter(|pool| capacity.is_none_or(|kind| kind == pool.capacity()))
         .collect();
     if pools.iter().all(|pool| pool.size().is_some_and(|slices| *slices == 1)) {
         return None;
@@ -77,11 +79,6 @@ pub fn whole_slices(pod: &Pod, hosts: &Hosts, queue: At<Option<&Queue>>, cluster
         Placement::Preferred(level) if level == gke::NODE_POOL => Some(written.with(required)),
         _ => None,
     }
-}
-
-fn is_selected(pool: &Pool, pod: &Pod, hardware: &Hardware) -> bool {
-    let agrees = |(key, value)| pool.flavor.labels.get::<String>(key).is_none_or(|label| label == value);
-    pool.may_hold(hardware) && pod.node_selector.iter().all(agrees)
 }
 
 /// The place of a level in a pool's topology, counted from the widest.

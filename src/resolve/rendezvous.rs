@@ -124,7 +124,8 @@ fn define_ranks(main: &mut Container, group: &str, hosts: &Hosts, first: FirstPo
     }
 }
 
-/// Has the launcher count a host's rank, where no label holds it. False if there is no launcher to do so.
+/// Has the launcher work out a host's rank, where no label holds it. False if the command is not a script, and so
+/// has no launcher.
 pub fn rank_in_script(main: &mut Container) -> bool {
     const SETUP: &str =
         "export NODE_RANK=$((LWS_WORKER_INDEX - 1)); export JAX_PROCESS_ID=$NODE_RANK PET_NODE_RANK=$NODE_RANK";

@@ -11,7 +11,8 @@ use crate::base::source::At;
 use crate::base::units::Duration;
 use crate::ir::choices::{LwsRestart, Target};
 use crate::ir::{
-    Autoscale, Hosts, IntOrString, Pod, PodRole, Port, Probe, ProbeHandler, Probes, Rollout, Service, Serving, Stage,
+    Autoscale, DEFAULT_GRACE_PERIOD, Hosts, IntOrString, Pod, PodRole, Port, Probe, ProbeHandler, Probes, Rollout,
+    Service, Serving, Stage,
 };
 use crate::k8s::view::Share;
 use crate::spec::{AutoscaleKeys, RoleKeys, ServeKeys};
@@ -20,8 +21,6 @@ const STARTUP_TIMEOUT: Duration = Duration::from_seconds(30 * 60);
 const PROBE_SECONDS: u32 = 10;
 /// A busy model server often misses Kubernetes' default of one second.
 const PROBE_TIMEOUT: Duration = Duration::from_seconds(5);
-/// Kubernetes' default.
-const GRACE_PERIOD: Duration = Duration::from_seconds(30);
 
 /// `front` is the pod that takes requests: a leader, a head, or all the hosts of a JobSet's group.
 pub fn resolve(keys: &RoleKeys, front: &mut Pod, hosts: &Hosts, cx: &mut SpecContext<'_>) -> Serving {
@@ -43,41 +42,14 @@ fn service(keys: &At<ServeKeys>, front: &mut Pod, hosts: &Hosts, cx: &mut SpecCo
     let port = cx.require(&keys.port, &At::new("`[serve]`", keys.key), "port = 8000")?;
     let port = port.with(port.0);
     let is_declared = front.containers.iter().flat_map(|container| &container.ports).any(|other| other.number == port);
-    let shares_template = front.role == PodRole::Worker && hosts.count() > 1;
-    // The Service needs no declared port, and one would set the leader apart.
-    let is_uniform = placement::needs_one_template(front, hosts);
-    let probes = key_of(&keys.health).or(key_of(&keys.startup_timeout));
-    let main = front.mains_mut().next();
-    let idle = match (main, probes) {
-        (None, probes) => probes.map(|span| {
-            (span, "there is no main container to probe", "the Service sends traffic once the head is ready")
-        }),
-        (Some(main), probes) => {
-            if !is_declared && !is_uniform {
-                main.ports.push(Port { name: None, number: port });
-            }
-            match probes {
-                Some(span) if shares_template => Some((
-                    span,
-                    "the hosts of a JobSet's group share their probes, and only the first serves",
-                    "no probes are emitted, so the Service sends traffic at once; `probes` checks every host",
-                )),
-                Some(span) if main.probes.startup.is_some() && main.probes.readiness.is_some() => Some((
-                    span,
-                    "`probes` has a startup and a readiness probe already",
-                    "those stay as they are; delete them, or this key",
-                )),
-                Some(_) => {
-                    add_probes(&mut main.probes, keys, port);
-                    None
-                }
-                None => None,
-            }
-        }
-    };
-    if let Some((span, message, instead)) = idle {
-        cx.sink.report(codes::UNUSED_HEALTH_CHECK, span, message).help(instead);
+    // The Service needs no declared port, and one would give the leader a template of its own.
+    if !is_declared
+        && !placement::needs_one_template(front, hosts)
+        && let Some(main) = front.mains_mut().next()
+    {
+        main.ports.push(Port { name: None, number: port });
     }
+    add_health_check(keys, port, front, hosts, cx);
     Some(At::new(
         Service {
             name: keys.name.clone(),
@@ -90,6 +62,24 @@ fn service(keys: &At<ServeKeys>, front: &mut Pod, hosts: &Hosts, cx: &mut SpecCo
         },
         keys.key,
     ))
+}
+
+/// Adds the probes that `health` or `startup_timeout` asks for, or warns that it cannot.
+fn add_health_check(keys: &At<ServeKeys>, port: At<u32>, front: &mut Pod, hosts: &Hosts, cx: &mut SpecContext<'_>) {
+    let Some(span) = key_of(&keys.health).or(key_of(&keys.startup_timeout)) else { return };
+    let shares_template = front.role == PodRole::Worker && hosts.count() > 1;
+    let (message, instead) = match front.mains_mut().next() {
+        None => ("there is no main container to probe", "the Service sends traffic once the head is ready"),
+        Some(_) if shares_template => (
+            "the hosts of a JobSet's group share their probes, and only the first serves",
+            "no probes are emitted, so the Service sends traffic at once; `probes` checks every host",
+        ),
+        Some(main) if main.probes.startup.is_some() && main.probes.readiness.is_some() => {
+            ("`probes` has a startup and a readiness probe already", "those stay as they are; delete them, or this key")
+        }
+        Some(main) => return add_probes(&mut main.probes, keys, port),
+    };
+    cx.sink.report(codes::UNUSED_HEALTH_CHECK, span, message).help(instead);
 }
 
 /// Holds SIGTERM back in every pod of a replica, since a request needs them all.
@@ -112,7 +102,7 @@ pub fn drain(pod: &mut Pod, seat: &Seat<'_>, cx: &mut SpecContext<'_>) {
         }
         Some(_) => {}
         None => {
-            let after = pod.grace_period.map_or(GRACE_PERIOD, |period| *period);
+            let after = pod.grace_period.map_or(DEFAULT_GRACE_PERIOD, |period| *period);
             pod.grace_period =
                 Some(drain.with(Duration::from_seconds(drain.seconds().saturating_add(after.seconds()))));
         }
@@ -129,7 +119,7 @@ fn add_probes(probes: &mut Probes, keys: &At<ServeKeys>, port: At<u32>) {
     let ready = Probe { timeout: Some(PROBE_TIMEOUT), ..Probe::every(PROBE_SECONDS, check.value.clone()) };
     let timeout = keys.startup_timeout.map_or(STARTUP_TIMEOUT, |timeout| *timeout);
     let failures = Some(timeout.seconds().div_ceil(PROBE_SECONDS).max(1));
-    // A long timeout is the one fault that this probe can have and the other cannot.
+    // `verify` warns of a slow start at this probe's origin, which should then be the long timeout.
     let cause = keys.startup_timeout.filter(|timeout| **timeout > STARTUP_TIMEOUT).map_or(check.span, |it| it.span);
     probes.startup.get_or_insert(At::new(Probe { failures, ..ready.clone() }, cause));
     probes.readiness.get_or_insert(check.with(ready));
@@ -137,7 +127,7 @@ fn add_probes(probes: &mut Probes, keys: &At<ServeKeys>, port: At<u32>) {
 
 fn rollout(keys: &RoleKeys, cx: &mut SpecContext<'_>) -> Rollout {
     let written = keys.serving.lws.clone().unwrap_or_default().value;
-    let elastic = cx.spec.workload.elastic_slices.filter(|slices| slices.0 > 0);
+    let elastic = cx.elastic_slices();
     if let (Some(elastic), Some(restart)) = (elastic, written.restart.filter(|restart| **restart != LwsRestart::Pod)) {
         cx.sink
             .report(

@@ -38,6 +38,10 @@ impl Usage {
         self.used.insert(key);
     }
 
+    pub fn is_used(&self, key: &KeyPath) -> bool {
+        self.used.contains(key)
+    }
+
     pub fn unused(self) -> impl Iterator<Item = Diagnostic> {
         self.if_unused.into_iter().filter(move |(key, _)| !self.used.contains(key)).map(|(_, diagnostic)| diagnostic)
     }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::context::{SpecContext, key_of};
+use super::context::{NamedTable, SpecContext, key_of};
 use super::order;
 use crate::base::diagnostic::codes;
 use crate::base::limits;
@@ -36,7 +36,7 @@ pub fn apply(container: &mut Container, written: &Variables, cx: &mut SpecContex
 /// The Job controller adds this variable last, where no other can refer to it.
 fn define_completion_index(container: &mut Container) {
     const NAME: &str = "JOB_COMPLETION_INDEX";
-    let refers = |variable: &&Variable| matches!(&*variable.value, VariableValue::Text(text) if text::references(text).any(|name| name == NAME));
+    let refers = |variable: &&Variable| references(variable).any(|name| name == NAME);
     if let Some(cause) = container.env.values().find(refers).map(|variable| variable.value.span)
         && !container.env.contains_key(NAME)
     {
@@ -44,8 +44,13 @@ fn define_completion_index(container: &mut Container) {
     }
 }
 
+/// The names of the variables that this one refers to.
+fn references(variable: &Variable) -> impl Iterator<Item = &str> {
+    text::references(if let VariableValue::Text(text) = &*variable.value { text } else { "" })
+}
+
 fn from_source(name: &At<String>, keys: &VariableSourceKeys, cx: &mut SpecContext<'_>) -> Option<VariableValue> {
-    let table = name.with(format!("the variable {}", quoted(name)));
+    let table = NamedTable::at("variable", name);
     let sources =
         [("secret", key_of(&keys.secret)), ("config_map", key_of(&keys.config_map)), ("field", key_of(&keys.field))];
     cx.exactly_one(&sources, &table)?;
@@ -104,21 +109,13 @@ fn warn_of_dropping(name: &At<String>, ours: &Variable, cx: &mut SpecContext<'_>
 }
 
 fn sort(env: &mut Env, cx: &mut SpecContext<'_>) {
-    let needs = |index: usize| match env.get_index(index).map(|(_, variable)| &variable.value.value) {
-        // A variable that names itself means a controller's value, or nothing: `verify` judges that.
-        Some(VariableValue::Text(text)) => {
-            text::references(text).filter_map(|name| env.get_index_of(name)).filter(|&other| other != index).collect()
-        }
-        _ => Vec::new(),
+    // A variable that names itself means a controller's value, or nothing: `verify` judges that.
+    let needs = |index: usize| {
+        references(&env[index]).filter_map(|name| env.get_index_of(name)).filter(|&other| other != index).collect()
     };
     match order::sort(env.len(), needs) {
-        Ok(order) => {
-            *env = order
-                .into_iter()
-                .filter_map(|index| env.get_index(index))
-                .map(|(name, variable)| (name.clone(), variable.clone()))
-                .collect()
-        }
+        Ok(order) if order.is_sorted() => {}
+        Ok(order) => *env = order::arrange(std::mem::take(env), &order).collect(),
         Err(circle) => {
             let members = circle.iter().filter_map(|&index| env.get_index(index));
             let members: Vec<_> = members.map(|(name, variable)| variable.value.with(name.as_str())).collect();

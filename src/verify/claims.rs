@@ -11,8 +11,12 @@ use crate::k8s::view::{self, Devices, PodSet};
 use crate::k8s::{Kind, Object};
 
 pub fn check(pod_sets: &[PodSet], objects: &[Object], resolved: &Workload, sink: &mut Sink) {
+    let has_nvlink = resolved.groups.iter().any(|group| group.hosts.hardware.has_nvlink_domain());
     for pods in pod_sets {
         let claims = view::claims(pods, objects);
+        if claims.is_empty() && !has_nvlink {
+            continue;
+        }
         let known = Vec::from_iter(claims.iter().filter_map(|claim| Some(claim.with(claim.value.as_ref()?))));
         check_host_network(pods, &known, sink);
         let Some(hardware) = view::hardware(pods) else { continue };
@@ -66,11 +70,7 @@ fn check_counts(hardware: Hardware, claims: &[At<&Devices>], sink: &mut Sink) {
 }
 
 fn warn_of_missing_domain(pods: &PodSet, all: &[PodSet], hardware: Hardware, resolved: &Workload, sink: &mut Sink) {
-    let hosts = if pods.kind == Kind::LeaderWorkerSet {
-        all.iter().filter(|set| view::has_accelerators(set)).map(PodSet::count).fold(0, i64::saturating_add)
-    } else {
-        pods.count()
-    };
+    let hosts = if pods.kind == Kind::LeaderWorkerSet { view::accelerator_hosts(all) } else { pods.count() };
     let mut groups = resolved.groups.iter().map(|group| &group.hosts);
     let undecided =
         groups.find(|it| it.hardware.node_labels() == hardware.node_labels() && it.compute_domain.is_none());

@@ -6,12 +6,12 @@ use std::collections::{HashMap, HashSet};
 use crate::base::diagnostic::{Diagnostic, codes};
 use crate::base::source::Span;
 use crate::k8s::view::{self, Cursor};
-use crate::k8s::{self, Object};
+use crate::k8s::{Kind, Object};
 
 /// A name, or a numbered series of names, that a workload takes in its namespace.
 #[derive(Clone, Debug)]
 pub struct TakenName {
-    kind: Kind,
+    kind: NameKind,
     namespace: Option<Box<str>>,
     name: Box<str>,
     /// With a count, it takes `NAME-0`, `NAME-1` and so on, and not `NAME`.
@@ -22,8 +22,9 @@ pub struct TakenName {
     part: Span,
 }
 
+/// The kinds that pwc emits, and those that their controllers make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Kind {
+enum NameKind {
     JobSet,
     LeaderWorkerSet,
     HorizontalPodAutoscaler,
@@ -45,27 +46,27 @@ pub fn taken_names(objects: &[Object]) -> Vec<TakenName> {
             taken.push(TakenName { kind, namespace, name, series, span, part });
         };
         match root.kind() {
-            Some(k8s::Kind::JobSet) => {
-                take(Kind::JobSet, name, None);
+            Some(Kind::JobSet) => {
+                take(NameKind::JobSet, name, None);
                 if let Some(subdomain) = view::subdomain(root) {
-                    take(Kind::Service, subdomain, None);
+                    take(NameKind::Service, subdomain, None);
                 }
                 for job in spec.get("replicatedJobs").names() {
-                    take(Kind::Job, &format!("{name}-{job}-0"), None);
+                    take(NameKind::Job, &format!("{name}-{job}-0"), None);
                 }
             }
-            Some(k8s::Kind::LeaderWorkerSet) => {
+            Some(Kind::LeaderWorkerSet) => {
                 let replicas = Some(view::peak_replicas(root, objects));
                 let has_own_subdomains = view::has_subdomain_per_replica(root);
-                take(Kind::LeaderWorkerSet, name, None);
-                take(Kind::Service, name, if has_own_subdomains { replicas } else { None });
-                take(Kind::StatefulSet, name, None);
+                take(NameKind::LeaderWorkerSet, name, None);
+                take(NameKind::Service, name, if has_own_subdomains { replicas } else { None });
+                take(NameKind::StatefulSet, name, None);
                 if spec.at(&["leaderWorkerTemplate", "size"]).int() > Some(1) {
-                    take(Kind::StatefulSet, name, replicas);
+                    take(NameKind::StatefulSet, name, replicas);
                 }
             }
-            Some(k8s::Kind::Service) => take(Kind::Service, name, None),
-            Some(k8s::Kind::HorizontalPodAutoscaler) => take(Kind::HorizontalPodAutoscaler, name, None),
+            Some(Kind::Service) => take(NameKind::Service, name, None),
+            Some(Kind::HorizontalPodAutoscaler) => take(NameKind::HorizontalPodAutoscaler, name, None),
             _ => {}
         }
     }
@@ -120,9 +121,9 @@ fn describe(taken: &TakenName, span: Span, first: Span) -> Diagnostic {
     let (kind, name) = (taken.kind, &taken.name);
     let place = taken.namespace.as_ref().map_or(String::new(), |namespace| format!(" in namespace `{namespace}`"));
     let why = match kind {
-        Kind::Service => "every JobSet and LeaderWorkerSet makes a headless Service of its own name; ",
-        Kind::Job => "a JobSet calls its Jobs `NAME-GROUP-INDEX`; ",
-        Kind::StatefulSet => "a LeaderWorkerSet makes the StatefulSets `NAME` and `NAME-INDEX`; ",
+        NameKind::Service => "every JobSet and LeaderWorkerSet makes a headless Service of its own name; ",
+        NameKind::Job => "a JobSet calls its Jobs `NAME-GROUP-INDEX`; ",
+        NameKind::StatefulSet => "a LeaderWorkerSet makes the StatefulSets `NAME` and `NAME-INDEX`; ",
         _ => "",
     };
     let mut found =

@@ -8,6 +8,7 @@ mod typography;
 mod words;
 
 pub use invocation::{Invocation, file_name};
+pub use script::leading_name;
 
 use crate::base::diagnostic::Sink;
 use crate::k8s::view::{Cursor, PROBES};
@@ -15,7 +16,7 @@ use crate::k8s::view::{Cursor, PROBES};
 pub fn check(container: Cursor, main: &Invocation, sink: &mut Sink) {
     let hooks = ["postStart", "preStop"].map(|hook| container.at(&["lifecycle", hook]));
     let handlers = PROBES.map(|probe| container.get(probe)).into_iter().chain(hooks);
-    let others = Vec::from_iter(handlers.map(Invocation::of_handler));
+    let others = Vec::from_iter(handlers.filter(|handler| handler.exists()).map(Invocation::of_handler));
     for invocation in others.iter().chain([main]) {
         match &invocation.script {
             Some(script) => script::check(script, sink),

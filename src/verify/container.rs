@@ -6,6 +6,7 @@ use super::duplicates::{check_unique, repeats, report_repeat};
 use super::report::Blame;
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::wording::quoted;
+use crate::ir::DEFAULT_GRACE_PERIOD;
 use crate::k8s::image;
 use crate::k8s::view::{Cursor, PROBES, keeps_running, protocol};
 
@@ -17,6 +18,10 @@ pub fn check(container: Cursor, pod: Cursor, claims: &[&str], sink: &mut Sink) {
     check_mounts(container, pod, claims, sink);
     check_probes(container, pod, sink);
     check_privileges(container.get("securityContext"), pod, sink);
+    check_restarts(container, pod, sink);
+}
+
+fn check_restarts(container: Cursor, pod: Cursor, sink: &mut Sink) {
     check_unique(container.get("resizePolicy").items(), "resourceName", "resource", sink);
     for resize in container.get("resizePolicy").items().map(|it| it.get("restartPolicy")) {
         if resize.text() == "RestartContainer" && pod.get("restartPolicy").text() == "Never" {
@@ -62,36 +67,38 @@ fn check_mounts(container: Cursor, pod: Cursor, claims: &[&str], sink: &mut Sink
             name.check_reference(sink, "volume", volumes.names().chain(claims.iter().copied()));
         }
     }
-    for mount in mounts.items() {
-        let (path, propagation) = (mount.get("mountPath"), mount.get("mountPropagation"));
-        if path.is_set() && !path.text().starts_with('/') {
-            let absolute = format!("/{}", path.text().trim_start_matches(['.', '~', '/']));
-            path.report(sink, codes::INVALID_VALUE, format!("the mount path {} is not absolute", quoted(path.text())))
-                .help(format!("start it with `/`, as in {}", quoted(&absolute)));
-        }
-        if propagation.text() == "Bidirectional" && !container.at(&["securityContext", "privileged"]).is_true() {
-            propagation
-                .refuse(sink, "can be `Bidirectional` only in a privileged container")
-                .help("set `privileged = true`");
-        }
-        let recursive = mount.get("recursiveReadOnly");
-        if matches!(recursive.text(), "Enabled" | "IfPossible")
-            && (!mount.get("readOnly").is_true() || propagation.text_or("None") != "None")
-        {
-            recursive.refuse(sink, "needs `readOnly = true`, and no `mountPropagation`");
-        }
+    mounts.items().for_each(|mount| check_mount(mount, container, sink));
+    devices.items().for_each(|device| check_device(device, mounts, volumes, sink));
+}
+
+fn check_mount(mount: Cursor, container: Cursor, sink: &mut Sink) {
+    let (path, propagation) = (mount.get("mountPath"), mount.get("mountPropagation"));
+    if path.is_set() && !path.text().starts_with('/') {
+        let absolute = format!("/{}", path.text().trim_start_matches(['.', '~', '/']));
+        path.report(sink, codes::INVALID_VALUE, format!("the mount path {} is not absolute", quoted(path.text())))
+            .help(format!("start it with `/`, as in {}", quoted(&absolute)));
     }
-    for device in devices.items() {
-        let (name, path) = (device.get("name"), device.get("devicePath"));
-        let is_claim =
-            |volume: Cursor| volume.get("persistentVolumeClaim").exists() || volume.get("ephemeral").exists();
-        let shares =
-            |mount: &Cursor| mount.get("name").value == name.value || mount.get("mountPath").value == path.value;
-        if volumes.named(name.text()).is_some_and(|volume| !is_claim(volume)) {
-            name.report(sink, codes::INVALID_VALUE, "only a claim can be attached as a block device");
-        } else if let Some(mount) = mounts.items().find(shares) {
-            device.conflict(mount, sink, "a block device cannot share its volume or its path with a mount");
-        }
+    if propagation.text() == "Bidirectional" && !container.at(&["securityContext", "privileged"]).is_true() {
+        propagation
+            .refuse(sink, "can be `Bidirectional` only in a privileged container")
+            .help("set `privileged = true`");
+    }
+    let recursive = mount.get("recursiveReadOnly");
+    if matches!(recursive.text(), "Enabled" | "IfPossible")
+        && (!mount.get("readOnly").is_true() || propagation.text_or("None") != "None")
+    {
+        recursive.refuse(sink, "needs `readOnly = true`, and no `mountPropagation`");
+    }
+}
+
+fn check_device(device: Cursor, mounts: Cursor, volumes: Cursor, sink: &mut Sink) {
+    let (name, path) = (device.get("name"), device.get("devicePath"));
+    let is_claim = |volume: Cursor| volume.get("persistentVolumeClaim").exists() || volume.get("ephemeral").exists();
+    let shares = |mount: &Cursor| mount.get("name").value == name.value || mount.get("mountPath").value == path.value;
+    if volumes.named(name.text()).is_some_and(|volume| !is_claim(volume)) {
+        name.report(sink, codes::INVALID_VALUE, "only a claim can be attached as a block device");
+    } else if let Some(mount) = mounts.items().find(shares) {
+        device.conflict(mount, sink, "a block device cannot share its volume or its path with a mount");
     }
 }
 
@@ -123,7 +130,8 @@ fn check_probes(container: Cursor, pod: Cursor, sink: &mut Sink) {
     }
     let grace = pod.get("terminationGracePeriodSeconds");
     for sleep in ["postStart", "preStop"].map(|hook| lifecycle.at(&[hook, "sleep", "seconds"])) {
-        let seconds = grace.int().map_or(30, |seconds| if seconds < 0 { 1 } else { seconds });
+        let seconds =
+            grace.int().map_or(DEFAULT_GRACE_PERIOD.seconds().into(), |seconds| if seconds < 0 { 1 } else { seconds });
         if sleep.int() > Some(seconds) {
             sleep
                 .conflict(grace, sink, format!("a hook cannot sleep past the pod's grace period of {seconds} seconds"))

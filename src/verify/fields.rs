@@ -11,6 +11,8 @@ mod workload;
 
 use serde_json::json;
 
+pub use scheduling::TAINT_EFFECTS;
+
 use crate::base::diagnostic::Sink;
 use crate::k8s::view::Cursor;
 use rule::Rule;

@@ -3,8 +3,6 @@
 //! Kueue makes one request for all the pods of a JobSet, or of an LWS replica, that use TPUs or GPUs. GKE fills it
 //! from one node pool, and only if Kueue could merge those pods into one pod set.
 
-use serde_json::Value;
-
 use super::report::Blame;
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::wording::quoted;
@@ -76,10 +74,7 @@ fn difference(one: &PodSet, other: &PodSet) -> Option<&'static str> {
         ("resources", "requests"),
         ("resourceClaims", "resource claims"),
     ];
-    let differs = |field| -> bool {
-        let (one, other): (&Value, &Value) = (one.spec().get(field).value, other.spec().get(field).value);
-        one != other
-    };
+    let differs = |field: &str| one.spec().value[field] != other.spec().value[field];
     if let Some((_, words)) = FIELDS.into_iter().find(|(field, _)| differs(field)) {
         return Some(words);
     }

@@ -17,7 +17,7 @@ pub fn check(pods: &PodSet, resolved: &Workload, sink: &mut Sink) {
 fn check_tag(container: Cursor, resolved: &Workload, sink: &mut Sink) {
     let image = container.get("image");
     let version = image_version(image.text());
-    if image::check(image.text().trim()).is_err() || version.is_some_and(|tag| tag != "latest") {
+    if version.is_some_and(|tag| tag != "latest") || image::check(image.text().trim()).is_err() {
         return;
     }
     // `pathways.version` cannot mend an image that a patch has replaced.

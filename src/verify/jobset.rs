@@ -5,11 +5,11 @@ use super::job;
 use super::report::Blame;
 use crate::base::diagnostic::{Code, Sink, codes};
 use crate::base::wording::quoted;
-use crate::k8s::view::{Cursor, pod_sets};
+use crate::k8s::view::{Cursor, PodSet};
 
 const JOB: &str = "replicated job";
 
-pub fn check(jobset: Cursor, sink: &mut Sink) {
+pub fn check(jobset: Cursor, pod_sets: &[PodSet], sink: &mut Sink) {
     let spec = jobset.get("spec");
     let jobs = spec.get("replicatedJobs");
     if !jobs.is_set() {
@@ -27,8 +27,8 @@ pub fn check(jobset: Cursor, sink: &mut Sink) {
     }
     check_failure_policy(spec.get("failurePolicy"), jobs, sink);
     check_coordinator(spec.get("coordinator"), jobs, sink);
-    check_claims(jobset, sink);
-    check_addresses(jobset, sink);
+    check_claims(jobset, pod_sets, sink);
+    check_addresses(jobset, pod_sets, sink);
 }
 
 fn check_size(job: Cursor, sink: &mut Sink) {
@@ -160,16 +160,17 @@ fn check_coordinator(coordinator: Cursor, jobs: Cursor, sink: &mut Sink) {
 }
 
 /// pwc's addresses end in the JobSet's name, and are not recomputed after a patch.
-fn check_addresses(jobset: Cursor, sink: &mut Sink) {
+fn check_addresses(jobset: Cursor, pod_sets: &[PodSet], sink: &mut Sink) {
     let network = jobset.at(&["spec", "network"]);
     let (has_names, subdomain) = (network.get("enableDNSHostnames"), network.get("subdomain"));
     let name = jobset.at(&["metadata", "name"]).text();
-    let cause = match has_names.value.as_bool() {
-        Some(false) => has_names,
-        _ if subdomain.text_or(name) != name => subdomain,
-        _ => return,
+    let cause = if has_names.value == false {
+        has_names
+    } else if subdomain.text_or(name) != name {
+        subdomain
+    } else {
+        return;
     };
-    let pod_sets = pod_sets(jobset);
     let mut variables =
         pod_sets.iter().flat_map(|pods| pods.containers()).flat_map(|container| container.get("env").items());
     if let Some(address) = variables.find(|variable| variable.get("value").text().contains(".$(JOBSET_NAME)")) {
@@ -180,7 +181,7 @@ fn check_addresses(jobset: Cursor, sink: &mut Sink) {
     }
 }
 
-fn check_claims(jobset: Cursor, sink: &mut Sink) {
+fn check_claims(jobset: Cursor, pod_sets: &[PodSet], sink: &mut Sink) {
     let policies = jobset.at(&["spec", "volumeClaimPolicies"]).items();
     let claims = policies.flat_map(|policy| policy.get("templates").items());
     let claims = claims.map(|claim| claim.get("metadata"));
@@ -195,7 +196,6 @@ fn check_claims(jobset: Cursor, sink: &mut Sink) {
             let message = format!("the claim would be called {}, past 63 characters", quoted(&full_name));
             name.report(sink, codes::NAME_TOO_LONG, message).help(format!("shorten it by {}", full_name.len() - 63));
         }
-        let pod_sets = pod_sets(jobset);
         let mut containers = pod_sets.iter().flat_map(|pods| pods.containers());
         if let Some(volume) = pod_sets.iter().find_map(|pods| pods.spec().get("volumes").named(name.text())) {
             name.conflict(volume, sink, format!("a pod has a volume called {} already", quoted(name.text())));

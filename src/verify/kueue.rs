@@ -6,7 +6,8 @@ mod quota;
 use std::collections::HashSet;
 
 use super::duplicates::{check_unique, repeats};
-use super::report::Blame;
+use super::fields::TAINT_EFFECTS;
+use super::report::{Blame, first_errors};
 use super::{fields, labels, metadata};
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::wording::{list, quoted};
@@ -57,9 +58,7 @@ pub fn check(objects: &[Object], cluster: &Cluster, sink: &mut Sink) {
     }
     quota::check_cycles(objects, &mut found);
     multikueue::check_queues(objects, &mut found);
-    // One name reaches several objects, so report only its first error.
-    let mut blamed = HashSet::new();
-    sink.extend(found.finish().into_iter().filter(|it| !it.is_error() || blamed.insert(it.primary.span)));
+    sink.extend(first_errors(found));
 }
 
 fn known<'a>(objects: &'a [Object], cluster: &'a Cluster) -> Known<'a> {
@@ -109,9 +108,8 @@ fn check_flavor(spec: Cursor, known: &Known, sink: &mut Sink) {
     for taint in taints.items() {
         taint.get("key").check_name(sink, label_key);
         taint.get("value").check_name(sink, label_value);
-        let effects = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
-        if !effects.contains(&taint.get("effect").text()) {
-            taint.get("effect").refuse(sink, &format!("must be {}", list(effects, "or")));
+        if !TAINT_EFFECTS.contains(&taint.get("effect").text()) {
+            taint.get("effect").refuse(sink, &format!("must be {}", list(TAINT_EFFECTS, "or")));
         }
     }
     for (first, again) in repeats(taints.items(), |taint| Some((taint.get("key").text(), taint.get("effect").text()))) {
@@ -136,8 +134,11 @@ fn check_cluster_queue(spec: Cursor, known: &Known, cluster: &Cluster, sink: &mu
             .help("keep it; `namespaces` says what it selects");
     }
     fields::check(selector, sink);
-    let groups = spec.get("resourceGroups");
+    check_policies(spec, sink);
+    check_admission_checks(spec, known, sink);
+}
 
+fn check_policies(spec: Cursor, sink: &mut Sink) {
     let preemption = spec.get("preemption");
     let (borrowing, reclaim) =
         (preemption.at(&["borrowWithinCohort", "policy"]), preemption.get("reclaimWithinCohort"));
@@ -162,6 +163,10 @@ fn check_cluster_queue(spec: Cursor, known: &Known, cluster: &Cluster, sink: &mu
             table.report(sink, codes::MISSING_KEY, format!("`{}` needs `{field}`", table.name));
         }
     }
+}
+
+fn check_admission_checks(spec: Cursor, known: &Known, sink: &mut Sink) {
+    let groups = spec.get("resourceGroups");
     let (plain, rules) = (spec.get("admissionChecks"), spec.at(&["admissionChecksStrategy", "admissionChecks"]));
     if plain.is_set() && rules.is_set() {
         plain.conflict(rules, sink, "a ClusterQueue cannot have both `admissionChecks` and `admissionChecksStrategy`");

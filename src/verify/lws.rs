@@ -7,9 +7,9 @@ use crate::base::wording::quoted;
 use crate::k8s::Versions;
 use crate::k8s::labels::lws::SUBGROUP_EXCLUSIVE_TOPOLOGY;
 use crate::k8s::since;
-use crate::k8s::view::{Cursor, PodSet, SLICE_VARIABLES, pod_sets, uses_tpus};
+use crate::k8s::view::{Cursor, PodSet, SLICE_VARIABLES, uses_tpus};
 
-pub fn check(lws: Cursor, versions: &Versions, sink: &mut Sink) {
+pub fn check(lws: Cursor, pod_sets: &[PodSet], versions: &Versions, sink: &mut Sink) {
     let spec = lws.get("spec");
     let (group, replicas) = (spec.get("leaderWorkerTemplate"), spec.get("replicas"));
     let pods = replicas.int().unwrap_or(1).saturating_mul(group.get("size").int().unwrap_or(1));
@@ -21,8 +21,8 @@ pub fn check(lws: Cursor, versions: &Versions, sink: &mut Sink) {
     check_subgroups(lws, group, sink);
     let claims = group.get("volumeClaimTemplates").items();
     check_unique(claims.map(|claim| claim.get("metadata")), "name", "claim name", sink);
-    for pods in pod_sets(lws) {
-        check_split_host(&pods, group, versions, sink);
+    for pods in pod_sets {
+        check_split_host(pods, group, versions, sink);
         let (restart, deadline) = (pods.spec().get("restartPolicy"), pods.spec().get("activeDeadlineSeconds"));
         if matches!(restart.text(), "Never" | "OnFailure") {
             restart

@@ -31,7 +31,7 @@ pub fn check(objects: &[Object], resolved: &Workload, sink: &mut Sink) {
     if !objects.iter().any(is_workload) {
         return objects.iter().for_each(|object| check_syntax(object, sink));
     }
-    // Length is left for later, since the true limit is below that of the syntax.
+    // The length is judged below, since the controllers allow less than the syntax does.
     if let Err(invalid) = dns_1035_label(&abridged(typed)) {
         report_name(sink, typed.span, dns_1035_label(typed).err().unwrap_or(invalid));
         return;
@@ -66,7 +66,7 @@ fn abridged(name: &str) -> String {
     name.chars().next().into_iter().chain(stray).chain(name.chars().next_back()).collect()
 }
 
-/// The names that go into a workload's children, each of which must be valid before their sum is judged.
+/// Checks the names from which those of a workload's Jobs and pods are made, before the length of the whole is judged.
 fn check_parts(workload: &Object, sink: &mut Sink) {
     // The typed name has passed, so the fault is in what follows it: the group's name, which is this field's key.
     if dns_1035_label(&abridged(workload.name())).is_err()

@@ -199,14 +199,14 @@ fn check_slices(pods: &PodSet, sink: &mut Sink) {
     }
 }
 
-fn check_group(pods: &PodSet, pod_sets: &[PodSet], sink: &mut Sink) {
+fn check_group<'a>(pods: &PodSet<'a>, pod_sets: &[PodSet<'a>], sink: &mut Sink) {
     let group = pods.annotation(POD_SET_GROUP);
     if !group.exists() {
         return;
     }
     let members: Vec<_> =
         pod_sets.iter().filter(|other| other.annotation(POD_SET_GROUP).value == group.value).collect();
-    let levels = |pods: &PodSet| [REQUIRED_TOPOLOGY, PREFERRED_TOPOLOGY].map(|key| pods.annotation(key).value.clone());
+    let levels = |pods: &PodSet<'a>| [REQUIRED_TOPOLOGY, PREFERRED_TOPOLOGY].map(|key| pods.annotation(key).value);
     let fault = if group.text().parse::<u64>().is_ok() {
         "cannot be called by a number"
     } else if members.len() != 2 || members.iter().all(|member| member.count() != 1) {

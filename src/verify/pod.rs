@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::commands::{self, Invocation};
 use super::duplicates::{check_unique, repeats, report_repeat};
+use super::pod_security::APPARMOR_ANNOTATION;
 use super::report::Blame;
 use super::{container, probes, resources, variables};
 use crate::base::diagnostic::{Sink, codes};
@@ -35,6 +36,13 @@ pub fn check(workload: Cursor, pods: &PodSet, sink: &mut Sink) {
     check_namespaces(pods, sink);
     check_scheduling(pod, sink);
     check_annotations(pods, sink);
+    check_dns(pod, sink);
+    if pod.get("ephemeralContainers").is_set() {
+        pod.get("ephemeralContainers").refuse(sink, "cannot be set before a pod runs").help("use `[sidecars.NAME]`");
+    }
+}
+
+fn check_dns(pod: Cursor, sink: &mut Sink) {
     let (policy, servers) = (pod.get("dnsPolicy"), pod.at(&["dnsConfig", "nameservers"]));
     if policy.text() == "None" && !servers.is_set() {
         policy.refuse(sink, "can be `None` only with `dnsConfig.nameservers`");
@@ -53,9 +61,6 @@ pub fn check(workload: Cursor, pods: &PodSet, sink: &mut Sink) {
                 "on the host's network, these pods could not look up each other's names",
             )
             .help(help);
-    }
-    if pod.get("ephemeralContainers").is_set() {
-        pod.get("ephemeralContainers").refuse(sink, "cannot be set before a pod runs").help("use `[sidecars.NAME]`");
     }
 }
 
@@ -90,17 +95,20 @@ fn check_ports(pods: &PodSet, sink: &mut Sink) {
         let message = format!("the host's port {} is used twice", again.get(host_field).value);
         report_repeat(first, again, host_field, message, sink);
     }
-    if !taken.is_empty() {
-        return;
+    if taken.is_empty() {
+        check_shared_ports(pods, sink);
     }
+}
+
+fn check_shared_ports(pods: &PodSet, sink: &mut Sink) {
     let running: Vec<_> = pods.containers().filter(|container| keeps_running(*container)).collect();
     // The containers of a split host are copies of one, so the user cannot give them different ports.
     let shares_chips = |index: usize| running[index].at(&["resources", "limits", TPU_RESOURCE]).exists();
-    let key = |port: Cursor<'_>| (port.get("containerPort").int(), protocol(port).to_owned());
     let mut listeners = HashMap::new();
     for (index, container) in running.iter().enumerate() {
         for port in container.get("ports").items() {
-            if let Some((owner, first)) = listeners.insert(key(port), (index, port))
+            let key = (port.get("containerPort").int(), protocol(port));
+            if let Some((owner, first)) = listeners.insert(key, (index, port))
                 && owner != index
                 && !(shares_chips(owner) && shares_chips(index))
             {
@@ -175,7 +183,7 @@ fn check_scheduling(pod: Cursor, sink: &mut Sink) {
 fn check_annotations(pods: &PodSet, sink: &mut Sink) {
     for annotation in pods.template.at(&["metadata", "annotations"]).entries() {
         let value = annotation.text();
-        if let Some(name) = annotation.name.strip_prefix("container.apparmor.security.beta.kubernetes.io/") {
+        if let Some(name) = annotation.name.strip_prefix(APPARMOR_ANNOTATION) {
             if !pods.containers().any(|container| container.get("name").text() == name) {
                 sink.report(
                     codes::UNKNOWN_REFERENCE,

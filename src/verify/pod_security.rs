@@ -10,7 +10,7 @@ use crate::base::wording::quoted;
 use crate::ir::Workload;
 use crate::ir::choices::PodSecurity;
 use crate::k8s::since::pod_security as since;
-use crate::k8s::view::{Cursor, PodSet};
+use crate::k8s::view::{Cursor, PROBES, PodSet};
 
 #[rustfmt::skip]
 const BASELINE_CAPABILITIES: &[&str] = &[
@@ -30,7 +30,8 @@ const RESTRICTED_VOLUMES: [&str; 9] = [
     "secret",
 ];
 const CONFINING_PROFILES: [&str; 2] = ["RuntimeDefault", "Localhost"];
-const APPARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
+/// The container's name follows it.
+pub const APPARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
 
 const DELETE: &str = "delete this";
 
@@ -111,7 +112,7 @@ impl Judge<'_> {
             }
         }
         if self.release >= since::PROBE_HOSTS {
-            let probes = ["startupProbe", "readinessProbe", "livenessProbe"].map(|name| container.get(name));
+            let probes = PROBES.map(|name| container.get(name));
             let handlers = probes.into_iter().chain(container.get("lifecycle").entries());
             let hosts = handlers.flat_map(|it| [it.at(&["httpGet", "host"]), it.at(&["tcpSocket", "host"])]);
             for host in hosts.filter(|host| host.is_set()) {

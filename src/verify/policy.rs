@@ -20,7 +20,9 @@ pub fn check(root: Cursor, pod_sets: &[PodSet], resolved: &Workload, sink: &mut 
     check_labels(metadata.get("labels"), policy, sink);
     check_priority(metadata.at(&["labels", PRIORITY_CLASS]), namespace, policy, sink);
     for pods in pod_sets {
-        check_bans(pods, policy, sink);
+        if !policy.forbid.is_empty() {
+            check_bans(pods, policy, sink);
+        }
         check_priority(pods.spec().get("priorityClassName"), namespace, policy, sink);
         check_priority(pods.label(PRIORITY_CLASS), namespace, policy, sink);
         if let Some(registries) = &policy.registries {

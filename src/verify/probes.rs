@@ -1,25 +1,22 @@
-//! Probes, ports and Service names that work against the server in a pod.
+//! Probes that allow a server too little time to start, or more than Kueue waits for it.
 
-use super::commands::{Invocation, file_name};
 use super::report::Blame;
 use crate::base::diagnostic::{Sink, codes};
-use crate::base::wording::quoted;
-use crate::k8s::view::{Cursor, PROBES, PodSet, pod_sets, target, uses_accelerators};
-use crate::k8s::{Kind, Object, image};
+use crate::base::units::Duration;
+use crate::ir::Workload;
+use crate::k8s::kueue::READY_TIMEOUT;
+use crate::k8s::since;
+use crate::k8s::view::{Cursor, PodSet, uses_accelerators};
 
 /// A liveness probe that allows less than this is unlikely to have been chosen with a model's loading in mind.
 const LOADING_SECONDS: i64 = 600;
-/// Names that say that a port is the one that takes requests.
-const SERVING_NAMES: [&str; 9] = ["http", "https", "api", "web", "serve", "server", "serving", "main", "app"];
 
 pub fn check_liveness(container: Cursor, sink: &mut Sink) {
     let probe = container.get("livenessProbe");
     if !probed_port(probe).exists() || container.get("startupProbe").exists() || !uses_accelerators(container) {
         return;
     }
-    let number = |field, default| probe.get(field).int().filter(|number| *number > 0).unwrap_or(default);
-    let tries = number("failureThreshold", 3).saturating_mul(number("periodSeconds", 10));
-    let seconds = tries.saturating_add(number("initialDelaySeconds", 0));
+    let seconds = seconds_to_fail(probe);
     if seconds < LOADING_SECONDS {
         let message = format!("this probe kills the server if its model takes more than {seconds} seconds to load");
         probe
@@ -28,126 +25,42 @@ pub fn check_liveness(container: Cursor, sink: &mut Sink) {
     }
 }
 
-pub fn check_service(service: Cursor, objects: &[Object], sink: &mut Sink) {
-    let aim = target(service.value);
-    let Some(workload) = objects.iter().find(|it| aim.is_some_and(|(kind, name)| it.is(kind) && it.name() == name))
-    else {
+pub fn check_ready_timeout(workload: Cursor, pod_sets: &[PodSet], resolved: &Workload, sink: &mut Sink) {
+    if !resolved.is_queued(workload) || *resolved.versions.kueue < since::kueue::READY_TIMEOUT {
+        return;
+    }
+    let slowest = pod_sets.iter().flat_map(PodSet::containers).map(time_to_start).max_by_key(|(seconds, _)| *seconds);
+    let Some((seconds, cause)) = slowest.filter(|(seconds, _)| *seconds > READY_TIMEOUT.seconds().into()) else {
         return;
     };
-    let pod_sets = pod_sets(Cursor::root(workload));
-    check_name(service, &pod_sets, sink);
-    for port in service.at(&["spec", "ports"]).items().map(|port| port.get("targetPort")) {
-        let Some(number) = port.int() else { continue };
-        let containers = pod_sets.iter().flat_map(PodSet::containers);
-        for server in containers.filter(|container| declared(*container, number).is_some()) {
-            check_declared_ports(server, port, number, sink);
-        }
-        // Only the leader is behind the Service.
-        if let [_, workers] = pod_sets.as_slice()
-            && workers.kind == Kind::LeaderWorkerSet
-            && workers.size > 0
-        {
-            check_workers(workers, port, sink);
-        }
-    }
+    let time = Duration::from_seconds(u32::try_from(seconds).unwrap_or(u32::MAX));
+    let message =
+        format!("this allows {time} to start, but Kueue evicts pods that are not ready after {READY_TIMEOUT}");
+    cause.report(sink, codes::SLOW_START, message).help(
+        "raise `waitForPodsReady.timeout` in Kueue's configuration and allow this rule, or start within that time",
+    );
 }
 
-fn check_declared_ports(server: Cursor, target: Cursor, number: i64, sink: &mut Sink) {
-    let is_named = declared(server, number).is_some_and(|port| port.get("name").is_set());
-    let mut ports = server.get("ports").items();
-    if !is_named
-        && !is_given(server, number)
-        && let Some(other) = ports.find(|port| SERVING_NAMES.contains(&port.get("name").text()))
-    {
-        let (name, other) = (other.get("name").text(), other.get("containerPort"));
-        let message = format!("the Service sends to port {number}, but the port called `{name}` is {}", other.value);
-        target
-            .report(sink, codes::UNDECLARED_PORT, message)
-            .also(other.span, "declared here")
-            .help("use the port that the program listens on; if it listens on both, name both in `ports`");
-    }
-    // A server that is not told its port may as well have another of its own for health checks.
-    if !is_given(server, number) {
-        return;
-    }
-    for port in PROBES.map(|probe| probed_port(server.get(probe))) {
-        if let Some(probed) = port.int()
-            && declared(server, probed).is_none()
-            && !is_given(server, probed)
-        {
-            port.report(
-                sink,
-                codes::UNDECLARED_PORT,
-                format!("this probes port {probed}, but the server is on {number}"),
-            )
-            .also(target.span, "the server's port")
-            .help("use the port that the program listens on; if it listens on both, name both in `ports`");
-        }
-    }
+/// The seconds for which its probes let a container stay unready, and the field that says so.
+fn time_to_start(container: Cursor) -> (i64, Cursor) {
+    let (startup, delay) = (container.get("startupProbe"), container.at(&["readinessProbe", "initialDelaySeconds"]));
+    let (starting, waiting) = (seconds_to_fail(startup), positive_or(delay, 0));
+    if startup.exists() && starting > waiting { (starting, startup.get("failureThreshold")) } else { (waiting, delay) }
 }
 
-fn check_workers(workers: &PodSet, target: Cursor, sink: &mut Sink) {
-    for container in workers.spec().get("containers").items() {
-        let is_served = |probe: &Cursor| {
-            let port = probed_port(*probe);
-            let number = container.get("ports").named(port.text()).map_or(port, |it| it.get("containerPort"));
-            number.value == target.value
-        };
-        if let Some(probe) = PROBES.map(|probe| container.get(probe)).into_iter().find(is_served) {
-            probe
-                .report(
-                    sink,
-                    codes::PROBED_WORKERS,
-                    "this probes the server's port on the workers, but only the leader serves",
-                )
-                .also(target.span, "the server's port")
-                .help("move the probe to `[leader]`, as in `leader.probes.liveness`");
-        }
-    }
+/// How long a probe takes to give up on a container that never answers.
+fn seconds_to_fail(probe: Cursor) -> i64 {
+    let number = |field, default| positive_or(probe.get(field), default);
+    let tries = number("failureThreshold", 3).saturating_mul(number("periodSeconds", 10));
+    tries.saturating_add(number("initialDelaySeconds", 0))
 }
 
-/// The kubelet gives each pod `NAME_PORT=tcp://...` for each Service, and programs read that name as a number.
-fn check_name(service: Cursor, pod_sets: &[PodSet], sink: &mut Sink) {
-    let name = service.at(&["metadata", "name"]);
-    if service.at(&["spec", "clusterIP"]).text() == "None" {
-        return;
-    }
-    let variable = format!("{}_PORT", name.text().to_uppercase().replace('-', "_"));
-    let is_namesake = |program: &str| file_name(program).split('.').next() == Some(name.text());
-    let is_misled = |container: Cursor| {
-        let invocation = Invocation::of_container(container);
-        let runs_it = |call: &Vec<&str>| {
-            let modules = call.windows(2).filter(|pair| matches!(pair[0], "-m" | "exec")).map(|pair| &pair[1]);
-            call.first().into_iter().chain(modules).any(|program| is_namesake(program))
-        };
-        let image = image::short_name(container.get("image").text());
-        let is_entry_point = !invocation.has_command && image.split('-').next().is_some_and(is_namesake);
-        container.get("env").named(&variable).is_none() && (is_entry_point || invocation.calls().iter().any(runs_it))
-    };
-    let linked = pod_sets.iter().filter(|pods| pods.spec().get("enableServiceLinks").value != false);
-    if linked.flat_map(PodSet::containers).any(is_misled) {
-        let message = format!(
-            "Kubernetes sets `{variable}=tcp://...`, which {} may take for its own setting",
-            quoted(name.text())
-        );
-        name.report(sink, codes::SERVICE_VARIABLE, message)
-            .help("give the Service another name, or set `patch.pod.enableServiceLinks = false`");
-    }
+fn positive_or(field: Cursor, default: i64) -> i64 {
+    field.int().filter(|number| *number > 0).unwrap_or(default)
 }
 
 /// The port of a probe that connects to one.
-fn probed_port(probe: Cursor) -> Cursor {
+pub fn probed_port(probe: Cursor) -> Cursor {
     let ports = ["httpGet", "tcpSocket", "grpc"].map(|handler| probe.at(&[handler, "port"]));
     ports.into_iter().find(|port| port.exists()).unwrap_or(ports[0])
-}
-
-fn declared(container: Cursor, number: i64) -> Option<Cursor> {
-    container.get("ports").items().find(|port| port.get("containerPort").int() == Some(number))
-}
-
-/// Whether the program is told this number, in its arguments or its variables.
-fn is_given(container: Cursor, number: i64) -> bool {
-    let values = container.get("env").items().map(|variable| variable.get("value"));
-    let mut texts = container.get("command").items().chain(container.get("args").items()).chain(values);
-    texts.any(|text| text.text().split(|c: char| !c.is_ascii_digit()).any(|digits| digits.parse() == Ok(number)))
 }

@@ -1,5 +1,7 @@
 //! The spelling and the unit of an amount.
 
+use std::borrow::Cow;
+
 use super::report::Blame;
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::units::Quantity;
@@ -7,7 +9,7 @@ use crate::k8s::view::Cursor;
 
 /// A quantity as the CRDs take it: a whole number, or text with nothing around it.
 pub fn check_quantity(amount: Cursor, sink: &mut Sink) -> Option<Quantity> {
-    let written = amount.value.as_str().map_or_else(|| amount.value.to_string(), str::to_owned);
+    let written = amount.value.as_str().map_or_else(|| amount.value.to_string().into(), Cow::Borrowed);
     match written.parse::<Quantity>() {
         Ok(quantity) if amount.value.is_f64() || written.trim() != written => {
             amount

@@ -1,5 +1,7 @@
 //! Reports at a field of an object, which point at the text that caused it.
 
+use std::collections::HashSet;
+
 use crate::base::diagnostic::{Code, Diagnostic, Sink, codes};
 use crate::base::source::Span;
 use crate::base::wording::{Invalid, list, quoted, suggest};
@@ -64,4 +66,15 @@ impl Blame for Cursor<'_> {
 pub fn report_name(sink: &mut Sink, span: Span, invalid: Invalid) -> &mut Diagnostic {
     let code = if invalid.is_too_long { codes::NAME_TOO_LONG } else { codes::INVALID_NAME };
     sink.invalid(code, span, invalid)
+}
+
+/// Keeps only the first error at each place, since one piece of text can reach many fields and break a rule in each.
+pub fn first_errors(found: Sink) -> Vec<Diagnostic> {
+    let mut blamed = HashSet::new();
+    let mut diagnostics = found.finish();
+    diagnostics.retain(|diagnostic| {
+        let span = diagnostic.primary.span;
+        !diagnostic.is_error() || span.is_nowhere() || blamed.insert(span)
+    });
+    diagnostics
 }

@@ -6,11 +6,9 @@ use super::report::{Blame, report_name};
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::units::Quantity;
 use crate::base::wording::{did_you_mean, quoted, suggest_keyword};
+use crate::ir::{HUGE_PAGES_PREFIX, STANDARD_RESOURCES};
 use crate::k8s::names::label_key;
 use crate::k8s::view::{Cursor, PodSet, amounts, peak_requests};
-
-const STANDARD: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
-const HUGE_PAGES: &str = "hugepages-";
 
 pub fn check_container(container: Cursor, pod: Cursor, sink: &mut Sink) {
     check_amounts(container, sink);
@@ -35,7 +33,7 @@ pub fn check_pod(pods: &PodSet, sink: &mut Sink) {
     check_amounts(pods.spec(), sink);
     let peaks = peak_requests(pods);
     for amount in amounts(pods.spec()) {
-        if !matches!(amount.name, "cpu" | "memory") && !amount.name.starts_with(HUGE_PAGES) {
+        if !matches!(amount.name, "cpu" | "memory") && !amount.name.starts_with(HUGE_PAGES_PREFIX) {
             let message = format!("{} cannot be set for a whole pod", quoted(amount.name));
             sink.report(codes::INVALID_RESOURCES, amount.key(), message).help("only cpu, memory and huge pages can");
         }
@@ -66,7 +64,7 @@ fn check_amounts(owner: Cursor, sink: &mut Sink) {
             let message = format!("{} comes in whole numbers, not {quantity}", quoted(amount.name));
             amount.report(sink, codes::INVALID_RESOURCES, message);
         }
-        if let Some(page) = amount.name.strip_prefix(HUGE_PAGES) {
+        if let Some(page) = amount.name.strip_prefix(HUGE_PAGES_PREFIX) {
             let page = page.parse::<Quantity>().ok().filter(|page| page.is_whole() && !page.is_zero());
             if !page.is_some_and(|page| quantity.units().is_multiple_of(page.units())) {
                 let message = format!("{quantity} is not a whole number of {} pages", quoted(amount.name));
@@ -90,13 +88,15 @@ fn is_device(name: &str) -> bool {
 
 fn check_name(amount: Cursor, sink: &mut Sink) {
     let name = amount.name;
-    if STANDARD.contains(&name) {
+    if STANDARD_RESOURCES.contains(&name) {
         return;
     }
     if let Err(invalid) = label_key(name) {
         report_name(sink, amount.key(), invalid);
-    } else if !name.contains('/') && !name.starts_with(HUGE_PAGES) || is_device(name) && name.starts_with("requests.") {
-        let help = match (name.to_ascii_lowercase().as_str(), suggest_keyword(name, STANDARD)) {
+    } else if !name.contains('/') && !name.starts_with(HUGE_PAGES_PREFIX)
+        || is_device(name) && name.starts_with("requests.")
+    {
+        let help = match (name.to_ascii_lowercase().as_str(), suggest_keyword(name, STANDARD_RESOURCES)) {
             ("gpu" | "gpus" | "tpu" | "tpus", _) => "set `accelerator`, and pwc asks for its chips".into(),
             ("disk" | "storage", _) => "a container's disk is `ephemeral-storage`".into(),
             ("ram", _) => did_you_mean(name, &["memory"]),
@@ -113,16 +113,16 @@ fn check_against_limit(request: Cursor, limit: Cursor, sink: &mut Sink) {
     let Some(asked) = request.quantity() else {
         return;
     };
-    let name = quoted(request.name);
-    let is_exact = is_device(request.name) || request.name.starts_with(HUGE_PAGES);
+    let name = || quoted(request.name);
+    let is_exact = is_device(request.name) || request.name.starts_with(HUGE_PAGES_PREFIX);
     let message = match limit.quantity() {
         Some(most) if is_exact && asked != most => {
-            format!("the request for {name}, {asked}, must equal its limit, {most}")
+            format!("the request for {}, {asked}, must equal its limit, {most}", name())
         }
         Some(most) if asked > most => {
-            format!("the request for {name}, {asked}, is above its limit, {most}")
+            format!("the request for {}, {asked}, is above its limit, {most}", name())
         }
-        None if is_exact && !limit.exists() => format!("a request for {name} needs an equal limit"),
+        None if is_exact && !limit.exists() => format!("a request for {} needs an equal limit", name()),
         _ => return,
     };
     // When a patch replaced only the limit, that is the cause.

@@ -8,7 +8,7 @@ use crate::ir::Workload;
 use crate::k8s::view::{self, Cursor, PodSet, RollingUpdate, Share};
 use crate::k8s::{Kind, Object, Versions, since};
 
-pub fn check(lws: Cursor, objects: &[Object], resolved: &Workload, sink: &mut Sink) {
+pub fn check(lws: Cursor, pod_sets: &[PodSet], objects: &[Object], resolved: &Workload, sink: &mut Sink) {
     let update = RollingUpdate::of(lws);
     for (field, share) in [(update.max_surge, update.surge()), (update.max_unavailable, update.unavailable())] {
         if share.is_none() {
@@ -26,7 +26,7 @@ pub fn check(lws: Cursor, objects: &[Object], resolved: &Workload, sink: &mut Si
         report_zero(update.max_unavailable, &resolved.versions, sink);
     }
     check_downtime(update, replicas, !is_queued && !refuses_zero(&resolved.versions), sink);
-    check_startup(lws, resolved, sink);
+    check_startup(lws, pod_sets, resolved, sink);
 }
 
 fn check_progress(update: RollingUpdate, replicas: i64, sink: &mut Sink) {
@@ -100,14 +100,12 @@ fn check_downtime(update: RollingUpdate, replicas: i64, does_zero_work: bool, si
     }
 }
 
-fn check_startup(lws: Cursor, resolved: &Workload, sink: &mut Sink) {
+fn check_startup(lws: Cursor, pod_sets: &[PodSet], resolved: &Workload, sink: &mut Sink) {
     let policy = lws.at(&["spec", "startupPolicy"]);
     if policy.text() != "LeaderReady" {
         return;
     }
-    let pod_sets = view::pod_sets(lws);
-    let hosts = pod_sets.iter().filter(|pods| view::has_accelerators(pods)).map(PodSet::count);
-    let hosts = hosts.fold(0, i64::saturating_add);
+    let hosts = view::accelerator_hosts(pod_sets);
     // A program on the only host needs no other, but under Pathways it runs on the head.
     let needs_workers = hosts > 1 || hosts == 1 && resolved.pathways.is_some();
     let programs = pod_sets.first().into_iter().flat_map(|leader| leader.spec().get("containers").items());

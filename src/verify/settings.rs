@@ -4,10 +4,9 @@ use super::commands::{Invocation, file_name};
 use super::report::Blame;
 use crate::base::diagnostic::{Sink, codes};
 use crate::hardware::GpuNetwork;
-use crate::ir::Workload;
+use crate::ir::{LIBTPU_FLAGS_VARIABLE, Workload};
 use crate::k8s::view::{Cursor, PodSet, uses_accelerators, uses_tpus};
 
-const LIBTPU_FLAGS: &str = "LIBTPU_INIT_ARGS";
 /// Programs that start the user's code without a shell of their own.
 const LAUNCHERS: [&str; 5] = ["python", "torchrun", "accelerate", "deepspeed", "vllm"];
 
@@ -17,20 +16,22 @@ pub fn check(pod_sets: &[PodSet], resolved: &Workload, sink: &mut Sink) {
         check_libtpu_flags(containers.clone(), sink);
     }
     let networks = Vec::from_iter(resolved.groups.iter().filter_map(|group| Some(group.hosts.network?.stack)));
-    for container in containers.filter(|container| uses_accelerators(*container)) {
-        if let Some(network) = networks.iter().find(|network| has_network(container, network)) {
+    for container in containers {
+        if let Some(network) = networks.iter().find(|network| has_network(container, network))
+            && uses_accelerators(container)
+        {
             check_nccl_settings(container, network, sink);
         }
     }
 }
 
 fn check_libtpu_flags<'a>(containers: impl Iterator<Item = Cursor<'a>> + Clone, sink: &mut Sink) {
-    let flags = |container: Cursor<'a>| container.get("env").named(LIBTPU_FLAGS);
+    let flags = |container: Cursor<'a>| container.get("env").named(LIBTPU_FLAGS_VARIABLE);
     if containers.clone().any(|container| uses_tpus(container) && flags(container).is_some()) {
         return;
     }
     for variable in containers.filter_map(flags) {
-        let message = format!("under Pathways `{LIBTPU_FLAGS}` reaches only a container that has no TPUs");
+        let message = format!("under Pathways `{LIBTPU_FLAGS_VARIABLE}` reaches only a container that has no TPUs");
         variable
             .get("name")
             .report(sink, codes::LIBTPU_FLAGS_ON_HEAD, message)
@@ -52,6 +53,9 @@ fn check_nccl_settings(container: Cursor, network: &GpuNetwork, sink: &mut Sink)
         || variables.any(|variable| is_setting(variable.get("name").text()))
         || invocation.words.iter().flat_map(|word| word.text().split_whitespace()).any(is_setting)
         || invocation.mentions(file_name(setup));
+    if is_set_by_hand {
+        return;
+    }
     let calls = invocation.calls();
     let is_launcher = |word: &&str| LAUNCHERS.iter().any(|launcher| file_name(word).starts_with(launcher));
     let may_source = |call: &Vec<&str>| {
@@ -60,7 +64,7 @@ fn check_nccl_settings(container: Cursor, network: &GpuNetwork, sink: &mut Sink)
             || program.contains(['/', '$']) && !is_launcher(&program)
             || call.iter().any(|word| Invocation::is_shell(word) || word.trim_end_matches(['"', '\'']).ends_with(".sh"))
     };
-    if !is_set_by_hand && calls.iter().flatten().any(is_launcher) && !calls.iter().any(may_source) {
+    if calls.iter().flatten().any(is_launcher) && !calls.iter().any(may_source) {
         container
             .get("command")
             .report(sink, codes::UNSOURCED_NCCL_SETTINGS, format!("nothing here loads NCCL's settings for {network}"))

@@ -6,18 +6,17 @@ use super::report::Blame;
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::wording::quoted;
 use crate::ir::{HEAD_JOB, Workload};
-use crate::k8s::view::{self, Cursor, PodSet};
+use crate::k8s::view::{Cursor, PodSet};
 
-pub fn check(jobset: Cursor, resolved: &Workload, sink: &mut Sink) {
-    let pod_sets = view::pod_sets(jobset);
+pub fn check(jobset: Cursor, pod_sets: &[PodSet], resolved: &Workload, sink: &mut Sink) {
     if resolved.is_queued(jobset) {
-        for pods in &pod_sets {
+        for pods in pod_sets {
             check_ready_timeout(pods, sink);
         }
     }
     // Only earlier jobs count, since any other dependency is an error already.
     let (mut earlier, mut servers) = (HashSet::new(), Vec::new());
-    for pods in &pod_sets {
+    for pods in pod_sets {
         servers.extend(awaited(pods, "Ready").filter(|name| earlier.contains(name.text())));
         earlier.insert(pods.name);
     }
@@ -25,7 +24,7 @@ pub fn check(jobset: Cursor, resolved: &Workload, sink: &mut Sink) {
         // The workers wait for the head, which ends with the program.
         servers.retain(|server| server.text() != HEAD_JOB);
     }
-    check_ending(jobset.at(&["spec", "successPolicy"]), &servers, &pod_sets, sink);
+    check_ending(jobset.at(&["spec", "successPolicy"]), &servers, pod_sets, sink);
 }
 
 /// The names of the jobs that must reach `status` before these pods start.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::commands::Invocation;
+use super::commands::{Invocation, leading_name};
 use super::report::Blame;
 use crate::base::diagnostic::{Sink, codes};
 use crate::k8s::view::{Cursor, references};
@@ -16,6 +16,17 @@ const PROGRAMS: [&str; 11] =
 
 /// `is_defined` says whether Kubernetes knows a variable of the container.
 pub fn check(container: Cursor, invocation: &Invocation, is_defined: &dyn Fn(&str) -> bool, sink: &mut Sink) {
+    check_words(invocation, is_defined, sink);
+    check_env(container, invocation, is_defined, sink);
+    let folder = container.get("workingDir");
+    if folder.text().starts_with('~') || folder.text().contains('$') {
+        folder
+            .report(sink, codes::SHELL_VARIABLE_IN_WORKDIR, "nothing expands `~` or `$` in the working directory")
+            .help("write the path out, or `cd` to it in a script");
+    }
+}
+
+fn check_words(invocation: &Invocation, is_defined: &dyn Fn(&str) -> bool, sink: &mut Sink) {
     let script = invocation.script.as_ref();
     let interpreter = invocation.words.iter().position(|word| Invocation::may_interpret(word.text()));
     for (position, word) in invocation.words.iter().enumerate() {
@@ -31,9 +42,11 @@ pub fn check(container: Cursor, invocation: &Invocation, is_defined: &dyn Fn(&st
             || interpreter.is_some_and(|interpreter| interpreter < position);
         check_word(*word, is_defined, has_reader && word.text().contains(' '), sink);
     }
+}
 
+fn check_env(container: Cursor, invocation: &Invocation, is_defined: &dyn Fn(&str) -> bool, sink: &mut Sink) {
     // Kubernetes pastes `$(NAME)` into a script, where the shell does read it.
-    let script = script.map_or("", |script| script.field.text());
+    let script = invocation.script.as_ref().map_or("", |script| script.field.text());
     let pasted = references(script).collect::<HashSet<_>>();
     for variable in container.get("env").items().filter(|variable| variable.is_named_by_user()) {
         let (name, value) = (variable.get("name").text(), variable.get("value"));
@@ -46,21 +59,14 @@ pub fn check(container: Cursor, invocation: &Invocation, is_defined: &dyn Fn(&st
         }
         let is_known = |other: &str| other == name || is_defined(other) || OF_THE_IMAGE.contains(&other);
         let found = variables(value.text()).find(|(other, _)| is_known(other));
-        let help = match &found {
-            Some((other, _)) if *other != name && is_defined(other) => fill_in(other),
+        let other = found.as_ref().map(|(other, _)| *other);
+        let Some(written) = found.map(|(_, written)| written).or_else(|| substitution(value.text())) else { continue };
+        let help = match other {
+            Some(other) if other != name && is_defined(other) => fill_in(other),
             _ => format!("only a shell can work that out; set it at the start of a script, with `export {name}=...`"),
         };
-        if let Some(written) = found.map(|(_, written)| written).or_else(|| substitution(value.text())) {
-            let message = format!("no shell reads `env`, so `{name}` holds the text `{written}`");
-            value.report(sink, codes::SHELL_VARIABLE_IN_ENV, message).help(help);
-        }
-    }
-
-    let folder = container.get("workingDir");
-    if folder.text().starts_with('~') || folder.text().contains('$') {
-        folder
-            .report(sink, codes::SHELL_VARIABLE_IN_WORKDIR, "nothing expands `~` or `$` in the working directory")
-            .help("write the path out, or `cd` to it in a script");
+        let message = format!("no shell reads `env`, so `{name}` holds the text `{written}`");
+        value.report(sink, codes::SHELL_VARIABLE_IN_ENV, message).help(help);
     }
 }
 
@@ -104,7 +110,7 @@ fn fill_in(name: &str) -> String {
 fn variables(text: &str) -> impl Iterator<Item = (&str, String)> {
     text.split('$').skip(1).map(|after| {
         let start = after.strip_prefix('{').unwrap_or(after);
-        let name = start.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
+        let name = leading_name(start);
         (name, if start == after { format!("${name}") } else { format!("${{{name}}}") })
     })
 }

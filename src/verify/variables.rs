@@ -73,8 +73,11 @@ pub fn check(container: Cursor, invocation: &Invocation, kind: Kind, sink: &mut 
 /// `overhead` is what Linux counts besides the text: a variable's name and `=`.
 fn check_text(node: Cursor, overhead: usize, scope: &Scope, sink: &mut Sink) {
     let text = node.text();
-    let escapes = tokens(text).filter(|token| *token == Token::EscapedDollar).count();
-    let bytes = overhead + text.len() - escapes;
+    let mut bytes = overhead + text.len();
+    if bytes >= STRING_BYTES {
+        // Kubernetes halves each `$$`.
+        bytes -= tokens(text).filter(|token| *token == Token::EscapedDollar).count();
+    }
     if text.contains('\0') {
         node.report(sink, codes::UNPASSABLE_TEXT, "a program cannot be given text with a NUL character")
             .help("remove the `\\u0000`, or encode the data");

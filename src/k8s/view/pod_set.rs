@@ -11,6 +11,8 @@ pub const JOB_POD_TEMPLATE: [&str; 3] = ["template", "spec", "template"];
 /// Where an LWS holds its leader's pod template. Without one, the leader is made like a worker.
 pub const LEADER_TEMPLATE: [&str; 3] = ["spec", "leaderWorkerTemplate", "leaderTemplate"];
 pub const WORKER_TEMPLATE: [&str; 3] = ["spec", "leaderWorkerTemplate", "workerTemplate"];
+/// The field of an affinity whose terms must hold.
+pub const REQUIRED_AFFINITY: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 
 /// The pods made from one template: in a JobSet all of a replicated job's, in an LWS those of one replica.
 #[derive(Clone, Copy)]
@@ -107,6 +109,6 @@ impl<'a> PodSet<'a> {
     /// The terms of their required node affinity, of which a node must meet one.
     pub fn node_selector_terms(&self) -> Cursor<'a> {
         let affinity = self.spec().at(&["affinity", "nodeAffinity"]);
-        affinity.at(&["requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"])
+        affinity.at(&[REQUIRED_AFFINITY, "nodeSelectorTerms"])
     }
 }

@@ -71,6 +71,11 @@ pub fn has_accelerators(pods: &PodSet) -> bool {
     chips(pods) != (0, 0)
 }
 
+/// How many of these pods have TPUs or GPUs.
+pub fn accelerator_hosts(pod_sets: &[PodSet]) -> i64 {
+    pod_sets.iter().filter(|pods| has_accelerators(pods)).map(PodSet::count).fold(0, i64::saturating_add)
+}
+
 /// The hardware that pods select and request. `None` for TPUs that the catalogue lacks.
 pub fn hardware(pods: &PodSet) -> Option<Hardware> {
     let (tpus, gpus) = chips(pods);

@@ -1,6 +1,6 @@
 //! AdmissionChecks and ProvisioningRequestConfigs.
 
-use super::{Api, named, non_empty};
+use super::{Api, named, non_empty, traced_list};
 use crate::base::source::At;
 use crate::hardware::{GPU_RESOURCE, TPU_RESOURCE};
 use crate::ir::{Admission, AdmissionCheck, Provisioning};
@@ -53,10 +53,7 @@ pub(super) fn check(check: &AdmissionCheck, api: Api) -> Draft {
 pub(super) fn provisioning(config: &Provisioning, api: Api) -> Draft {
     let mut trace = Trace::new(config.name.span);
     trace.mark(&["spec", "provisioningClassName"], config.class.span);
-    let resources = non_empty(config.managed_resources.iter().enumerate().map(|(index, resource)| {
-        trace.mark(&["spec", "managedResources", &index.to_string()], resource.span);
-        resource.value.clone()
-    }));
+    let resources = traced_list(&config.managed_resources, &["spec", "managedResources"], &mut trace);
     let selector = non_empty(config.node_selector.iter().enumerate().map(|(index, (label, detail))| {
         trace.mark(&["spec", "podSetUpdates", "nodeSelector", &index.to_string()], detail.key);
         SelectorUpdate { key: Some(label.clone()), value_from_provisioning_class_detail: Some(detail.value.clone()) }

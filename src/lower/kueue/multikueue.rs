@@ -1,6 +1,6 @@
 //! MultiKueueConfigs and MultiKueueClusters.
 
-use super::{Api, named, non_empty};
+use super::{Api, named, traced_list};
 use crate::ir::{ClusterAccess, MultiKueue, WorkerCluster};
 use crate::k8s::kueue::{
     ClusterProfileRef, ClusterSource, KubeConfig, LocationType, MultiKueueClusterSpec, MultiKueueConfigSpec,
@@ -9,10 +9,7 @@ use crate::k8s::{Draft, Kind, Trace};
 
 pub(super) fn config(config: &MultiKueue, api: Api) -> Draft {
     let mut trace = Trace::new(config.name.span);
-    let clusters = non_empty(config.clusters.iter().enumerate().map(|(index, cluster)| {
-        trace.mark(&["spec", "clusters", &index.to_string()], cluster.span);
-        cluster.value.clone()
-    }));
+    let clusters = traced_list(&config.clusters, &["spec", "clusters"], &mut trace);
     trace.patch(&config.patch);
     let spec = MultiKueueConfigSpec { clusters, quota_management: None };
     api.draft(Kind::MultiKueueConfig, named(&config.name), spec, trace)

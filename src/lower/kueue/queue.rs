@@ -5,7 +5,7 @@ use k8s_openapi::apimachinery::pkg::api::resource;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement, ObjectMeta};
 
 use super::quota::resource_groups;
-use super::{Api, OwnChecks, map, named, non_empty, traced};
+use super::{Api, OwnChecks, named, non_empty, traced, traced_map};
 use crate::base::source::At;
 use crate::base::units::Quantity;
 use crate::ir::choices::Search;
@@ -73,7 +73,7 @@ fn namespace_selector(queue: &Queue, trace: &mut Trace) -> Option<LabelSelector>
             values: Some(non_empty(names.iter().map(|name| name.value.clone()))?),
         }]),
     };
-    let match_labels = map(&queue.namespace_labels, &["spec", "namespaceSelector", "matchLabels"], trace);
+    let match_labels = traced_map(&queue.namespace_labels, &["spec", "namespaceSelector", "matchLabels"], trace);
     Some(LabelSelector { match_expressions: by_name, match_labels })
 }
 

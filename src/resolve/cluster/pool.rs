@@ -10,7 +10,9 @@ use crate::base::units::{Quantity, Version};
 use crate::base::wording::{list, quoted, suggest_keyword};
 use crate::hardware::{CUBE, GPU_RESOURCE, Hardware, TPU_RESOURCE, TPU_TOPOLOGY_LABEL};
 use crate::ir::choices::{Capacity, Slicing, TaintEffect};
-use crate::ir::{Admission, CPU, Entries, Flavor, Hosts, MEMORY, Pool, STORAGE, Taint, Unknown};
+use crate::ir::{
+    Admission, CPU, Entries, Flavor, HUGE_PAGES_PREFIX, Hosts, MEMORY, Pool, STANDARD_RESOURCES, Taint, Unknown,
+};
 use crate::k8s::Release;
 use crate::k8s::labels::gke;
 use crate::k8s::names::label_key;
@@ -67,7 +69,7 @@ fn add_capacity_taints(pools: &mut [Pool]) {
     }
 }
 
-/// In an open pool, what the keys leave out is unknown.
+/// With `is_open`, hardware or a size that the keys leave out is unknown, and gets no default.
 fn resolve(name: &At<String>, keys: &PoolKeys, is_open: bool, is_verbatim: bool, sink: &mut Sink) -> Option<Pool> {
     let hardware = &keys.hardware;
     let hosts = hosts::resolve(&without_workload_keys(hardware, sink), name.span, sink)?;
@@ -182,12 +184,16 @@ fn labels(hosts: &Hosts, keys: &PoolKeys, sink: &mut Sink) -> Entries {
 }
 
 fn implied_taints(hosts: &Hosts) -> Vec<At<Taint>> {
-    let (hardware, flex) = (hosts.hardware, hosts.capacity.filter(|capacity| **capacity == Capacity::Flex));
+    let hardware = hosts.hardware;
+    let of_capacity = hosts.capacity.and_then(|capacity| match *capacity {
+        Capacity::Flex => Some(capacity.with(Taint::flex())),
+        Capacity::FlexStart => Some(capacity.with(Taint::flex_start())),
+        Capacity::OnDemand | Capacity::Spot => None,
+    });
     let implied = [
         hardware.resource().map(|resource| hardware.with(Taint::accelerator(resource))),
         hardware.is_arm().then(|| hardware.with(Taint::arm())),
-        flex.map(|flex| flex.with(Taint::flex())),
-        hosts.capacity.filter(|kind| **kind == Capacity::FlexStart).map(|kind| kind.with(Taint::flex_start())),
+        of_capacity,
     ];
     implied.into_iter().flatten().collect()
 }
@@ -237,12 +243,15 @@ fn levels(hosts: &Hosts, keys: &PoolKeys, sink: &mut Sink) -> Vec<At<String>> {
 
 /// Kueue takes any name, but no pod could request the resource.
 fn check_resource_name(name: &At<String>, sink: &mut Sink) {
-    const STANDARD: [&str; 3] = [CPU, MEMORY, STORAGE];
     if let Err(invalid) = label_key(name) {
         sink.invalid(codes::INVALID_NAME, name.span, invalid);
-    } else if !STANDARD.contains(&name.as_str()) && !name.contains('/') && !name.starts_with("hugepages-") {
-        let help = suggest_keyword(name, STANDARD).unwrap_or_else(|| {
-            format!("besides {}, resources have a domain, as in `example.com/{name}`", list(STANDARD, "and")).into()
+    } else if !STANDARD_RESOURCES.contains(&name.as_str())
+        && !name.contains('/')
+        && !name.starts_with(HUGE_PAGES_PREFIX)
+    {
+        let help = suggest_keyword(name, STANDARD_RESOURCES).unwrap_or_else(|| {
+            format!("besides {}, resources have a domain, as in `example.com/{name}`", list(STANDARD_RESOURCES, "and"))
+                .into()
         });
         sink.report(codes::INVALID_RESOURCES, name.span, format!("there is no resource called {}", quoted(name)))
             .help(help);

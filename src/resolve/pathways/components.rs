@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::rules::idle;
+use super::rules::warn_of_no_effect;
 use super::servers::Servers;
 use crate::base::diagnostic::codes;
 use crate::base::source::At;
@@ -10,8 +10,8 @@ use crate::base::units::Quantity;
 use crate::base::wording::quoted;
 use crate::ir::choices::{Medium, PathwaysMode, PullPolicy, Target};
 use crate::ir::{
-    Bounds, COLOCATED_CONTAINER, COLOCATED_PORT, COLOCATED_SHM_PATH, Container, ELASTIC_FLAG, Hosts,
-    INSECURE_GRPC_VARIABLE, IntOrString, LIBTPU_VARIABLE, MANAGER_CONTAINER, PROXY_CONTAINER, Pod, Port, Probe,
+    Bounds, COLOCATED_CONTAINER, COLOCATED_PORT, COLOCATED_SHM_PATH, CPU, Container, ELASTIC_FLAG, Hosts,
+    INSECURE_GRPC_VARIABLE, IntOrString, LIBTPU_VARIABLE, MANAGER_CONTAINER, MEMORY, PROXY_CONTAINER, Pod, Port, Probe,
     ProbeHandler, SliceIds, Stage, VariableValue, Volume, VolumeSource, WORKER_CONTAINER,
 };
 use crate::k8s::labels::{jobset, lws};
@@ -48,22 +48,16 @@ pub fn proxy(servers: &Servers<'_>, stage: Stage, cx: &mut SpecContext<'_>) -> C
     if servers.mode == PathwaysMode::Client {
         proxy.args.push(At::new(format!("--virtual_slices={}", servers.instances().join(",")), servers.cause));
     }
-    match cx.spec.workload.elastic_slices.filter(|slices| slices.0 > 0) {
-        Some(slices) => {
-            let name = keys.elastic_flag.as_ref().map_or(ELASTIC_FLAG, |name| name.trim().trim_start_matches('-'));
-            proxy.args.push(slices.with(format!("--{name}={}", slices.0)));
-        }
-        None => idle(
-            "elastic_flag",
-            key_of(&keys.elastic_flag),
-            "while `elastic_slices` is 0",
-            "no such flag is passed",
-            cx,
-        ),
+    if let Some(slices) = cx.elastic_slices() {
+        let name = keys.elastic_flag.as_ref().map_or(ELASTIC_FLAG, |name| name.trim().trim_start_matches('-'));
+        proxy.args.push(slices.with(format!("--{name}={slices}")));
+    } else {
+        let flag = key_of(&keys.elastic_flag);
+        warn_of_no_effect("elastic_flag", flag, "while `elastic_slices` is 0", "no such flag is passed", cx);
     }
-    proxy
-        .args
-        .extend(keys.colocated_python.iter().map(|table| At::new("--sidecar_name=external".to_owned(), table.key)));
+    if let Some(table) = &keys.colocated_python {
+        proxy.args.push(At::new("--sidecar_name=external".to_owned(), table.key));
+    }
     if let Some(url) = &cx.spec.debug.xla_dump {
         location::check_url(url, cx.sink);
         debug::dump_to(&mut proxy, url);
@@ -103,7 +97,7 @@ pub fn add_worker(pod: &mut Pod, servers: &Servers<'_>, hosts: &Hosts, cx: &mut 
     }
     override_flags(&mut worker, servers.worker_flags.clone(), cx);
     let mut worker = adjust(worker, &servers.keys.worker, cx);
-    pod::add_accelerator(&mut worker, Some(hosts), cx);
+    pod::add_accelerator(&mut worker, hosts, cx);
     pod.containers.push(worker);
 }
 
@@ -148,7 +142,7 @@ fn add_colocated_python(
         container.mount(&volume, path.clone());
     }
     worker.args.push(path.with(format!("--cloud_pathways_sidecar_shm_directory={path}")));
-    container::apply(&mut sidecar, &keys.container, KeyPath::new(&["pathways", "colocated_python", "shell"]), cx);
+    container::apply(&mut sidecar, &keys.container, |_| KeyPath::new(&["pathways", "colocated_python", "shell"]), cx);
     pod.volumes.push(volume);
     pod.containers.push(sidecar);
 }
@@ -207,9 +201,9 @@ fn define_needed(container: &mut Container, variables: &[(&str, &str)], servers:
     }
 }
 
-/// Google's figures, and the probe that the workers wait for.
+/// Gives a server of the head the resources that Google recommends, and the probe that the workers wait for.
 fn size_for_head(container: &mut Container, cpus: u64, gigabytes: u64, port: At<u32>, servers: &Servers<'_>) {
-    for (resource, amount) in [("cpu", cpus), ("memory", gigabytes * 1_000_000_000)] {
+    for (resource, amount) in [(CPU, cpus), (MEMORY, gigabytes * 1_000_000_000)] {
         let bounds = Bounds::exactly(At::new(Quantity::from_units(amount), servers.cause));
         container.resources.insert(resource.to_owned(), bounds);
     }
@@ -217,6 +211,7 @@ fn size_for_head(container: &mut Container, cpus: u64, gigabytes: u64, port: At<
     container.probes.readiness = Some(port.with(Probe::every(1, check)));
 }
 
+/// Applies `[pathways.rm]`, `[pathways.proxy]` or `[pathways.worker]`.
 fn adjust(mut container: Container, keys: &Option<At<ComponentKeys>>, cx: &mut SpecContext<'_>) -> Container {
     if let Some(keys) = keys {
         override_flags(&mut container, keys.args.iter().map(text).collect(), cx);
@@ -229,18 +224,23 @@ fn adjust(mut container: Container, keys: &Option<At<ComponentKeys>>, cx: &mut S
     container
 }
 
+/// Adds arguments in place of pwc's flags of the same names.
+///
 /// The new arguments stay together and in order, since a value may follow its flag as an item of its own.
 fn override_flags(container: &mut Container, args: Vec<At<String>>, cx: &mut SpecContext<'_>) {
-    let flag_name = |arg: &At<String>| Some(arg.strip_prefix("--")?.split('=').next()?.to_owned());
     let mut names = HashMap::new();
     for (name, arg) in args.iter().filter_map(|arg| Some((flag_name(arg)?, arg))) {
-        if let Some(first) = names.insert(name.clone(), arg.span) {
+        if let Some(first) = names.insert(name, arg.span) {
             cx.sink
-                .report(codes::CONFLICTING_KEYS, arg.span, format!("the flag {} is given twice", quoted(&name)))
+                .report(codes::CONFLICTING_KEYS, arg.span, format!("the flag {} is given twice", quoted(name)))
                 .also(first, "first given here")
                 .help("keep one: the server reads only the last");
         }
     }
-    container.args.retain(|arg| flag_name(arg).is_none_or(|name| !names.contains_key(&name)));
+    container.args.retain(|arg| flag_name(arg).is_none_or(|name| !names.contains_key(name)));
     container.args.extend(args);
+}
+
+fn flag_name(arg: &str) -> Option<&str> {
+    arg.strip_prefix("--")?.split('=').next()
 }

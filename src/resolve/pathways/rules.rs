@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::codes;
 use crate::base::source::{At, Span};
-use crate::base::wording::list;
+use crate::base::wording::{list, quoted};
 use crate::document::keys_of;
 use crate::ir::Hosts;
 use crate::ir::choices::{PathwaysMode, Target};
@@ -21,14 +21,16 @@ pub fn has_main(mode: PathwaysMode, cx: &SpecContext<'_>) -> bool {
 pub fn check(keys: &At<Box<PathwaysKeys>>, mode: PathwaysMode, all_hosts: &[Hosts], cx: &mut SpecContext<'_>) {
     check_groups(keys.key, cx);
     if cx.knows_hardware {
-        check_hardware(keys, mode, all_hosts, cx);
+        check_hardware(keys, all_hosts, cx);
+        check_shapes(keys, mode, all_hosts, cx);
+        check_counts(all_hosts, cx);
     }
     if cx.target == Target::JobSet {
         let written =
             cx.roles.pod_tables().flat_map(|table| table.among(&["max_pod_restarts", "max_container_restarts"]));
         for key in Vec::from_iter(written) {
             let help = "`max_slice_restarts` restarts a worker, and `max_restarts` the whole job";
-            idle(&key, Some(key.span), "under Pathways", help, cx);
+            warn_of_no_effect(&key, Some(key.span), "under Pathways", help, cx);
         }
     }
     let chosen = keys.mode.map_or(keys.key, |mode| mode.span);
@@ -71,7 +73,7 @@ fn check_groups(pathways: Span, cx: &mut SpecContext<'_>) {
     }
 }
 
-fn check_hardware(keys: &At<Box<PathwaysKeys>>, mode: PathwaysMode, all_hosts: &[Hosts], cx: &mut SpecContext<'_>) {
+fn check_hardware(keys: &At<Box<PathwaysKeys>>, all_hosts: &[Hosts], cx: &mut SpecContext<'_>) {
     for (hosts, role) in all_hosts.iter().zip(&cx.roles.groups) {
         if !hosts.is_tpu() {
             let (code, span) = match role.keys.hardware.accelerator {
@@ -94,6 +96,10 @@ fn check_hardware(keys: &At<Box<PathwaysKeys>>, mode: PathwaysMode, all_hosts: &
                 .help("delete `containers_per_host`");
         }
     }
+}
+
+/// Refuses several groups, or groups of different shapes, where only one can be used.
+fn check_shapes(keys: &PathwaysKeys, mode: PathwaysMode, all_hosts: &[Hosts], cx: &mut SpecContext<'_>) {
     let Some((first, others)) = all_hosts.split_first() else {
         return;
     };
@@ -123,7 +129,10 @@ fn check_hardware(keys: &At<Box<PathwaysKeys>>, mode: PathwaysMode, all_hosts: &
             .also(first.hardware.span, "the first shape is here")
             .help(help);
     }
+}
 
+fn check_counts(all_hosts: &[Hosts], cx: &mut SpecContext<'_>) {
+    let Some(first) = all_hosts.first() else { return };
     let slices: u64 = all_hosts.iter().map(|hosts| u64::from(hosts.slices())).sum();
     if let Some(elastic) = cx.spec.workload.elastic_slices.filter(|elastic| u64::from(elastic.0) > slices) {
         cx.sink
@@ -135,12 +144,23 @@ fn check_hardware(keys: &At<Box<PathwaysKeys>>, mode: PathwaysMode, all_hosts: &
             .also(first.units.span, "the slices are counted here")
             .help(format!("`elastic_slices` goes from 0 to {slices}"));
     }
-    if let Some(replicas) =
-        cx.spec.role.hardware.replicas.filter(|replicas| replicas.0 == 0 && cx.target == Target::JobSet)
+    if cx.target == Target::JobSet
+        && let Some(replicas) = cx.spec.role.hardware.replicas
+        && replicas.0 == 0
     {
         cx.sink
             .report(codes::INVALID_VALUE, replicas.span, "a JobSet of no clusters would run nothing")
             .help("only an LWS scales to 0");
+    }
+}
+
+pub fn check_libtpu(keys: &PathwaysKeys, cx: &mut SpecContext<'_>) {
+    if let Some(path) = &keys.libtpu
+        && (!path.starts_with('/') || path.ends_with('/'))
+    {
+        cx.sink
+            .report(codes::INVALID_VALUE, path.span, format!("{} is not the absolute path of a file", quoted(path)))
+            .help("write where the containers find it, such as `/opt/libtpu/libtpu.so`");
     }
 }
 
@@ -160,22 +180,19 @@ fn check_without_main(chosen: Span, cx: &mut SpecContext<'_>) {
     }
     let stack_traces = cx.spec.debug.stack_traces.filter(|on| **on);
     for (key, span) in [("debug.stack_traces", key_of(&stack_traces)), ("tensorboard", key_of(&cx.spec.tensorboard))] {
-        idle(key, span, "without a main container", "set it where the program runs", cx);
+        warn_of_no_effect(key, span, "without a main container", "set it where the program runs", cx);
     }
 }
 
 fn check_shared(keys: &PathwaysKeys, chosen: Span, cx: &mut SpecContext<'_>) {
-    let proxy_keys = [
-        ("elastic_slices", key_of(&cx.spec.workload.elastic_slices.filter(|slices| slices.0 > 0))),
-        ("pathways.proxy", key_of(&keys.proxy)),
-    ];
-    absent(&proxy_keys, "a shared service has no proxy", "set it in each client's spec", chosen, cx);
+    let proxy_keys = [("elastic_slices", key_of(&cx.elastic_slices())), ("pathways.proxy", key_of(&keys.proxy))];
+    refuse_keys(&proxy_keys, "a shared service has no proxy", "set it in each client's spec", chosen, cx);
     for (key, span) in [
         ("proxy_image", key_of(&keys.proxy_image)),
         ("elastic_flag", key_of(&keys.elastic_flag)),
         ("debug.xla_dump", key_of(&cx.spec.debug.xla_dump)),
     ] {
-        idle(key, span, "on a shared service, which has no proxy", "set it in each client's spec", cx);
+        warn_of_no_effect(key, span, "on a shared service, which has no proxy", "set it in each client's spec", cx);
     }
 }
 
@@ -193,7 +210,7 @@ fn check_client(keys: &At<Box<PathwaysKeys>>, chosen: Span, cx: &mut SpecContext
     ];
     const HELP: &str = "set it in the shared service's spec; `[head]` places the client's own pod";
     let server_keys = [("pathways.rm", key_of(&keys.rm)), ("pathways.worker", key_of(&keys.worker))];
-    absent(&server_keys, "a client has only a proxy", "set it in the shared service's spec", chosen, cx);
+    refuse_keys(&server_keys, "a client has only a proxy", "set it in the shared service's spec", chosen, cx);
     let tables = cx.roles.tables();
     let colocated = cx.roles.top.get("pathways").get("colocated_python");
     let written = tables.flat_map(|table| table.among(WORKERS_KEYS)).chain(colocated.container_keys().take(1));
@@ -203,11 +220,11 @@ fn check_client(keys: &At<Box<PathwaysKeys>>, chosen: Span, cx: &mut SpecContext
         .map(|span| At::new("patch", span))
         .chain(key_of(&keys.server_image).map(|span| At::new("server_image", span)));
     for key in Vec::from_iter(written.chain(others)) {
-        idle(&key, Some(key.span), "on a client, which has no workers", HELP, cx);
+        warn_of_no_effect(&key, Some(key.span), "on a client, which has no workers", HELP, cx);
     }
 }
 
-fn absent(keys: &[(&str, Option<Span>)], reason: &str, help: &str, chosen: Span, cx: &mut SpecContext<'_>) {
+fn refuse_keys(keys: &[(&str, Option<Span>)], reason: &str, help: &str, chosen: Span, cx: &mut SpecContext<'_>) {
     for (key, span) in keys.iter().filter_map(|(key, span)| Some((key, (*span)?))) {
         cx.sink
             .report(codes::CONFLICTING_KEYS, span, format!("{reason}, so `{key}` cannot apply"))
@@ -216,7 +233,7 @@ fn absent(keys: &[(&str, Option<Span>)], reason: &str, help: &str, chosen: Span,
     }
 }
 
-pub fn idle(key: &str, span: Option<Span>, place: &str, help: &str, cx: &mut SpecContext<'_>) {
+pub fn warn_of_no_effect(key: &str, span: Option<Span>, place: &str, help: &str, cx: &mut SpecContext<'_>) {
     if let Some(span) = span {
         cx.sink.report(codes::PATHWAYS_MODE, span, format!("`{key}` has no effect {place}")).help(help);
     }

@@ -1,6 +1,6 @@
 //! What the Pathways containers have to agree on: images, ports, addresses and flags.
 
-use super::rules::idle;
+use super::rules::warn_of_no_effect;
 use crate::base::diagnostic::codes;
 use crate::base::source::{At, Span};
 use crate::base::wording::quoted;
@@ -51,7 +51,9 @@ impl<'a> Servers<'a> {
     ) -> Self {
         let (cause, table) = (keys.key, At::new("`[pathways]`", keys.key));
         let scratch = cx.require(&keys.scratch, &table, "scratch = \"gs://BUCKET/DIR\"");
-        scratch.iter().for_each(|scratch| location::check_url(scratch, cx.sink));
+        if let Some(scratch) = &scratch {
+            location::check_url(scratch, cx.sink);
+        }
         let manager_port = port(&keys.rm, At::new(MANAGER_PORT, cause), cx);
         let manager_address = match mode {
             PathwaysMode::Client => {
@@ -103,17 +105,6 @@ impl<'a> Servers<'a> {
             std::iter::repeat_n(instance.unwrap_or_default(), hosts.slices() as usize)
         });
         each.collect()
-    }
-
-    pub fn check_libtpu(&self, cx: &mut SpecContext<'_>) {
-        let Some(path) = &self.keys.libtpu else {
-            return;
-        };
-        if !path.starts_with('/') || path.ends_with('/') {
-            cx.sink
-                .report(codes::INVALID_VALUE, path.span, format!("{} is not the absolute path of a file", quoted(path)))
-                .help("write where the containers find it, such as `/opt/libtpu/libtpu.so`");
-        }
     }
 }
 
@@ -221,14 +212,11 @@ fn sort_flags(keys: &PathwaysKeys, mode: PathwaysMode, cx: &mut SpecContext<'_>)
                 continue;
             }
         };
-        let unread = (mode == lacking).then_some(name.span);
-        idle(
-            name,
-            unread,
-            "in this mode, which lacks the component that reads it",
-            "`xla_*` flags go in the client's spec, and others in the service's",
-            cx,
-        );
+        if mode == lacking {
+            let place = "in this mode, which lacks the component that reads it";
+            let help = "`xla_*` flags go in the client's spec, and others in the service's";
+            warn_of_no_effect(name, Some(name.span), place, help, cx);
+        }
         flags.push(value.with(format!("--{name}={}", value.0)));
     }
     (proxy, worker)

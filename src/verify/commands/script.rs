@@ -51,7 +51,7 @@ pub fn check_end(call: &ScriptCall, sink: &mut Sink) {
 /// Reports only the first lost part, since the later ones often follow from it.
 fn check_lines(text: &str, script: &Script, field: Cursor, sink: &mut Sink) {
     let lines = Lines::new(text);
-    let is_only_comments = script.commands.is_empty() && text.lines().all(|line| line.trim_start().starts_with('#'));
+    let is_only_comments = script.commands.is_empty() && text.lines().all(is_comment);
     if is_only_comments && !script.comments.is_empty() {
         field
             .report(sink, codes::SCRIPT_COMMENT, "all of this script is a comment, so it does nothing and exits 0")
@@ -129,7 +129,8 @@ fn continues(before: &Command, command: &Command, lines: &Lines, read: &HashSet<
     }
 }
 
-fn leading_name(text: &str) -> &str {
+/// The name of a variable with which `text` starts, which may be empty.
+pub fn leading_name(text: &str) -> &str {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default()
 }
 

@@ -5,28 +5,28 @@ use super::rule::Rule::{self, *};
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::wording::quoted;
 use crate::k8s::names::{dns_label, dns_subdomain, label_key, label_value};
-use crate::k8s::view::Cursor;
+use crate::k8s::view::{Cursor, REQUIRED_AFFINITY};
 use crate::verify::labels;
 use crate::verify::report::Blame;
 
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+pub const TAINT_EFFECTS: &[&str] = &["NoSchedule", "PreferNoSchedule", "NoExecute"];
+const PREFERRED_AFFINITY: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
 pub fn rules(table: Cursor) -> &'static [Rule] {
     match (table.parent, table.name) {
         (_, "tolerations") => &[
             Name("key", label_key),
             Choice("operator", &["Equal", "Exists"]),
-            Choice("effect", &["NoSchedule", "PreferNoSchedule", "NoExecute"]),
+            Choice("effect", TAINT_EFFECTS),
             Check(check_toleration),
         ],
         (_, "schedulingGates") => &[Required(&["name"]), Name("name", label_key)],
-        ("nodeAffinity", REQUIRED) => &[Required(&["nodeSelectorTerms"])],
-        ("nodeAffinity", PREFERRED) => &[Required(&["weight", "preference"]), Range("weight", 1, 100)],
-        ("podAffinity" | "podAntiAffinity", PREFERRED) => {
+        ("nodeAffinity", REQUIRED_AFFINITY) => &[Required(&["nodeSelectorTerms"])],
+        ("nodeAffinity", PREFERRED_AFFINITY) => &[Required(&["weight", "preference"]), Range("weight", 1, 100)],
+        ("podAffinity" | "podAntiAffinity", PREFERRED_AFFINITY) => {
             &[Required(&["weight", "podAffinityTerm"]), Range("weight", 1, 100)]
         }
-        ("podAffinity" | "podAntiAffinity", REQUIRED) | (_, "podAffinityTerm") => &[
+        ("podAffinity" | "podAntiAffinity", REQUIRED_AFFINITY) | (_, "podAffinityTerm") => &[
             Required(&["topologyKey"]),
             Name("topologyKey", label_key),
             Name("namespaces", dns_label),

@@ -4,6 +4,7 @@ use std::net::IpAddr;
 
 use crate::base::units::whole_number;
 use crate::base::wording::{Help, Invalid, list, quoted, suggest_keyword};
+use crate::ir::{HUGE_PAGES_PREFIX, STANDARD_RESOURCES};
 use crate::k8s::names::{dns_subdomain, label_key};
 
 fn expect(is_valid: bool, text: &str, what: &str, help: impl Into<Help>) -> Result<(), Invalid> {
@@ -161,7 +162,7 @@ fn pod_field(path: &str, fields: &[&str]) -> Result<(), Invalid> {
 pub fn resource_field(path: &str) -> Result<(), Invalid> {
     let (side, resource) = path.split_once('.').unwrap_or_default();
     let is_valid = matches!(side, "limits" | "requests")
-        && (matches!(resource, "cpu" | "memory" | "ephemeral-storage") || resource.starts_with("hugepages-"));
+        && (STANDARD_RESOURCES.contains(&resource) || resource.starts_with(HUGE_PAGES_PREFIX));
     let help = "use `limits.` or `requests.`, then `cpu`, `memory`, `ephemeral-storage` or `hugepages-SIZE`";
     expect(is_valid, path, "a resource that a container can read about itself", help)
 }
