@@ -7,6 +7,7 @@ mod gpu;
 mod listing;
 mod network;
 mod select;
+mod suggest;
 #[cfg(test)]
 mod tests;
 mod tpu;
@@ -23,7 +24,7 @@ pub use network::{
 pub use select::{Blame, Selected, select};
 pub use tpu::{CUBE, Slice, TpuFamily};
 
-use crate::base::units::{Quantity, Topology};
+use crate::base::units::Quantity;
 
 pub const TPU_RESOURCE: &str = "google.com/tpu";
 pub const GPU_RESOURCE: &str = "nvidia.com/gpu";
@@ -69,7 +70,6 @@ impl Host {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Spelling {
     pub accelerator: String,
-    pub topology: Option<Topology>,
     pub chips_per_host: Option<u32>,
 }
 
@@ -101,10 +101,10 @@ impl Hardware {
     pub fn spelling(&self) -> Spelling {
         let (accelerator, chips_per_host) = match self {
             Self::AnyGpu { gpus } => ("gpu".into(), Some(*gpus)),
-            Self::Tpu(slice) => (slice.name(), Some(slice.chips_per_host).filter(|n| *n == 8)),
+            Self::Tpu(slice) => (slice.name(), (slice.chips_per_host == 8).then_some(8)),
             _ => (self.to_string(), None),
         };
-        Spelling { accelerator, topology: None, chips_per_host }
+        Spelling { accelerator, chips_per_host }
     }
 
     /// GPUs, or TPU or Trainium chips; none on a CPU machine.

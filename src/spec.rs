@@ -12,6 +12,16 @@ macro_rules! keys {
     };
 }
 
+/// Declares the choices of keys. Those that the IR keeps as they are belong in `ir::choices`.
+macro_rules! choices {
+    ($($name:ident { $($word:ident),* })*) => {
+        $(#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(rename_all = "kebab-case")]
+        #[schemars(inline)]
+        pub enum $name { $($word),* })*
+    };
+}
+
 mod cluster;
 mod container;
 mod files;
@@ -20,6 +30,7 @@ mod hints;
 mod inherit;
 mod joined_lines;
 mod links;
+mod misplaced;
 mod overridden;
 mod patch;
 mod pathways;
@@ -76,13 +87,13 @@ keys! {
         #[serde(rename = "..layer")]
         #[schemars(flatten)]
         pub _layer: LayerKeys,
-        /// No key: what one copy of the spec costs, as [`Node::weight`] counts.
+        /// Not a key: what one copy of the spec costs, as [`Node::weight`] counts.
         #[serde(skip)]
         pub weight: usize,
-        /// No key: the files that its mounts select.
+        /// Not a key: the files that its mounts select.
         #[serde(skip)]
         pub shipments: Shipments,
-        /// No key: in a sweep, this run's values as JSON.
+        /// Not a key: in a sweep, this run's values as JSON.
         #[serde(skip)]
         pub swept_values: Option<At<String>>,
     }
@@ -161,7 +172,7 @@ keys! {
 
 /// Types the document, and reports every key and value that does not fit. `[cluster]` is left to [`read_cluster`].
 pub fn read(document: &mut Node, sources: &SourceMap, sink: &mut Sink) -> Option<Spec> {
-    hints::warn_of_slipped_keys(document, sources, sink);
+    misplaced::warn_of_misplaced_keys(document, sources, sink);
     let cluster = document.get_mut("cluster").map(std::mem::take);
     let spec = document::read(document, &|unknown| hints::cure(unknown, sources), sink);
     if let (Some(place), Some(cluster)) = (document.get_mut("cluster"), cluster) {

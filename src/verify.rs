@@ -43,7 +43,7 @@ mod variables;
 mod versions;
 
 pub use clashes::{TakenName, clashes, taken_names};
-pub use fields::pod_choices;
+pub use fields::choices;
 pub use priority::check_priorities;
 
 use crate::base::diagnostic::Sink;

@@ -8,7 +8,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use codes::Code;
-
 pub use fix::{Change, Edit, Fix, Retyped};
 pub use runs::Runs;
 
@@ -33,7 +32,7 @@ pub struct Diagnostic {
     pub fix: Option<Box<Fix>>,
     /// The names of the specs whose build found it, in the order of the inputs. The link step fills it in.
     pub specs: Vec<Arc<str>>,
-    /// Set by the link step if runs of a sweep have it. Its words are then those of the first.
+    /// The runs of a sweep that have it, which the link step fills in. The message is that of the first run.
     pub runs: Option<Box<Runs>>,
 }
 
@@ -46,11 +45,10 @@ pub struct Label {
 
 impl Diagnostic {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
-        let text = String::new();
         Self {
             code,
             message: on_one_line(&message.into()),
-            primary: Label { span, text },
+            primary: Label { span, text: String::new() },
             secondary: Vec::new(),
             help: None,
             fix: None,
@@ -112,16 +110,18 @@ pub struct Sink(Vec<Diagnostic>);
 impl Sink {
     /// Records a diagnostic and lends it back for labels and help.
     pub fn report(&mut self, code: Code, span: Span, message: impl Into<String>) -> &mut Diagnostic {
-        let index = self.0.len();
-        self.0.push(Diagnostic::new(code, span, message));
-        &mut self.0[index]
+        self.push(Diagnostic::new(code, span, message))
     }
 
     /// Records the verdict of one of the parsers in `units`.
     pub fn invalid(&mut self, code: Code, span: Span, invalid: Invalid) -> &mut Diagnostic {
-        let diagnostic = self.report(code, span, "");
-        *diagnostic = Diagnostic::invalid(code, span, invalid);
-        diagnostic
+        self.push(Diagnostic::invalid(code, span, invalid))
+    }
+
+    fn push(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {
+        let index = self.0.len();
+        self.0.push(diagnostic);
+        &mut self.0[index]
     }
 
     pub fn has(&self, code: Code) -> bool {

@@ -18,9 +18,9 @@ pub const CLUSTER_BYTES: usize = 32 << 20;
 pub const EXPRESSION_BYTES: usize = 1_000;
 /// Steps that one operation of an expression may take.
 pub const EXPRESSION_FUEL: u64 = 2_000;
-/// What running an expression takes from [`EXPANDED_BYTES`], which so bounds their number.
+/// Each expression counts as this much towards [`EXPANDED_BYTES`], which limits how many a spec can have.
 pub const EXPRESSION_WEIGHT: usize = 4 << 10;
-/// Reading a value in an expression takes its weight divided by this, since nothing of it is kept.
+/// A value that an expression only reads counts as its weight divided by this, since it is not kept.
 pub const OPERAND_DISCOUNT: usize = 16;
 /// The weight of a spec once it is layered, its expressions are filled in and each pod template has its copy.
 pub const EXPANDED_BYTES: usize = 8 << 20;
@@ -30,7 +30,7 @@ pub const MISTAKES: usize = 100;
 pub const SYNTAX_ERRORS: usize = 10;
 /// Passes over one spec: each wrong value costs one, and so does each number that has to be taken as text.
 pub const READINGS: usize = 200;
-/// What a value costs besides its text, in [`EXPANDED_BYTES`].
+/// The weight of a value is the length of its text, plus this.
 pub const VALUE_WEIGHT: usize = 200;
 /// Items in a list of names or paths, such as `on` and `unset`, each of which is looked for.
 pub const WORDS: usize = 256;
@@ -43,7 +43,7 @@ pub const FOLDER_ENTRIES: usize = 20_000;
 pub const SELECTIONS: usize = 64;
 /// Names that are searched for a likely misspelling.
 pub const SUGGESTIONS: usize = 200;
-/// The parts of pools that a cluster's queues and cohorts have. A queue without `quota` has one of each pool.
+/// Entries in the `quota` of all of a cluster's queues and cohorts. A queue without `quota` has one for each pool.
 pub const QUOTAS: usize = 10_000;
 /// Runs of one sweep.
 pub const RUNS: usize = 1_000;

@@ -29,8 +29,8 @@ impl SourceMap {
     }
 
     /// The text that a span covers.
-    pub fn text(&self, span: Span) -> Option<String> {
-        Some(self.get(span.source)?.text.get(span.range())?.to_owned())
+    pub fn text(&self, span: Span) -> Option<&str> {
+        self.get(span.source)?.text.get(span.range())
     }
 }
 
@@ -47,8 +47,7 @@ pub struct Span {
 
 impl Span {
     pub fn new(source: SourceId, range: Range<usize>) -> Self {
-        let (start, end) = (saturate(range.start), saturate(range.end));
-        Self { source, start, end }
+        Self { source, start: saturate(range.start), end: saturate(range.end) }
     }
 
     pub fn range(self) -> Range<usize> {
@@ -90,14 +89,12 @@ pub struct At<T> {
 
 impl<T> At<T> {
     pub fn new(value: T, span: Span) -> Self {
-        let key = span;
-        Self { value, span, key }
+        Self { value, span, key: span }
     }
 
     /// Another value, blamed on the same place.
     pub fn with<U>(&self, value: U) -> At<U> {
-        let (span, key) = (self.span, self.key);
-        At { value, span, key }
+        At { value, span: self.span, key: self.key }
     }
 }
 
@@ -138,6 +135,20 @@ impl<T: fmt::Display> fmt::Display for At<T> {
 /// The reason for an I/O failure, without the operating system's error number.
 pub fn io_reason(error: &io::Error) -> String {
     let text = error.to_string();
-    let reason = text.split(" (os error").next().unwrap_or_default();
-    reason.to_lowercase()
+    match text.split_once(" (os error") {
+        Some((reason, _)) => reason.to_lowercase(),
+        // Any other reason, such as git's, may hold a path.
+        None => text,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_systems_own_reason_is_put_in_lower_case() {
+        assert_eq!(io_reason(&io::Error::from_raw_os_error(2)), "no such file or directory");
+        assert_eq!(io_reason(&io::Error::other("bad config in /Users/Kim")), "bad config in /Users/Kim");
+    }
 }

@@ -18,8 +18,8 @@ pub use version::Version;
 
 use crate::base::wording::Invalid;
 
-/// Which parser a value is meant for. A serde error holds only text, so a value announces its unit as it is read,
-/// and a reader that meets a refusal asks [`Unit::refusal`] for the whole of it.
+/// Which parser a value is meant for. A serde error holds only text, which loses the help and the fix. So a value names
+/// its unit to the deserializer, which after an error gets the whole [`Invalid`] from [`Unit::refusal`].
 #[derive(Clone, Copy, Debug)]
 pub enum Unit {
     Duration,

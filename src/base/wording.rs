@@ -71,9 +71,7 @@ pub fn byte_size(bytes: u64) -> String {
 pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     let items: Vec<String> = items.into_iter().map(|item| format!("`{}`", on_one_line(&item.to_string()))).collect();
     match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => {
-            format!("{} {conjunction} {last}", rest.join(", "))
-        }
+        Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
         _ => items.concat(),
     }
 }
@@ -88,7 +86,9 @@ pub fn columns<Row: AsRef<[String]>>(rows: &[Row]) -> String {
     }
     let line = |row: &Row| {
         let cells = row.as_ref().iter().zip(&widths);
-        let line: String = cells.map(|(cell, &width)| format!("{cell:width$}  ")).collect();
+        // `format!` panics on a width above 65,535.
+        let line: String =
+            cells.map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.chars().count() + 2)).collect();
         format!("{}\n", line.trim_end())
     };
     rows.iter().map(line).collect()
@@ -102,6 +102,13 @@ mod tests {
     fn quoted_text_stays_on_one_short_line() {
         assert_eq!(quoted("a\nb \"c\"\u{a0}"), "`a\\nb \"c\"\\u{a0}`");
         assert_eq!(quoted(&"é".repeat(500)), format!("`{}...`", "é".repeat(80)));
+    }
+
+    #[test]
+    fn a_column_may_be_of_any_width() {
+        let long = "a".repeat(70_000);
+        let rows = [[long.as_str(), "1"], ["é", "2"]].map(|row| row.map(String::from));
+        assert!(columns(&rows) == format!("{long}  1\né{}  2\n", " ".repeat(69_999)));
     }
 
     #[test]

@@ -83,13 +83,13 @@ struct Token {
 impl Token {
     fn new(text: &str, range: &Range<usize>, offset: usize) -> Self {
         let written = &text[range.clone()];
-        let Some(quote) = written.chars().next().filter(|first| matches!(first, '"' | '\'') && offset > range.start)
-        else {
-            return Self { inside: range.clone(), quote: None, is_closed: false };
+        let quote = match written.chars().next() {
+            Some(quote @ ('"' | '\'')) if offset > range.start => quote,
+            _ => return Self { inside: range.clone(), quote: None, is_closed: false },
         };
         let start = offset - text[range.start..offset].trim_start_matches(quote).len();
         let rest = &text[offset..range.end];
-        // An open quote takes the rest of its line, which is not the user's to lose.
+        // An unclosed text runs to the end of its line. What follows the cursor there must not be replaced.
         let is_closed = rest.ends_with(quote);
         let end = if is_closed { offset + rest.find([quote, '\r', '\n']).unwrap_or(0) } else { offset };
         let line = text[..offset].rfind(['\r', '\n']).map_or(0, |ending| ending + 1);

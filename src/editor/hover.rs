@@ -45,11 +45,11 @@ fn of_link(view: View<'_>, analysis: &Analysis, link: &Link) -> Option<String> {
     let place = view.place(link.to)?;
     let origin = format!("line {} of {}", place.range.start.line + 1, code(&place.file.name()));
     let sources = &view.compilation.sources;
-    let value = || Some(code(&sources.text(link.value?)?));
+    let value = || Some(code(sources.text(link.value?)?));
     match link.kind {
         LinkKind::Override => Some(format!("Overrides {}, from {origin}.", value()?)),
         LinkKind::Variable => {
-            Some(format!("{} is {}, from {origin}.", code(&sources.text(link.from)?), variable(analysis, link)?))
+            Some(format!("{} is {}, from {origin}.", code(sources.text(link.from)?), variable(analysis, link)?))
         }
         LinkKind::Priority => Some(format!("Its value is {}, from {origin}.", value()?)),
         _ => None,

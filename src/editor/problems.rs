@@ -17,7 +17,7 @@ pub struct Problem {
     pub related: Vec<(Place, String)>,
 }
 
-/// What several specs say of one base is said once. Files without a problem are left out.
+/// A problem that several specs find in one base is listed once. Files without a problem are left out.
 pub fn problems(workspace: &Workspace<'_>) -> IndexMap<File, Vec<Problem>> {
     let mut merged = IndexMap::new();
     for view in workspace.views() {

@@ -16,20 +16,20 @@ pub fn hints(view: View<'_>) -> Vec<(usize, String)> {
         let end = spans.iter().find(|span| view.holds(**span))?.range().end;
         Some(end + view.text.get(end..)?.find(['\r', '\n']).unwrap_or(view.text.len() - end))
     };
-    let of_group = |group: &Group| {
+    let group_hint = |group: &Group| {
         let Hosts { hardware, units, replicas, .. } = &group.hosts;
         let offset = if group.is_named {
             line_end(&[group.name.span])
         } else {
-            // A default has the span of the whole file, which starts on no line in particular.
+            // A value that is only a default has an empty span, and no line.
             let stated = [units.span, hardware.span, replicas.span, analysis.workload.as_ref()?.name.span];
             line_end(&Vec::from_iter(stated.into_iter().filter(|span| !span.range().is_empty())))
         };
         Some((offset?, in_all_runs(analysis, group)))
     };
-    let groups = analysis.workload.iter().flat_map(|workload| &workload.groups).filter_map(of_group);
-    let of_pool = |pool: &Pool| Some((line_end(&[pool.flavor.name.span])?, of_pool(pool)?));
-    let mut hints: Vec<_> = groups.chain(analysis.cluster.pools.iter().filter_map(of_pool)).collect();
+    let groups = analysis.workload.iter().flat_map(|workload| &workload.groups).filter_map(group_hint);
+    let pool_hint = |pool: &Pool| Some((line_end(&[pool.flavor.name.span])?, of_pool(pool)?));
+    let mut hints: Vec<_> = groups.chain(analysis.cluster.pools.iter().filter_map(pool_hint)).collect();
     if let Some(offset) = line_end(analysis.sweep.as_slice()) {
         hints.push((offset, counted(analysis.documents().count(), "run")));
     }
@@ -71,7 +71,7 @@ pub fn of_hosts(hosts: &Hosts) -> String {
 
 /// `None` for a pool of unknown hardware or size.
 pub fn of_pool(pool: &Pool) -> Option<String> {
-    pool.hardware().and(pool.size()).map(|_| of_hosts(&pool.hosts))
+    (pool.hardware().is_some() && pool.size().is_some()).then(|| of_hosts(&pool.hosts))
 }
 
 pub fn of_row(row: &Row) -> String {

@@ -15,7 +15,7 @@ use crate::spec::schema::Reference;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum File {
-    /// As the editor spells it, if it is open.
+    /// An open file has the path that the editor gave.
     Path(PathBuf),
     /// A buffer that has no file, by the editor's name for it.
     Untitled(String),

@@ -7,7 +7,10 @@ use crate::base::diagnostic::Edit;
 use crate::document::count_syntax_errors;
 
 /// The mended text, and how many of `repairs` went into it. One that overlaps another waits for the next pass.
-pub fn apply(text: &str, mut repairs: Vec<Repair<'_>>, mends_syntax: bool) -> (String, usize) {
+pub fn apply(text: &str, mut repairs: Vec<Repair<'_>>) -> (String, usize) {
+    // Syntax is mended first and alone, since a file's other diagnostics may change once it parses.
+    let mends_syntax = repairs.iter().any(|repair| repair.mends_syntax);
+    repairs.retain(|repair| repair.mends_syntax == mends_syntax);
     repairs.sort_by_key(|repair| repair.edits.last().map(|edit| edit.span.range().start));
     let mut taken = BTreeSet::new();
     repairs.retain(|repair| {
@@ -30,8 +33,8 @@ pub fn apply(text: &str, mut repairs: Vec<Repair<'_>>, mends_syntax: bool) -> (S
     (edited(text, &accepted), accepted.len())
 }
 
-/// Adds to `accepted` the repairs that leave the text no less TOML than it was. Two that are good alone may not be
-/// together, as when both rename a key to the same one. Halving finds them in few parses.
+/// Adds to `accepted` the repairs that bring no new syntax error. Two repairs can clash although each is sound, as when
+/// both rename a key to the same name. Bisecting finds those in few parses.
 fn accept<'a>(text: &str, errors: usize, repairs: &'a [Repair<'a>], accepted: &mut Vec<&'a Repair<'a>>) {
     let before = accepted.len();
     accepted.extend(repairs);

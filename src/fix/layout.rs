@@ -103,7 +103,7 @@ struct Open {
     path: Vec<Key>,
 }
 
-/// It reads tokens alone, so a line that is not TOML spoils no other.
+/// Reads only tokens, so that a line that is not TOML spoils no other.
 fn entries(text: &str) -> Vec<Entry> {
     let mut reader = Reader::default();
     for token in toml_parser::Source::new(text).lex() {
@@ -146,7 +146,7 @@ enum Expects {
 impl Reader {
     fn is_beyond_limits(&self) -> bool {
         let depth = self.open.last().map_or(self.table.len(), |open| open.path.len()) + self.keys.len();
-        depth.max(self.open.len()) > 2 * limits::NESTING || self.entries.len() > limits::VALUES
+        depth.max(self.open.len()) > 2 * limits::NESTING || self.entries.len() > limits::VALUES + limits::CLUSTER_VALUES
     }
 
     fn take(&mut self, kind: TokenKind, range: Range<usize>, text: &str) {

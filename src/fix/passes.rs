@@ -8,7 +8,6 @@ use indexmap::IndexMap;
 use super::batch;
 use super::overlay::{Overlay, identity};
 use super::repair::{Repair, Repairs};
-use crate::base::diagnostic::codes;
 use crate::base::limits;
 use crate::base::source::{Encoding, Loader, Source, SourceKind};
 use crate::compile::{Compilation, Request, Root, compile};
@@ -72,8 +71,8 @@ pub fn fixable(loader: &dyn Loader, request: &Request, compilation: &Compilation
     }
     let fixer = Fixer::new(loader, request, Boldness::GuessesToo);
     let mut repairs = fixer.repairs(compilation);
-    repairs.retain(|(repair, _)| fixer.home(repair.source).is_ok());
-    let safe = repairs.iter().filter(|(repair, _)| repair.is_safe).count();
+    repairs.retain(|repair| fixer.home(repair.source).is_ok());
+    let safe = repairs.iter().filter(|repair| repair.is_safe).count();
     Fixable { safe, guesses: repairs.len() - safe }
 }
 
@@ -117,7 +116,7 @@ pub fn fix_all(loader: &dyn Loader, request: &mut Request, boldness: Boldness) -
         }
     }
     let mut skipped = IndexMap::new();
-    for (repair, _) in fixer.repairs(&compilation) {
+    for repair in fixer.repairs(&compilation) {
         let reason = fixer.home(repair.source).err().unwrap_or(why_left);
         *skipped.entry((repair.source.name.clone(), reason)).or_default() += 1;
     }
@@ -145,17 +144,14 @@ impl<'a> Fixer<'a> {
     /// The files that one pass changes.
     fn pass(&self, compilation: &Compilation) -> Vec<(Home, FixedFile)> {
         let mut by_file: IndexMap<Home, Vec<_>> = IndexMap::new();
-        for (repair, mends_syntax) in self.repairs(compilation) {
+        for repair in self.repairs(compilation) {
             if let Ok(home) = self.home(repair.source) {
-                by_file.entry(home).or_default().push((repair, mends_syntax));
+                by_file.entry(home).or_default().push(repair);
             }
         }
-        let mend = |(home, repairs): (Home, Vec<(Repair<'_>, bool)>)| {
-            let Source { name, path, text, .. } = repairs.first()?.0.source;
-            // What else is said of a file that is not yet TOML may not hold once it is.
-            let mends_syntax = repairs.iter().any(|(_, mends_syntax)| *mends_syntax);
-            let repairs = repairs.into_iter().filter(|(_, it)| *it == mends_syntax).map(|(repair, _)| repair);
-            let (after, fixes) = batch::apply(text, repairs.collect(), mends_syntax);
+        let mend = |(home, repairs): (Home, Vec<Repair<'_>>)| {
+            let Source { name, path, text, .. } = repairs.first()?.source;
+            let (after, fixes) = batch::apply(text, repairs);
             (after != *text).then(|| {
                 (home, FixedFile { name: name.clone(), path: path.clone(), before: text.clone(), after, fixes })
             })
@@ -163,14 +159,14 @@ impl<'a> Fixer<'a> {
         by_file.into_iter().filter_map(mend).collect()
     }
 
-    /// The fixes that are wanted, each with whether it mends the syntax.
-    fn repairs<'c>(&self, compilation: &'c Compilation) -> Vec<(Repair<'c>, bool)> {
+    /// The fixes that are wanted at this boldness.
+    fn repairs<'c>(&self, compilation: &'c Compilation) -> Vec<Repair<'c>> {
         let mut repairs = Repairs::new(&compilation.sources, &compilation.diagnostics);
-        let all = (compilation.diagnostics.iter())
-            .filter_map(|diagnostic| Some((repairs.anywhere(diagnostic)?, diagnostic.code == codes::SYNTAX)));
-        all.filter(|(repair, _)| repair.is_safe || self.boldness == Boldness::GuessesToo).collect()
+        let all = compilation.diagnostics.iter().filter_map(|diagnostic| repairs.anywhere(diagnostic));
+        all.filter(|repair| repair.is_safe || self.boldness == Boldness::GuessesToo).collect()
     }
 
+    /// Which input a source is, or why it may not be edited.
     fn home(&self, source: &Source) -> Result<Home, Skip> {
         let home = source.path.as_deref().map(|path| identity(&self.overlay, path));
         if source.kind == SourceKind::Flag {

@@ -1,4 +1,4 @@
-//! From what a diagnostic would like changed to edits of the text that is really there.
+//! Turns the change that a diagnostic asks for into edits of the source text.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,6 +13,7 @@ use crate::base::wording::Extent;
 pub struct Repair<'a> {
     pub title: String,
     pub is_safe: bool,
+    pub mends_syntax: bool,
     /// The source that holds every edit.
     pub source: &'a Source,
     /// In order. They do not overlap, and there is at least one.
@@ -74,7 +75,8 @@ impl<'a> Repairs<'a> {
         let edits = edits(&fix.change, source, layout).filter(|edits| !edits.is_empty())?;
         let edits =
             edits.into_iter().map(|(range, replacement)| Edit { span: Span::new(span.source, range), replacement });
-        Some(Repair { title: fix.title.clone(), is_safe: fix.is_safe, edits: edits.collect(), source })
+        let mends_syntax = diagnostic.code == codes::SYNTAX;
+        Some(Repair { title: fix.title.clone(), is_safe: fix.is_safe, mends_syntax, edits: edits.collect(), source })
     }
 }
 

@@ -5,7 +5,7 @@ use super::network::{GpuNetwork, Link, MANAGED_RDMA, MANAGED_RDMA_ON_METAL, RDMA
 
 #[derive(Debug, PartialEq)]
 pub struct GpuMachine {
-    /// For GPUs that attach to a machine of any size, their kind and count, such as `t4-2`.
+    /// Such as `g2-standard-12`. GPUs that attach to a machine of any size go by their kind and count, such as `t4-2`.
     pub machine_type: &'static str,
     /// The value of the nodes' accelerator label.
     pub label: &'static str,
@@ -162,7 +162,7 @@ impl GpuMachine {
     /// The machine with the most vCPUs among those that a selector for this one's GPUs also picks.
     pub fn largest_of_kind(&'static self) -> &'static Self {
         let kind = MACHINES.iter().filter(|machine| machine.label == self.label);
-        // Of equals, the first is the best known.
+        // Reversed, so that a tie goes to the machine that is listed first.
         kind.rev().max_by_key(|machine| machine.host.map(|host| host.cpus)).unwrap_or(self)
     }
 }

@@ -1,9 +1,9 @@
 //! From the hardware keys of a spec to an entry in the catalogue.
 
 use super::tpu::{self, EIGHT_CHIPS, FAMILIES};
-use super::{AwsMachine, CpuMachine, GpuMachine, Hardware, Slice, TpuFamily, catalogue, gpu};
+use super::{AwsMachine, CpuMachine, GpuMachine, Hardware, Slice, TpuFamily, gpu, suggest};
 use crate::base::units::{Topology, whole_number};
-use crate::base::wording::{Help, did_you_mean, list, nearest, quoted};
+use crate::base::wording::{Help, did_you_mean, list, quoted};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Selected {
@@ -12,7 +12,7 @@ pub struct Selected {
     pub nodes: Option<u32>,
 }
 
-/// One of the three keys.
+/// The hardware key that a refusal points at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Blame {
     Accelerator,
@@ -46,7 +46,7 @@ pub fn select(accelerator: &str, topology: Option<Topology>, chips_per_host: Opt
             "remove `topology`; `nodes` sets the number of hosts",
         )),
         (Hardware::AnyGpu { gpus: 0 }, given) => Err(refusal(
-            given.map_or(Blame::Accelerator, |_| Blame::ChipsPerHost),
+            if given.is_some() { Blame::ChipsPerHost } else { Blame::Accelerator },
             "`gpu` needs the number of GPUs on each host",
             "set `chips_per_host = 8`, or name a machine such as `a3-megagpu-8g`",
         )),
@@ -76,9 +76,7 @@ fn machine(name: &str, chips_per_host: Option<u32>) -> Option<Selected> {
     let single = |hardware| Some(Selected { hardware, nodes: None });
     match name {
         "cpu" => return single(Hardware::AnyCpu),
-        "gpu" => {
-            return single(Hardware::AnyGpu { gpus: chips_per_host.unwrap_or(0) });
-        }
+        "gpu" => return single(Hardware::AnyGpu { gpus: chips_per_host.unwrap_or(0) }),
         _ => {}
     }
     let axlearn = name.strip_prefix("gpu-");
@@ -123,7 +121,8 @@ impl TpuName {
             let chips = whole_number(size.strip_suffix('t')?)?;
             let mut shapes = family.topologies().filter(|shape| tpu::host_sizes(*shape).contains(&chips));
             // Hosts of one or eight chips come in one shape only.
-            let topology = (chips != 4).then_some(shapes.next()?);
+            let first = shapes.next()?;
+            let topology = if chips == 4 { None } else { Some(first) };
             return Some(Ok(Self { topology, chips_per_host: Some(chips), ..bare(family) }));
         }
         let short = name.strip_prefix("tpu-").unwrap_or(name);
@@ -177,7 +176,7 @@ impl TpuName {
             let message = format!("{} {topology} does not come on {chips}-chip hosts", family.name);
             match chips_per_host {
                 Some(_) => Refusal {
-                    also: Some(given.map_or(Blame::Accelerator, |_| Blame::Topology)),
+                    also: Some(if given.is_some() { Blame::Topology } else { Blame::Accelerator }),
                     ..refusal(Blame::ChipsPerHost, message, format!("use {}, or leave it out", list(sizes, "or")))
                 },
                 None => conflict(Blame::Topology, message, format!("write `accelerator = \"{}\"`", family.name)),
@@ -209,64 +208,16 @@ fn no_such_size(family: &TpuFamily, cores: u32) -> Refusal {
 }
 
 fn unknown(written: &str, name: &str) -> Refusal {
-    let help = suggestions(name).map_or_else(
-        || "name a TPU such as `v6e-16`, a machine type such as `a3-megagpu-8g`, `gpu` or `cpu`; `pwc accelerators` lists them all".into(),
-        |names| did_you_mean(written, &names),
-    );
-    let help = CpuMachine::custom_help(name).or_else(|| AwsMachine::unlisted_help(name)).map_or(help, Help::from);
+    let is_tpu = |name: &str| matches!(TpuName::parse(name), Some(Ok(_)));
+    let help = if let Some(help) = CpuMachine::custom_help(name).or_else(|| AwsMachine::unlisted_help(name)) {
+        Help::from(help)
+    } else if let Some(names) = suggest::likely_names(name, is_tpu) {
+        did_you_mean(written, &names)
+    } else {
+        "name a TPU such as `v6e-16`, a machine type such as `a3-megagpu-8g`, `gpu` or `cpu`; `pwc accelerators` lists them all".into()
+    };
     let message = format!("unknown accelerator {}", quoted(written));
     Refusal { unknown_name: true, ..refusal(Blame::Accelerator, message, help) }
-}
-
-fn suggestions(name: &str) -> Option<Vec<String>> {
-    if name == "tpu" {
-        return Some(FAMILIES.iter().map(|family| family.name.to_owned()).collect());
-    }
-    // A generation without its letter, such as `v6-16` or `v5`.
-    let short = name.strip_prefix("tpu-").unwrap_or(name);
-    let (stem, size) = short.split_at(short.find('-').unwrap_or(short.len()));
-    let begun = FAMILIES.iter().filter(|family| stem.len() > 1 && family.name.starts_with(stem));
-    let completed = begun.map(|family| format!("{}{size}", family.name));
-    let completed: Vec<String> = completed.filter(|name| matches!(TpuName::parse(name), Some(Ok(_)))).collect();
-    if !completed.is_empty() {
-        return Some(completed);
-    }
-    // A kind of GPU without its count, such as `h100` or `nvidia-l4`.
-    let kind = format!("{}-", name.trim_start_matches("nvidia-").trim_start_matches("tesla-"));
-    let gpu_names = gpu::MACHINES.iter().flat_map(|machine| [machine.alias, Some(machine.machine_type)]);
-    let of_kind: Vec<&str> = gpu_names.flatten().filter(|known| known.starts_with(&kind)).collect();
-    if !of_kind.is_empty() {
-        return Some(of_kind.into_iter().map(str::to_owned).collect());
-    }
-    // One of AWS's families, without its size or in another.
-    let family = name.trim_start_matches("ml.").split('.').next().unwrap_or_default();
-    let mut instance_types = AwsMachine::all().map(|machine| machine.to_string());
-    if let Some(known) = instance_types.find(|known| known.split('.').next() == Some(family)) {
-        return Some(vec![known]);
-    }
-    // The same with a count, such as `h100-8`, which is one letter from another GPU.
-    if let Some((kind, count)) = kind.trim_end_matches('-').rsplit_once('-') {
-        let aliases = gpu::MACHINES.iter().filter_map(|machine| machine.alias);
-        let of_kind = Vec::from_iter(aliases.filter(|alias| alias.starts_with(&format!("{kind}-"))));
-        let of_size = Vec::from_iter(of_kind.iter().copied().filter(|alias| alias.ends_with(&format!("-{count}"))));
-        let found = if of_size.is_empty() { of_kind } else { of_size };
-        if !found.is_empty() {
-            return Some(found.into_iter().map(str::to_owned).collect());
-        }
-    }
-    // A CPU family in a size that it lacks.
-    let (family, cpus) =
-        (name.rsplit_once('-')).and_then(|(family, cpus)| Some((family, whole_number(cpus)?))).unwrap_or((name, 32));
-    let mut sizes: Vec<CpuMachine> = CpuMachine::sizes_of(family).collect();
-    sizes.sort_by_key(|machine| machine.cpus().abs_diff(cpus));
-    if !sizes.is_empty() {
-        return Some(sizes.iter().take(2).map(ToString::to_string).collect());
-    }
-    let rows = catalogue();
-    let listed = rows.iter().flat_map(|row| [&row.name, &row.machine_type].into_iter().chain(&row.aliases));
-    let families = FAMILIES.iter().map(|family| family.name);
-    let known = ["cpu", "gpu"].into_iter().chain(families).chain(listed.map(String::as_str));
-    nearest(name.strip_prefix("tpu-").unwrap_or(name), known).map(|known| vec![known.to_owned()])
 }
 
 fn refusal(blame: Blame, message: impl Into<String>, help: impl Into<Help>) -> Refusal {

@@ -56,8 +56,8 @@ struct Cubes {
     most: u32,
     /// Whether the axes must be in ascending order.
     ascending: bool,
-    /// A core count names the most compact shape up to this many cubes, and at `compact_at`.
-    /// Otherwise it names the first in numeric order, as it does in xpk.
+    /// Several shapes can have one core count. Up to this many cubes, and at the counts in `compact_at`, a name such as
+    /// `v5p-512` means the most compact of them. Otherwise it means the first in numeric order, as it does in xpk.
     compact_up_to: u32,
     compact_at: &'static [u32],
 }
@@ -296,7 +296,7 @@ impl Slice {
     }
 
     pub(super) fn has_flex(&self) -> bool {
-        !self.family.features.contains(&Feature::NoFlex)
+        !self.has(Feature::NoFlex)
     }
 
     /// Whether two containers can each take half a host.

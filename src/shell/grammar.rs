@@ -1,6 +1,6 @@
 //! Commands and words. They share a file because each can hold the other.
 
-use super::scanner::{HereDocument, Read, Scanner, is_delimiter, unclosed};
+use super::scanner::{HereDocument, Read, Scanner, is_delimiter, unclosed, unclosed_quote};
 use super::script::{Arguments, Command, Fault, Script, is_assignment};
 use crate::base::limits;
 
@@ -14,7 +14,7 @@ pub fn parse(text: &str) -> Result<Script<'_>, Fault> {
     if !scanner.rest().is_empty() {
         return Err(scanner.unexpected());
     }
-    // A sourced file sees the arguments too. One that more commands follow is taken to set things up for those.
+    // A sourced file sees the arguments too. Only as the last command is it likely to be the program that reads them.
     if scanner.found.commands.last().is_some_and(|last| matches!(last.program(), Some("source" | "."))) {
         scanner.note_arguments(Arguments::All);
     }
@@ -287,13 +287,13 @@ fn array(s: &mut Scanner, depth: usize) -> Read {
 fn piece(s: &mut Scanner, depth: usize) -> Read {
     let start = s.at;
     if s.eat("'") {
-        s.at += s.rest().find('\'').ok_or_else(|| unclosed(start, "single", "single"))? + 1;
+        s.at += s.rest().find('\'').ok_or_else(|| unclosed_quote(start, "single"))? + 1;
     } else if s.eat("$'") {
-        escaped_until(s, '\'').ok_or_else(|| unclosed(start, "single", "single"))?;
+        escaped_until(s, '\'').ok_or_else(|| unclosed_quote(start, "single"))?;
     } else if s.eat("\"") {
         while !s.eat("\"") {
             if s.rest().is_empty() {
-                return Err(unclosed(start, "double", "double"));
+                return Err(unclosed_quote(start, "double"));
             }
             expansion(s, depth)?;
         }
@@ -307,9 +307,9 @@ fn piece(s: &mut Scanner, depth: usize) -> Read {
 fn expansion(s: &mut Scanner, depth: usize) -> Read {
     let start = s.at;
     match s.next_character() {
-        Some('\\') => drop(s.next_character()),
+        Some('\\') => s.skip_escaped(),
         Some('`') => {
-            escaped_until(s, '`').ok_or_else(|| unclosed(start, "back", "back"))?;
+            escaped_until(s, '`').ok_or_else(|| unclosed_quote(start, "back"))?;
             s.note_parameters_since(start);
         }
         Some('$') => {
@@ -370,7 +370,7 @@ fn enclosed(s: &mut Scanner, start: usize, [opener, closer]: [&str; 2], depth: u
 fn escaped_until(s: &mut Scanner, end: char) -> Option<()> {
     loop {
         match s.next_character()? {
-            '\\' => drop(s.next_character()),
+            '\\' => s.skip_escaped(),
             next if next == end => return Some(()),
             _ => {}
         }

@@ -43,6 +43,11 @@ impl<'a> Scanner<'a> {
         Some(next)
     }
 
+    /// Moves past the character that a backslash escapes.
+    pub fn skip_escaped(&mut self) {
+        self.next_character();
+    }
+
     pub fn eat(&mut self, expected: &str) -> bool {
         let is_there = self.rest().starts_with(expected);
         if is_there {
@@ -61,7 +66,7 @@ impl<'a> Scanner<'a> {
 
     pub fn operator(&self) -> Option<&'static str> {
         let rest = self.rest();
-        // These two start a word, with a process substitution.
+        // `<(` and `>(` start a process substitution, which is a word.
         if !rest.starts_with(is_delimiter) || rest.starts_with("<(") || rest.starts_with(">(") {
             return None;
         }
@@ -118,7 +123,7 @@ impl<'a> Scanner<'a> {
             }
             has_indented_end |= line.trim() == delimiter;
         }
-        // The shell lets the script's end stand for the delimiter, which is harmless unless one was meant.
+        // The shell lets a here-document run to the script's end. That is a mistake only if a line was meant to end it.
         if has_indented_end {
             let problem =
                 format!("{} does not end its here-document, since there is space around it", quoted(&delimiter));
@@ -184,10 +189,10 @@ pub fn is_delimiter(character: char) -> bool {
 }
 
 pub fn unclosed(at: usize, opener: &str, closer: &str) -> Fault {
-    let problem = if opener == closer {
-        format!("a {opener} quote is never closed")
-    } else {
-        format!("`{opener}` has no `{closer}`")
-    };
-    Fault::Syntax { at, problem }
+    Fault::Syntax { at, problem: format!("`{opener}` has no `{closer}`") }
+}
+
+/// `kind` is `single`, `double` or `back`.
+pub fn unclosed_quote(at: usize, kind: &str) -> Fault {
+    Fault::Syntax { at, problem: format!("a {kind} quote is never closed") }
 }

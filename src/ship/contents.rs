@@ -68,13 +68,13 @@ impl Contents {
     }
 }
 
-/// The path itself if Kubernetes takes it as a key, and else a likeness that its hash keeps apart from all others.
+/// A file's key in the ConfigMap: its path if that is a valid key, or else a simplified path and a hash.
 fn key(path: &str) -> String {
     if config_key(path).is_ok() {
         return path.to_owned();
     }
-    let likeness = path.chars().take(40).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' });
-    format!("{}.{}", String::from_iter(likeness), digest::hex(path, 6))
+    let simplified = path.chars().take(40).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' });
+    format!("{}.{}", String::from_iter(simplified), digest::hex(path, 6))
 }
 
 fn warn(file: &ListedFile, content: &Content, findings: &mut Vec<Finding>) {

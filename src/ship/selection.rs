@@ -1,4 +1,4 @@
-//! What a mount asks to have shipped, and what can be said of that.
+//! The files that a mount asks to have shipped, and the problems found in them.
 
 use std::path::{Path, PathBuf};
 
@@ -24,7 +24,7 @@ pub struct Selection {
     exclude: Vec<String>,
 }
 
-/// A selection that no longer depends on its spec.
+/// A selection with its folders filled in, so that specs that ask for the same files have equal orders.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Order {
     /// Each with the folder that it starts from.

@@ -245,7 +245,7 @@ impl Walk<'_> {
         self.error(codes::UNREADABLE_FILE, format!("cannot read {}: {}", quoted(&entry.name), io_reason(error)), help)
     }
 
-    /// What the names in its folder say of a path that does not exist.
+    /// Help for a path that does not exist, from the other names in its folder: a broken link, or a misspelling.
     fn why_missing(&self, entry: &Entry) -> Option<String> {
         let folder = self.loader.identity(Path::new(".").join(&entry.path).parent()?).ok()?;
         if !self.project.holds(&folder) {
@@ -259,7 +259,7 @@ impl Walk<'_> {
         Some(suggest(&entry.target, names.iter().filter_map(|name| name.to_str()))?.text)
     }
 
-    /// The size says more than the count, where both are too great.
+    /// Reports the size instead if that is past its limit too, since that message names the largest files.
     fn past_limit(&self, message: String) -> Finding {
         too_large(&self.listing.files, "at least ")
             .unwrap_or_else(|| self.error(codes::LIMIT_EXCEEDED, message, SELECT_LESS))

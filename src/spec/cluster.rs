@@ -2,9 +2,6 @@
 
 mod queue;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 pub use queue::*;
 
 use super::{HardwareKeys, Named, ObjectPatchKeys, Signed, TolerationKeys, Words};
@@ -176,10 +173,6 @@ keys! {
 impl LongForm for PriorityKeys {}
 impl LongForm for WorkloadPriorityKeys {}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[schemars(inline)]
-pub enum KueueApi {
-    V1beta1,
-    V1beta2,
+choices! {
+    KueueApi { V1beta1, V1beta2 }
 }

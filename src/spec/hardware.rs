@@ -1,17 +1,16 @@
 //! Keys that choose hosts, for a workload, a group or a pool.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::sync::LazyLock;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::json_schema;
 use serde::de::{EnumAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::Count;
 use crate::base::limits;
 use crate::base::source::At;
-use crate::base::units::Topology;
+use crate::base::units::{Topology, inline_schema};
 use crate::hardware::{GPU_NETWORKS, GpuNetwork};
 use crate::ir::choices::{Capacity, Slicing};
 
@@ -81,16 +80,4 @@ impl<'de> Deserialize<'de> for NetworkChoice {
     }
 }
 
-impl JsonSchema for NetworkChoice {
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn schema_name() -> Cow<'static, str> {
-        "NetworkChoice".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string", "enum": *NETWORK_NAMES })
-    }
-}
+inline_schema!([] NetworkChoice, |_| json_schema!({ "type": "string", "enum": *NETWORK_NAMES }));

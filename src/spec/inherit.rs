@@ -59,8 +59,7 @@ impl<'a> Declared<'a> {
 
     /// Each key of the main container that is written here.
     pub fn container_keys(self) -> impl Iterator<Item = At<&'a str>> {
-        let patch = self.get("patch").key().zip(self.get("patch").get("container").key());
-        let patch = patch.map(|(_, span)| At::new("patch.container", span));
+        let patch = self.get("patch").get("container").key().map(|span| At::new("patch.container", span));
         self.among(keys_of::<ContainerKeys>()).chain(self.among(&["container_name"])).chain(patch)
     }
 }
@@ -144,7 +143,7 @@ pub(super) fn inherit(mut inherited: Table, own: &Node, sink: &mut Sink) -> Tabl
     if let Some(paths) = own.shift_remove("unset") {
         document::unset(&mut inherited, &paths, sink);
     }
-    // What described other hardware, or was passed to another command, would be wrong here.
+    // Keys that describe the inherited accelerator, or the inherited command, do not fit a new one.
     if own.contains_key("accelerator") {
         inherited.retain(|key, _| key == "replicas" || !keys_of::<HardwareKeys>().contains(&key.as_str()));
     }

@@ -19,11 +19,11 @@ pub fn warn_of_swallowed_lines(document: &Node, sources: &SourceMap, sink: &mut 
             let range = sources.get(node.span.source).and_then(|source| source.find(line, node.span.range()));
             range.map_or(node.span, |range| node.span.part(range))
         };
-        if let Some(line) = swallowing_line(text, &written) {
+        if let Some(line) = swallowing_line(text, written) {
             let message = "TOML joins the next line to this comment, so the shell never runs it";
             sink.report(codes::SCRIPT_COMMENT, span_of(line), message)
                 .help("move the comment above the command, and end it without a backslash");
-        } else if let Some((line, _)) = joins(&written).find(|(line, next)| glues_flag(line, next)) {
+        } else if let Some((line, _)) = joins(written).find(|(line, next)| glues_flag(line, next)) {
             sink.report(
                 codes::JOINED_LINES,
                 span_of(line),
@@ -43,7 +43,7 @@ fn joins(written: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// A long value may be broken on purpose, as after a `,` or a `=`, and so may the space be written as an escape.
+/// Whether the join runs a flag into the word before it. After a `,`, a `=`, a quote or an escaped space it is meant.
 fn glues_flag(line: &str, next: &str) -> bool {
     let before = &line[..line.len() - 1];
     let is_apart = before.is_empty()

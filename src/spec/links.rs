@@ -62,7 +62,10 @@ fn reference<'a>(document: &'a Node, path: &[&str], node: &Node) -> Option<(Link
 fn queue<'a>(queues: &'a Node, name: &str) -> Option<&'a Node> {
     let is_named =
         |local: &Node| local.get("name").unwrap_or(local).text().and_then(|it| it.rsplit('/').next()) == Some(name);
-    let has_it = |queue: &&Node| matches!(queue.get("local_queues").map(|it| &it.value), Some(Value::List(locals)) if locals.iter().any(is_named));
+    let has_it = |queue: &&Node| match queue.get("local_queues").map(|locals| &locals.value) {
+        Some(Value::List(locals)) => locals.iter().any(is_named),
+        _ => false,
+    };
     queues.table()?.values().find(has_it).or(queues.get(name))
 }
 

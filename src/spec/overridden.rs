@@ -9,16 +9,16 @@ use crate::base::source::{SourceKind, SourceMap, Span};
 use crate::base::wording::quoted;
 use crate::document::{Node, Table, Value, keys_of};
 
-/// A base's keys are defaults, which a spec is free to replace everywhere. So only its own and its flags' are judged.
+/// Only keys from the spec's own file and from `--set` are reported. A base's are defaults, meant to be replaced.
 pub fn warn_of_overridden_keys(document: &Node, sources: &SourceMap, sink: &mut Sink) {
     let Some(groups) = document.get("groups").and_then(Node::table).filter(|groups| !groups.is_empty()) else {
         return;
     };
     let mut unused = inheritable(document);
     let is_hardware = |key: &str| key != "replicas" && keys_of::<HardwareKeys>().contains(&key);
-    // The head takes a Pathways workload's other keys.
+    // Under Pathways the head uses every key but those of the hardware.
     unused.retain(|key, _| document.get("pathways").is_none() || is_hardware(key));
-    // `resolve` explains these, which a group drops by naming its accelerator.
+    // A group that names its accelerator drops the other hardware keys, and `resolve` has its own warning for that.
     if groups.values().all(|group| group.get("accelerator").is_some()) {
         unused.retain(|key, _| !is_hardware(key) || groups.values().all(|group| group.get(key).is_some()));
     }

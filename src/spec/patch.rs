@@ -60,13 +60,14 @@ impl<'de, T: Serialize + DeserializeOwned> Deserialize<'de> for Fields<T> {
         let Both(typed, written) = Both::<T, Node>::deserialize(deserializer)?;
         let mut value = serde_json::to_value(typed).unwrap_or_default();
         let mut origins = keep_written(&mut value, &written, "");
-        // The rest of the object is not this table's doing.
+        // Faults elsewhere in the object must not be blamed on this patch.
         (origins.span, origins.key) = (None, None);
         Ok(Self { written: Arc::new((value, origins)), kind: PhantomData })
     }
 }
 
-/// Typing spells values as Kubernetes does, but also fills in required fields, which would overwrite pwc's.
+/// Removes the fields that the user did not write. Reading into Kubernetes' types gives required fields their defaults,
+/// which would overwrite pwc's values.
 fn keep_written(value: &mut Json, written: &Node, field: &str) -> Origins {
     let mut origins = Origins::default();
     match (value, &written.value) {

@@ -1,8 +1,5 @@
 //! Keys of a pod.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::{Count, HelperKeys, Named, SharedMemory, Words};
 use crate::base::source::At;
 use crate::base::units::{Duration, Quantity};
@@ -133,10 +130,6 @@ keys! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-#[schemars(inline)]
-pub enum Driver {
-    Gcsfuse,
-    Parallelstore,
+choices! {
+    Driver { Gcsfuse, Parallelstore }
 }

@@ -89,8 +89,11 @@ fn loosen(schema: &mut Value) {
         // JSON Schema's default, but tombi assumes the opposite.
         fields.entry("additionalProperties").or_insert(true.into());
     }
-    fields.get_mut("items").into_iter().for_each(or_expression);
-    fields.get_mut("additionalProperties").into_iter().for_each(or_expression);
+    for keyword in ["items", "additionalProperties"] {
+        if let Some(inner) = fields.get_mut(keyword) {
+            or_expression(inner);
+        }
+    }
     let Some(Value::Object(properties)) = fields.get_mut("properties") else {
         return;
     };
@@ -100,7 +103,9 @@ fn loosen(schema: &mut Value) {
     }
     let hyphenated = properties.iter().filter(|(key, _)| key.contains('_')).map(|(key, schema)| {
         let mut schema = schema.clone();
-        schema.as_object_mut().map(|fields| fields.shift_remove("description"));
+        if let Value::Object(fields) = &mut schema {
+            fields.shift_remove("description");
+        }
         (format!("^{}$", key.replace('_', "[-_]")), schema)
     });
     let hyphenated: Map<_, _> = hyphenated.collect();

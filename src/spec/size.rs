@@ -11,7 +11,7 @@ pub fn weight(spec: &Spec, document: &Node) -> usize {
     let programs = roles.flat_map(|role| [Some(&role.program), role.leader.as_ref().map(|leader| &leader.program)]);
     let pods: Vec<_> =
         programs.flatten().map(|program| &program.pod).chain(spec.head.iter().map(|head| &head.pod)).collect();
-    // A pod has the top level's, its group's and its leader's at most.
+    // A pod takes its keys from four tables at most: the top level, its group, and the `leader` of each.
     let most = |count: fn(&PodKeys) -> usize| {
         let mut counts: Vec<_> = pods.iter().map(|pod| count(pod)).collect();
         counts.sort_unstable();

@@ -1,4 +1,4 @@
-//! The keys of a spec whose values are not known, so that nothing that rests on them can be judged.
+//! The keys whose values are unknown after an error. Diagnostics that depend on them are not reported.
 
 use super::hints;
 use crate::base::diagnostic::{Diagnostic, codes};
@@ -20,10 +20,11 @@ pub struct Unknown {
     lacks_role: bool,
 }
 
+/// One unknown key.
 struct Hole {
     /// The steps that lead to its group, leader or head.
     role: Vec<String>,
-    /// Within its role, since a group's key and the top level's that it inherits are one key.
+    /// The steps after `role`. They are kept apart, since a group inherits the key of the same path at the top level.
     path: Vec<String>,
     /// Whether the last step is misspelt or half-typed, and so stands for the keys that it resembles.
     is_garbled: bool,
@@ -46,7 +47,7 @@ impl Unknown {
 
     /// Whatever an error points at is unknown from then on, and so is each value that is broken.
     pub fn learn(&mut self, document: &Node, diagnostics: &[Diagnostic]) {
-        // A key that is missing is known to be so.
+        // `missing-key` points at a table or a name that is itself sound.
         let mut errors = diagnostics.iter().filter(|found| found.is_error() && found.code != codes::MISSING_KEY);
         for error in errors.by_ref().take(limits::MISTAKES) {
             let places = document.find(error.primary.span);

@@ -14,6 +14,7 @@ use serde_json::json;
 pub use scheduling::TAINT_EFFECTS;
 
 use crate::base::diagnostic::Sink;
+use crate::k8s::Kind;
 use crate::k8s::view::Cursor;
 use rule::Rule;
 
@@ -25,11 +26,16 @@ pub fn check(node: Cursor, sink: &mut Sink) {
     });
 }
 
-/// The words that a field takes, by its path from a pod's spec. Empty if it is not limited to a few.
-pub fn pod_choices(path: &[&str]) -> &'static [&'static str] {
+/// The words that a field takes, by its path in an object, without list items. Empty if it is not limited to a few.
+pub fn choices(kind: Kind, path: &[&str]) -> &'static [&'static str] {
     let Some((field, table)) = path.split_last() else { return &[] };
+    // The rules know the spec of a pod, and that of a Job, by a field that it holds.
     let pod = json!({ "spec": { "containers": [] } });
-    let choices = rules(Cursor::of(&pod).get("spec").at(table)).find_map(|rule| match rule {
+    let outline = json!({ "kind": kind.name(), "spec": {
+        "replicatedJobs": { "template": { "spec": { "template": pod } } },
+        "leaderWorkerTemplate": { "leaderTemplate": pod, "workerTemplate": pod },
+    } });
+    let choices = rules(Cursor::of(&outline).at(table)).find_map(|rule| match rule {
         Rule::Choice(name, words) if name == field => Some(*words),
         _ => None,
     });

@@ -24,7 +24,7 @@ pub enum Change {
     Rekey { span: Span, from: String, to: &'static str, value: Option<&'static str> },
     /// Moves the statement with this key above the first table header.
     MoveToTop(Span),
-    /// Edits made by one who has read the source. They are in order, and do not overlap.
+    /// Ready-made edits, from a phase that has the source text. They are in order, and do not overlap.
     Edits(Vec<Edit>),
 }
 

@@ -21,21 +21,16 @@ impl fmt::Display for Runs {
         }
         write!(f, "in {} of {}", self.names.len(), counted(self.total, "run"))?;
         for (index, (variable, values)) in self.values.iter().take(SHOWN).enumerate() {
-            write!(
-                f,
-                "{} {} = {}",
-                if index == 0 { ", with" } else { " and" },
-                quoted(variable),
-                some(values, " or ")
-            )?;
+            let link = if index == 0 { ", with" } else { " and" };
+            write!(f, "{link} {} = {}", quoted(variable), first_few(values, " or "))?;
         }
-        write!(f, ": {}", some(&self.names, ", "))
+        write!(f, ": {}", first_few(&self.names, ", "))
     }
 }
 
 const SHOWN: usize = 4;
 
-fn some(items: &[String], separator: &str) -> String {
+fn first_few(items: &[String], separator: &str) -> String {
     let mut shown: Vec<String> = items.iter().take(SHOWN).map(|item| quoted(item)).collect();
     if items.len() > SHOWN {
         shown.push(format!("{} more", items.len() - SHOWN));

@@ -115,7 +115,8 @@ impl FromStr for Quantity {
         let is_number = !fraction.contains('.') && whole.len() + fraction.len() > 0;
         let scale = if is_number { Scale::of(suffix) } else { None };
         let Some(scale) = scale else {
-            let help = is_number.then(|| respell(written, number, suffix)).flatten().unwrap_or_else(|| {
+            let respelt = if is_number { respell(written, number, suffix) } else { None };
+            let help = respelt.unwrap_or_else(|| {
                 "write a number with an optional suffix, such as `8`, `500m`, `100G` or `16Gi`".into()
             });
             return Err(Invalid::new(format!("{} is not a quantity", quoted(written)), help));

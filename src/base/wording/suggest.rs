@@ -85,7 +85,7 @@ pub fn suggest_keyword<'a>(word: &str, keywords: impl IntoIterator<Item = &'a st
     let ranked = rank(word, keywords);
     let &(distance, meant) = ranked.first()?;
     let is_alone = ranked.iter().all(|&(other, keyword)| keyword == meant || other > distance + 1);
-    // One letter makes another word of a short one, as `host` does of `port`; a digit makes another thing.
+    // In a short word one letter can change the meaning (`end`, `env`), and so can any digit (`v1beta1`, `v1beta2`).
     let digits = |text: &str| text.matches(char::is_numeric).collect::<String>();
     let is_slip = distance == 1 && fold(meant).len() >= 4 && digits(word) == digits(meant) && is_alone;
     Some(did_you_mean(word, &[meant]).certain_if(distance == 0 || is_slip))
@@ -100,7 +100,7 @@ pub fn did_you_mean(word: &str, meant: &[impl Display]) -> Help {
     }
 }
 
-/// The candidate that `word` is most plausibly a slip for. Case, `-`, `_` and camelCase are free.
+/// The candidate that `word` is most plausibly a slip for. Differences of case, `-`, `_` and spaces do not count.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     rank(word, candidates).first().map(|&(_, candidate)| candidate)
 }

@@ -17,7 +17,7 @@ struct Use<'a> {
 pub fn variable_links(document: &Node, sources: &SourceMap) -> Vec<Link> {
     let mut links = Vec::new();
     for node in with_expressions(document) {
-        for Use { range, path } in uses(&sources.text(node.span).unwrap_or_default()) {
+        for Use { range, path } in uses(sources.text(node.span).unwrap_or_default()) {
             if let Some(definition) = document.at(&path) {
                 let (to, value) = (definition.key, Some(definition.span));
                 links.push(Link { kind: LinkKind::Variable, from: node.span.part(range), to, value });

@@ -11,6 +11,7 @@ use crate::editor::{runs, size};
 use crate::fix::Slot;
 use crate::hardware::{self, Row};
 use crate::ir::{Cluster, with_default_priorities};
+use crate::k8s::Kind;
 use crate::spec::{Spec, split_role};
 use crate::verify;
 
@@ -128,19 +129,26 @@ fn booleans() -> Vec<Offer> {
 
 /// Kubernetes' types take any text for a field such as `dnsPolicy`, so its choices come from the rule that checks it.
 fn kubernetes_choices(path: &[&str]) -> &'static [&'static str] {
+    const JOB: &[&str] = &["spec", "replicatedJobs", "template", "spec"];
+    const POD: &[&str] = &["template", "spec"];
     let Some(start) = path.iter().position(|key| *key == "patch") else { return &[] };
-    match &path[start + 1..] {
-        ["pod", field @ ..] => verify::pod_choices(field),
-        ["container" | "all_containers" | "all-containers", field @ ..] => {
-            verify::pod_choices(&[&["containers"], field].concat())
-        }
-        _ => &[],
-    }
+    let (table, [_, patched, field @ ..]) = path.split_at(start) else { return &[] };
+    let (kind, prefix) = match (table, *patched) {
+        (_, "jobset") => (Kind::JobSet, Vec::new()),
+        (_, "job") => (Kind::JobSet, JOB.to_vec()),
+        (_, "pod") => (Kind::JobSet, [JOB, POD].concat()),
+        (_, "container" | "all_containers" | "all-containers") => (Kind::JobSet, [JOB, POD, &["containers"]].concat()),
+        (_, "lws") => (Kind::LeaderWorkerSet, Vec::new()),
+        ([.., "serve"], "object") => (Kind::Service, Vec::new()),
+        ([.., "autoscale"], "object") => (Kind::HorizontalPodAutoscaler, Vec::new()),
+        _ => return &[],
+    };
+    verify::choices(kind, &[&prefix, field].concat())
 }
 
 fn queues(view: View<'_>, cluster: &Cluster) -> Vec<Offer> {
     if cluster.queues.is_empty() {
-        // A mistake in the cluster leaves it empty, and its tables are the best there is.
+        // A `[cluster]` with a mistake resolves to nothing, so take the names as they are written.
         return entries(view.node(&["cluster", "queues"])).map(|(name, _)| Offer::text(name)).collect();
     }
     let offer = |name: &str, pools: Vec<&str>| Offer::text(name).detail(pools.join(", "));

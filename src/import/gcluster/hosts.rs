@@ -22,7 +22,6 @@ pub fn hardware(to: &mut Translator) -> Result<Hardware, Invalid> {
     let hardware = select(to)?;
     let spelling = hardware.spelling();
     to.set("accelerator", spelling.accelerator);
-    to.set("topology", spelling.topology.map(|topology| topology.to_string()));
     to.set("chips_per_host", spelling.chips_per_host);
     let slices = to.flags.number("--num-slices")?.filter(|slices| *slices != 1);
     let nodes = to.flags.number("--num-nodes")?;

@@ -132,7 +132,6 @@ fn describe(pod: &mut PodDraft, slices: u64, nodes: u64, reading: Reading) {
     let hardware = hardware(pod, reading);
     let spelling = hardware.spelling();
     put(keys, &["accelerator"], (hardware != Hardware::AnyCpu).then_some(spelling.accelerator));
-    put(keys, &["topology"], spelling.topology.map(|topology| topology.to_string()));
     put(keys, &["chips_per_host"], spelling.chips_per_host);
     if let Some(slice) = hardware.slice() {
         put(keys, &["slices"], (slices != 1).then_some(slices));

@@ -1,8 +1,5 @@
 //! Keys of queues, cohorts and their quota.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use crate::base::source::At;
 use crate::base::units::Quantity;
 use crate::document::{Either, LongForm, Scalar};
@@ -101,16 +98,7 @@ impl QuotaKeys {
     }
 }
 
-macro_rules! words {
-    ($($name:ident { $($word:ident),* })*) => {
-        $(#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-        #[serde(rename_all = "kebab-case")]
-        #[schemars(inline)]
-        pub enum $name { $($word),* })*
-    };
-}
-
-words! {
+choices! {
     Preempt { LowerPriority, LowerOrNewer, Never }
     Reclaim { Any, LowerPriority, Never }
     Strategy { BestEffort, Strict }

@@ -22,7 +22,8 @@ enum Cure {
 /// Words without case or punctuation, and their cure.
 type Words = (&'static [&'static str], Cure);
 
-/// The pwc key that the table must take for the advice to hold, the advice, and the words that get it.
+/// Each row has a pwc key, some advice, and the words that get the advice. A row applies only in a table that takes its
+/// key. A row without a key is about Pathways, and applies anywhere.
 #[rustfmt::skip]
 const FOREIGN: &[(&str, &str, &[Words])] = &[
     ("name", "`name`, `namespace`, `labels` and `annotations`", &[(&["workload", "jobname"], Same("name")), (&["metadata"], Advice)]),
@@ -104,7 +105,6 @@ pub fn translate(unknown: &UnknownKey, typed: &str) -> Option<(String, Option<Fi
 /// Whether `word` is another tool's for `key`, or for something in the table of that name.
 pub fn may_mean(word: &str, key: &str) -> bool {
     let typed = word.to_lowercase().replace(['_', '-'], "");
-    // The advice that needs no key is about Pathways.
     let rows = FOREIGN.iter().filter(|(needs, ..)| *needs == key || (needs.is_empty() && key == "pathways"));
     rows.flat_map(|(_, _, words)| *words).any(|(words, _)| words.contains(&typed.as_str()))
 }
@@ -117,8 +117,8 @@ fn fix(unknown: &UnknownKey, cure: Cure) -> Option<Fix> {
         Advice => return None,
     };
     let within_pathways = key.strip_prefix("pathways.");
-    let is_known = |key: &&str| key.split('.').next().is_some_and(|first| unknown.known.contains(&first));
-    let to = Some(key).into_iter().chain(within_pathways).find(is_known)?;
+    let is_known = |key: &str| key.split('.').next().is_some_and(|first| unknown.known.contains(&first));
+    let to = if is_known(key) { key } else { within_pathways.filter(|key| is_known(key))? };
     // Outside `[pathways]` the key would open that table, which makes this another kind of workload.
     let opens_pathways = within_pathways.is_some() && to == key;
     let title = match value {

@@ -99,6 +99,13 @@ fn no_fix_is_offered_where_the_source_says_something_else_or_a_key_would_be_set_
 }
 
 #[test]
+fn a_cluster_with_more_keys_than_a_workload_may_have_is_fixed() {
+    let classes: String = (0..21_000).map(|index| format!("'c{index}.acme.com' = 'nic'\n")).collect();
+    let (result, outcome) = fixed(&format!("max_restrats = 3\n[cluster.device_classes]\n{classes}"), &[]);
+    assert!(result.starts_with("max_restarts = 3\n"), "{}", outcome.stderr);
+}
+
+#[test]
 fn of_two_fixes_that_clash_one_is_made() {
     let (result, outcome) = fixed("max_restrats = 1\nmax_restart = 2\n", &[]);
     assert_eq!((result.as_str(), outcome.code), ("max_restarts = 1\nmax_restart = 2\n", 1));

@@ -48,6 +48,11 @@ fn each_place_offers_what_belongs_there() {
         ("patch.pod.dnsPolicy = '‸'", "ClusterFirst None", "true"),
         ("patch.pod.tolerations = [{ effect = '‸", "NoSchedule", "Equal"),
         ("sidecars.log.patch.container.imagePullPolicy = ‸", "Always Never", "None"),
+        ("patch.job.completionMode = '‸'", "Indexed NonIndexed", "Failed"),
+        ("patch.job.template.spec.dnsPolicy = '‸'", "ClusterFirst", "Indexed"),
+        ("patch.lws.spec.leaderWorkerTemplate.workerTemplate.spec.dnsPolicy = '‸'", "ClusterFirst", "Indexed"),
+        ("serve.patch.object.spec.sessionAffinity = '‸'", "ClientIP None", "Local"),
+        ("autoscale.patch.object.spec.behavior.scaleUp.selectPolicy = '‸'", "Max Disabled", "Pods"),
         ("[cluster.pools.tpu.patch.object.spec]\n‸", "nodeLabels", "slices"),
     ];
     let (mut session, mut faults) = (Session::new(), Vec::new());

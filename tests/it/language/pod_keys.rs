@@ -100,6 +100,12 @@ fn an_lws_does_without_the_keys_of_a_job() {
 }
 
 #[test]
+fn a_key_that_slips_below_job_annotations_is_noticed() {
+    let found = warnings("name = 'a'\nimage = 'app:1'\n[job_annotations]\nteam = 'x'\nnodes = 4\n");
+    assert_mentions(&found, &["`nodes` looks like the top-level key"]);
+}
+
+#[test]
 fn a_full_hostname_must_fit_the_kernel() {
     // With a name of 15 characters, `NAME-worker-0-0.NAME.team.svc.cluster.local` has 65.
     let spec = |length, namespace| {
