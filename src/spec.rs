@@ -71,18 +71,22 @@ keys! {
         #[serde(rename = "..role")]
         #[schemars(flatten)]
         pub role: RoleKeys,
-        /// Kinds of pod, by name: a replicated job each in a JobSet, an LWS each, or one more slice shape under
-        /// Pathways. A group inherits the top-level hardware, container, pod and serving keys.
+        /// Different kinds of pod in one workload, by name. Each becomes a replicated job of a JobSet, an LWS of its
+        /// own, or one more slice shape under Pathways. A group inherits the top level's hardware, container, pod and
+        /// serving keys.
         pub groups: Named<GroupKeys>,
-        /// Turns Pathways on.
+        /// Runs the workload under Pathways, in which one program on a CPU pod drives all the TPU slices.
         pub pathways: Option<At<Box<PathwaysKeys>>>,
-        /// The CPU pod of a Pathways cluster.
+        /// Settings for the head, which is the CPU pod that runs your program, the resource manager and the proxy under
+        /// Pathways.
         pub head: Option<At<Box<HeadKeys>>>,
-        /// Help with finding faults.
+        /// Logs, stack traces and compiler dumps for debugging a program.
         pub debug: DebugKeys,
-        /// Uploads to a Vertex AI TensorBoard that exists already.
+        /// Sets the variables that make MaxText upload to a Vertex AI TensorBoard. pwc does not create the instance or
+        /// the experiment.
         pub tensorboard: Option<At<TensorboardKeys>>,
-        /// What exists in the cluster. It is the source of the Kueue objects, and workloads are checked against it.
+        /// Describes the cluster: its releases, node pools and queues. pwc checks workloads against it, and builds
+        /// Kueue's objects from it.
         pub cluster: Option<At<ClusterKeys>>,
         #[serde(rename = "..layer")]
         #[schemars(flatten)]
@@ -100,18 +104,21 @@ keys! {
 
     /// Keys that `document` acts on before the spec is typed.
     pub struct LayerKeys {
-        /// Files to start from, relative to this one. Later ones win; tables merge and lists replace.
+        /// The base files that this spec builds on, relative to this file. A later base overrides an earlier one, and
+        /// this file overrides them all. Tables are merged, and lists are replaced.
         extends: Words,
-        /// Dotted keys to drop from what is inherited, such as `"sidecars.metrics"`.
+        /// Keys to remove from what the bases give, such as `"sidecars.metrics"`.
         unset: Words,
-        /// Marks a base: `check` judges only what needs no other key, and `build` on a folder skips it. Not inherited.
+        /// Marks this file as a base for others to extend. `pwc check` then allows keys to be missing, and `pwc build`
+        /// skips the file in a folder. Specs that extend it do not inherit this key.
         partial: bool,
         /// The oldest release of pwc that may read this file, such as `"0.2"`. An older one says so, and reads no further.
         requires_pwc: String,
-        /// Plain values for `${{ vars.NAME }}` expressions.
+        /// Variables that expressions can read, as `${{ vars.NAME }}`. Their values cannot hold expressions.
         vars: Named<Anything>,
-        /// Variables, each with a list of values. Every combination is a workload with a `run_id` of its own, up to
-        /// 1,000. A list of tables varies several things together, and `--set vars.NAME=VALUE` pins an axis.
+        /// Variables to sweep over, each with a list of values. Every combination becomes a workload with its own
+        /// `run_id`, up to 1,000. A list of tables varies several things together. `--set vars.NAME=VALUE` fixes a
+        /// variable at one value.
         sweep: Named<Vec<Anything>>,
     }
 
@@ -126,10 +133,11 @@ keys! {
         #[serde(rename = "..serving")]
         #[schemars(flatten)]
         pub serving: ServingKeys,
-        /// XLA's flags by name, without dashes. They go to `LIBTPU_INIT_ARGS` on TPUs, to `XLA_FLAGS` elsewhere, and under
-        /// Pathways where `pathways.xla_flags` go. In a spec with TPUs, a group without them inherits none.
+        /// Flags for the XLA compiler, by name and without the leading dashes. They go to `LIBTPU_INIT_ARGS` on TPUs,
+        /// and to `XLA_FLAGS` elsewhere. Under Pathways they act as `pathways.xla_flags`. In a spec that has TPUs, a
+        /// group without TPUs does not inherit them.
         pub xla_flags: Named<At<Scalar>>,
-        /// LWS: what differs on the first host of each replica.
+        /// LWS only: settings that differ for the leader, which is the first pod of each replica.
         pub leader: Option<At<Box<LeaderKeys>>>,
     }
 
@@ -151,9 +159,10 @@ keys! {
         #[serde(rename = "..role")]
         #[schemars(flatten)]
         pub role: RoleKeys,
-        /// JobSet: groups that must be `"complete"` or `"ready"` before this one starts.
+        /// JobSet only: the groups that this one waits for, each with `"complete"` or `"ready"`, as in
+        /// `{ prepare = "complete" }`.
         pub depends_on: Option<At<Named<At<Milestone>>>>,
-        /// Dotted keys not to inherit from the top level.
+        /// Keys not to inherit from the top level, such as `"sidecars.metrics"`.
         #[serde(rename = "unset")]
         pub _unset: Words,
     }
@@ -164,7 +173,7 @@ keys! {
         #[serde(rename = "..program")]
         #[schemars(flatten)]
         pub program: ProgramKeys,
-        /// Dotted keys not to inherit from the group.
+        /// Keys not to inherit from the group, such as `"probes.liveness"`.
         #[serde(rename = "unset")]
         pub _unset: Words,
     }

@@ -16,16 +16,18 @@ pub type PodPriority = Signed<1_000_000_000>;
 
 keys! {
     pub struct ClusterKeys {
-        /// Tells this cluster from the others of a repository. Specs of differently named clusters never clash, and
-        /// one output holds one cluster.
+        /// A name that tells this cluster apart from others in the same repository. Names in specs of different
+        /// clusters never clash, and one build holds the objects of only one cluster.
         pub name: Option<At<String>>,
-        /// The kubectl context of the commands that take a spec. Another `--context` is an error.
+        /// The kubectl context that pwc uses when it reaches the cluster for this spec. A different `--context` is an
+        /// error.
         pub context: Option<At<String>>,
         /// `false` says that someone else owns the Kueue objects. pwc checks workloads against them, and emits none.
         /// Default: `true`.
         pub managed: Option<At<bool>>,
-        /// The tables say all that there is. pwc adds no taints, admission checks or priorities of its own, and takes
-        /// what a pool leaves out as unknown. Default: `true` only where `managed` is `false`.
+        /// `true` says that `[cluster]` is a complete description. pwc then adds no taints, admission checks or
+        /// priorities of its own, and treats whatever a pool leaves out as unknown. Default: `true` if `managed` is
+        /// `false`, and otherwise `false`.
         pub verbatim: Option<At<bool>>,
         /// The cluster's Kubernetes release. Default: the newest that pwc knows.
         pub kubernetes: Option<At<Version>>,
@@ -40,22 +42,25 @@ keys! {
         /// The Pod Security level that the cluster enforces. pwc sets the fields that it demands, and refuses pods
         /// that break it. Default: none.
         pub pod_security: Option<At<PodSecurity>>,
-        /// Rules for every workload, judged on the finished objects.
+        /// Rules that every workload must follow. They are checked on the finished objects, after patches.
         pub policy: PolicyKeys,
-        /// Resources that Kueue is configured not to count, by the start of their names. `"*"` stands for whatever a
-        /// queue has no quota for.
+        /// The resources that Kueue is configured not to count, as prefixes of their names. `"*"` means every resource
+        /// for which a queue has no quota.
         pub ignored_resources: Words,
         /// Kueue's `deviceClassMappings`: for each DeviceClass, the resource under which queues count its claims.
         pub device_classes: Named<At<String>>,
-        /// The kinds of node, by name. Each becomes a ResourceFlavor.
+        /// The cluster's kinds of node, by name. Each becomes a ResourceFlavor, which is Kueue's name for a kind of
+        /// node.
         pub pools: Named<PoolKeys>,
         /// Queues, by name. Each becomes a ClusterQueue and its LocalQueues.
         pub queues: Named<QueueKeys>,
-        /// Cohorts that have a parent, a weight or quota of their own, by name. Each becomes a Cohort.
+        /// Cohorts, by name. A cohort is a set of queues that lend each other quota, and needs an entry here only to
+        /// have a parent, a weight or quota of its own. Each entry becomes a Cohort.
         pub cohorts: Named<CohortKeys>,
         /// PriorityClasses besides `very-low` (100), `low` (250), `medium` (500), `high` (750) and `very-high` (1000).
         pub priorities: Named<At<Either<PodPriority, PriorityKeys>>>,
-        /// WorkloadPriorityClasses, which order a queue and leave pods alone. `workload_priority` names one.
+        /// WorkloadPriorityClasses, which set the order of workloads in a queue and do not change their pods.
+        /// `workload_priority` names one.
         pub workload_priorities: Named<At<Either<Signed, WorkloadPriorityKeys>>>,
         /// AdmissionChecks, by name. A queue may also name checks that are not listed here.
         pub admission_checks: Named<AdmissionCheckKeys>,
@@ -72,9 +77,9 @@ keys! {
         pub registries: Option<At<Words>>,
         /// Labels that every workload must have.
         pub required_labels: Words,
-        /// What no pod may use.
+        /// Features that no pod may use.
         pub forbid: Vec<At<Forbidden>>,
-        /// For each priority or workload priority that is not for everyone, the namespaces that may use it.
+        /// Restricts priorities and workload priorities: for each one that is listed, the namespaces that may use it.
         pub priorities: Named<Words>,
         /// Namespaces whose workloads need no queue under `--cluster`.
         pub unqueued_namespaces: Words,
@@ -93,9 +98,11 @@ keys! {
         pub taints: Vec<At<TaintKeys>>,
         /// Tolerations that Kueue adds to the pods that it admits.
         pub tolerations: Vec<At<TolerationKeys>>,
-        /// Node labels for topology-aware scheduling, widest first. `place` names one of them.
+        /// The node labels that Kueue's topology-aware scheduling goes by, from the widest to the narrowest. A
+        /// workload's `place` names one of them.
         pub topology_levels: Option<At<Words>>,
-        /// The name of the pool's Topology. Without levels, it is one that exists already. Default: the pool's name.
+        /// The name of the pool's Topology. Without `topology_levels`, pwc emits none, and this names one that exists
+        /// already. Default: the pool's name.
         pub topology_name: Option<At<String>>,
         /// What pods can request of one host. Default: the machine type's cpu and memory.
         pub resources: Named<At<Quantity>>,
@@ -108,23 +115,23 @@ keys! {
         pub key: Option<At<String>>,
         /// The taint's value. Default: none.
         pub value: Option<At<Scalar>>,
-        /// Default: `"NoSchedule"`.
+        /// The taint's effect. Default: `"NoSchedule"`.
         pub effect: Option<TaintEffect>,
     }
 
     pub struct PriorityKeys {
-        /// Higher goes first. Required.
+        /// The priority, where a higher number goes first. Required.
         pub value: Option<At<PodPriority>>,
         /// What the class is for.
         pub description: Option<String>,
-        /// Pods that name no class get this one. Default: `false`.
+        /// Makes this the class of pods that name none. Default: `false`.
         pub default: Option<At<bool>>,
         /// Whether the scheduler evicts pods of lower priority to make room. Default: `true`.
         pub preempt: Option<bool>,
     }
 
     pub struct WorkloadPriorityKeys {
-        /// Higher goes first. Required.
+        /// The priority, where a higher number goes first. Required.
         pub value: Option<At<Signed>>,
         /// What the class is for.
         pub description: Option<String>,
@@ -142,9 +149,10 @@ keys! {
     pub struct ProvisioningKeys {
         /// The provisioning class, such as `"queued-provisioning.gke.io"`. Required.
         pub class: Option<At<String>>,
-        /// Nodes are asked for only for pods that request one of these. Default: for all pods.
+        /// Kueue provisions nodes only for pods that request one of these resources. Default: for all pods.
         pub managed_resources: Words,
-        /// Labels by which pods find their new nodes, each with the detail of the request that gives its value.
+        /// Node labels that Kueue adds to the pods' selector, so that they find their new nodes. Each label's value
+        /// here names the field of the ProvisioningRequest's details that holds the real value.
         pub node_selector: Named<At<String>>,
         /// Raw fields of the ProvisioningRequestConfig.
         pub patch: ObjectPatchKeys<ProvisioningConfig>,

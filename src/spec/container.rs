@@ -15,34 +15,37 @@ impl LongForm for BoundsKeys {}
 
 keys! {
     pub struct ContainerKeys {
-        /// The image. Required, except for Pathways without a program of yours.
+        /// The container image. Required, except in a Pathways mode that runs no program of yours.
         pub image: Option<At<String>>,
         /// When the image is pulled. Default: Kubernetes'.
         pub pull_policy: Option<At<PullPolicy>>,
         /// The working directory. Default: the image's.
         pub workdir: Option<At<String>>,
-        /// Text is a script, which receives SIGTERM and whose exit status is the container's. A list is executed
-        /// as it is. Default: the image's entry point.
+        /// What the container runs. Text runs as a shell script, which receives SIGTERM and gives the container its
+        /// exit status. A list is a program and its arguments, and runs without a shell. Default: the image's entry
+        /// point.
         pub command: Option<At<Either<String, Arguments>>>,
         /// Arguments for the command. A script gets them as `"$@"`.
         pub args: Option<At<Arguments>>,
-        /// More arguments, one `KEY=VALUE` for each entry, with the key as typed. They follow `args`, in order of first
-        /// appearance. A layer or `--set` can change one of them.
+        /// More arguments, as a table, so that a layer or `--set` can change one of them. Each entry becomes
+        /// `KEY=VALUE`, with the key as typed. They follow `args`, in the order in which they were first written.
         pub flags: Named<At<Scalar>>,
-        /// What runs a script: `"bash"`, the default, with `-e -o pipefail`, or `"sh"`, with `-e`.
+        /// The shell for a `command` that is text. `"bash"` runs with `-e -o pipefail`, and `"sh"` with `-e`. Default:
+        /// `"bash"`.
         pub shell: Option<At<Shell>>,
-        /// Variables: a value, or a table that names its source. A value replaces pwc's of the same name, and
-        /// includes it by naming itself, as in `"/x:$(LD_LIBRARY_PATH)"`.
+        /// Environment variables, each with a value or a table that names its source. A variable replaces one of the
+        /// same name that pwc sets. To extend pwc's value, refer to it, as in `"/x:$(LD_LIBRARY_PATH)"`.
         pub env: Variables,
         /// Secrets and ConfigMaps whose every key becomes a variable.
         pub env_from: Vec<At<BulkSourceKeys>>,
-        /// Quantities by resource name. One value is both request and limit. The accelerator is added to them.
+        /// The cpu, memory and other resources to request, by name. A single quantity is both the request and the
+        /// limit. pwc adds the request for accelerators.
         pub resources: Resources,
         /// Devices to claim through Dynamic Resource Allocation, by the claim's name. Needs Kubernetes 1.34.
         pub claims: Named<ClaimKeys>,
         /// TCP ports by name.
         pub ports: Named<At<Port>>,
-        /// Health checks.
+        /// The container's startup, readiness and liveness probes.
         pub probes: Option<At<Box<ProbesKeys>>>,
         /// Gives the container a terminal and keeps its input open, for `kubectl attach -it`. Default: false.
         pub tty: Option<At<bool>>,
@@ -57,17 +60,17 @@ keys! {
         #[serde(rename = "..container")]
         #[schemars(flatten)]
         pub container: ContainerKeys,
-        /// The pods that get it: `"all"`, `"head"`, `"leader"`, `"worker"` or groups. Default: those that hold
-        /// the main container, or the head if there is none.
+        /// The pods that get this container: `"all"`, `"head"`, `"leader"`, `"worker"` or the names of groups. Default:
+        /// the pods that hold the main container, or the head if there is no main container.
         pub on: Option<At<Words>>,
-        /// Raw Kubernetes fields: `container` and `remove`.
+        /// Raw Kubernetes fields for this container. Only `container` and `remove` apply here.
         pub patch: PatchKeys,
     }
 
     pub struct VariableSourceKeys {
-        /// A Secret, with `key`.
+        /// The Secret that holds the value. `key` names the entry.
         pub secret: Option<At<String>>,
-        /// A ConfigMap, with `key`.
+        /// The ConfigMap that holds the value. `key` names the entry.
         pub config_map: Option<At<String>>,
         /// The entry of the Secret or ConfigMap.
         pub key: Option<At<String>>,
@@ -79,9 +82,9 @@ keys! {
     }
 
     pub struct BulkSourceKeys {
-        /// A Secret.
+        /// The Secret whose entries become variables.
         pub secret: Option<At<String>>,
-        /// A ConfigMap.
+        /// The ConfigMap whose entries become variables.
         pub config_map: Option<At<String>>,
         /// Starts the container without these variables if the Secret or ConfigMap is missing. Default: false.
         pub optional: bool,
@@ -105,17 +108,17 @@ keys! {
     }
 
     pub struct ProbesKeys {
-        /// Holds the other probes back until it passes.
+        /// Checks that the container has started. The other probes wait until it passes.
         pub startup: Option<At<ProbeKeys>>,
-        /// Whether the pod takes traffic.
+        /// Checks that the container is ready. The pod gets traffic only while it passes.
         pub readiness: Option<At<ProbeKeys>>,
-        /// Restarts the container when it fails.
+        /// Checks that the container still works. The container is restarted when it fails.
         pub liveness: Option<At<ProbeKeys>>,
     }
 
     /// One of `http`, `tcp`, `grpc` and `exec`, and its timing.
     pub struct ProbeKeys {
-        /// A path to GET, with `port`.
+        /// An HTTP path that must answer a GET request on `port`.
         pub http: Option<At<String>>,
         /// The port for `http`, by number or name.
         pub port: Option<At<NumberOrText>>,
@@ -131,7 +134,7 @@ keys! {
         pub period: Option<At<Duration>>,
         /// How long one try may take.
         pub timeout: Option<At<Duration>>,
-        /// Failures in a row that count as failing.
+        /// How many tries in a row must fail before the probe does.
         pub failures: Option<At<Count<1>>>,
     }
 }

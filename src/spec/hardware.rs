@@ -16,37 +16,44 @@ use crate::ir::choices::{Capacity, Slicing};
 
 keys! {
     pub struct HardwareKeys {
-        /// A TPU family (`v6e`), an xpk or AXLearn name (`v5litepod-16`), a GKE machine type (`a3-megagpu-8g`),
-        /// an AWS instance type (`p5.48xlarge`), `gpu` for NVIDIA on any cloud, or `cpu`, the default, for any node.
-        /// `pwc accelerators` lists them.
+        /// The hardware to run on: a TPU family (`v6e`), a TPU slice as xpk or AXLearn names it (`v5litepod-16`), a GKE
+        /// machine type (`a3-megagpu-8g`), an AWS instance type (`p5.48xlarge`), or `gpu` for NVIDIA GPUs on any cloud.
+        /// `pwc accelerators` lists them. Default: `cpu`, which means any node.
         pub accelerator: Option<At<String>>,
         /// A TPU slice's shape, such as `"4x4"`. If `accelerator` gives a size too, the two must agree.
         pub topology: Option<At<Topology>>,
-        /// 8 makes a v5e or v6e 2x4 slice one host. Required with `accelerator = "gpu"`.
+        /// The TPU chips or GPUs on each host. Required with `accelerator = "gpu"`. For a v5e or v6e 2x4 slice, 8
+        /// chooses one host in place of two.
         pub chips_per_host: Option<At<Count<1, 1024>>>,
-        /// TPU slices that work on one program. Default: 1.
+        /// How many TPU slices run the program together. Default: 1.
         pub slices: Option<At<Count<1, { limits::SLICES }>>>,
-        /// GPU or CPU hosts that work on one program. Default: 1.
+        /// How many GPU or CPU hosts run the program together. Default: 1.
         pub nodes: Option<At<Count<1, 1_000_000>>>,
-        /// Independent copies, each with all its slices or nodes: LWS groups, or Pathways clusters. Default: 1.
+        /// How many independent copies to run, each with all its slices or nodes. A copy is a group of an LWS, or a
+        /// Pathways cluster. Default: 1.
         pub replicas: Option<At<Count<0, 1_000_000>>>,
-        /// `"on-demand"` keeps off spot nodes, `"flex"` is queued provisioning, and `"flex-start"` is flex-start
-        /// without it. Default: any node, but
-        /// on-demand for a pool, and where the queue has several kinds of this hardware.
+        /// How the nodes are obtained. `"on-demand"` keeps off spot nodes, and `"spot"` selects them. `"flex"` has
+        /// Kueue request nodes from GKE's queued provisioning, and `"flex-start"` selects flex-start nodes without a
+        /// queue. Default: any node. For a pool, and for a workload whose queue has this hardware in several
+        /// capacities, the default is on-demand.
         pub capacity: Option<At<Capacity>>,
-        /// A reservation's name or path, down to a block or sub-block.
+        /// The Compute Engine reservation to run in, by name or by path. A path may name a block or a sub-block.
         pub reservation: Option<At<String>>,
-        /// A workload policy's name or path.
+        /// The Compute Engine workload policy of the nodes, by name or by path. Multi-host tpu7x slices and A4X need
+        /// one.
         pub placement_policy: Option<At<String>>,
-        /// Takes part of a node pool (`"sub"`) or joins several cubes (`"super"`). Default: whole node pools.
+        /// With `"sub"`, a slice is part of a node pool. With `"super"`, it joins several 4x4x4 cubes. Default: each
+        /// slice is one whole node pool.
         pub slicing: Option<At<Slicing>>,
         /// 2 splits a tpu7x host between two copies of the main container. Default: 1.
         pub containers_per_host: Option<At<Count<1, 2>>>,
-        /// The network stack between hosts. Default: the machine's, on more than one node.
+        /// The stack that carries traffic between the GPUs of different hosts. Default: the machine's usual stack on
+        /// several nodes, and none on one.
         pub gpu_network: Option<At<NetworkChoice>>,
         /// Joins the hosts by NVLink, on A4X, A4X Max and `p6e`. pwc emits a ComputeDomain. Default: false.
         pub compute_domain: Option<At<bool>>,
-        /// The cluster's additional networks in interface order, without `default`. For RDMA, the gVNIC first.
+        /// The names of the cluster's additional networks for `gpu_network`, in the order of their interfaces and
+        /// without `default`. For RDMA, list the gVNIC network first.
         pub networks: Option<At<Vec<At<String>>>>,
     }
 }

@@ -22,7 +22,8 @@ keys! {
     pub struct PatchKeys {
         /// Fields of the Container.
         pub container: Option<At<Fields<Container>>>,
-        /// Fields of every Container in the table's pods, pwc's own too. A container's own patch wins.
+        /// Fields of every Container in the pods, including those that pwc adds. A container's own patch overrides
+        /// these.
         pub all_containers: Option<At<Fields<Container>>>,
         /// Fields of the PodSpec.
         pub pod: Option<At<Fields<PodSpec>>>,
@@ -32,7 +33,8 @@ keys! {
         pub jobset: Option<At<Fields<JobSet>>>,
         /// Fields of the LeaderWorkerSet, when it is the target.
         pub lws: Option<At<Fields<LeaderWorkerSet>>>,
-        /// Dotted keys to delete first, with list items by name, such as `"pod.volumes.shared-tmp"`.
+        /// Fields to delete before the rest of the patch is merged. A list item goes by its name, as in
+        /// `"pod.volumes.shared-tmp"`.
         pub remove: Words,
     }
 }
@@ -44,7 +46,7 @@ keys! {
 pub struct ObjectPatchKeys<T> {
     /// Fields of the object.
     pub object: Option<At<Fields<T>>>,
-    /// Dotted keys to delete first, such as `"object.metadata.labels"`.
+    /// Fields to delete before `object` is merged, such as `"object.metadata.labels"`.
     pub remove: Words,
 }
 

@@ -16,26 +16,32 @@ keys! {
         pub server_image: Option<At<String>>,
         /// The image of the proxy. Without a tag, it gets `version`.
         pub proxy_image: Option<At<String>>,
-        /// `"job"`, the default, runs your program in the head; `"headless"` has none; `"shared"` is a service with
-        /// no proxy either; `"client"` borrows slices from such a service.
+        /// Which parts of Pathways run. `"job"` runs them all, with your program in the head. `"headless"` leaves out
+        /// your program. `"shared"` also leaves out the proxy, and lends its slices to clients. `"client"` runs your
+        /// program on slices that it borrows from a shared service. Default: `"job"`.
         pub mode: Option<At<PathwaysMode>>,
-        /// Client mode: the name of the shared JobSet, or its resource manager's `host:port`.
+        /// In client mode, the service to borrow from: the name of the shared JobSet, or its resource manager's
+        /// `host:port`.
         pub service: Option<At<String>>,
-        /// Flags by name, without dashes. `xla_*` go to the proxy, `megascale_*` and `tpu_*` to the workers.
+        /// XLA and TPU flags, by name and without the leading dashes. Those that start with `xla_` go to the proxy, and
+        /// those that start with `megascale_` or `tpu_` to the workers.
         pub xla_flags: Named<At<Scalar>>,
         /// The path of a custom `libtpu.so` in the three Pathways containers.
         pub libtpu: Option<At<String>>,
-        /// Replaces the derived instance type, such as `"tpuv6e:4x4"`, for images that spell it otherwise.
+        /// The instance type to give the resource manager, for images that spell it differently. Default: worked out
+        /// from the hardware, such as `"tpuv6e:4x4"`.
         pub instance_type: Option<At<String>>,
-        /// Replaces the proxy's flag `num_elastic_instances`, for images that spell it otherwise.
+        /// The name of the proxy's flag for `elastic_slices`, for images that spell it differently. Default:
+        /// `"num_elastic_instances"`.
         pub elastic_flag: Option<At<String>>,
-        /// A sidecar that runs your Python beside each worker. In client mode, an empty table uses the service's.
+        /// A sidecar that runs your Python code beside each worker. In client mode, an empty table uses the sidecar of
+        /// the shared service.
         pub colocated_python: Option<At<ColocatedPythonKeys>>,
-        /// The resource manager, `pathways-rm`.
+        /// Changes to the resource manager's container, `pathways-rm`.
         pub rm: Option<At<ComponentKeys>>,
-        /// The proxy, `pathways-proxy`.
+        /// Changes to the proxy's container, `pathways-proxy`.
         pub proxy: Option<At<ComponentKeys>>,
-        /// The workers' container, `pathways-worker`.
+        /// Changes to the workers' container, `pathways-worker`.
         pub worker: Option<At<ComponentKeys>>,
     }
 
@@ -43,39 +49,39 @@ keys! {
         #[serde(rename = "..container")]
         #[schemars(flatten)]
         pub container: ContainerKeys,
-        /// Where it shares memory with the worker. Default: `/tmp/shared-memory`.
+        /// The path at which the sidecar shares memory with the worker. Default: `/tmp/shared-memory`.
         pub shm_path: Option<At<String>>,
-        /// The most that they may share. Default: unlimited.
+        /// The most memory that the sidecar and the worker may share. Default: unlimited.
         pub shm_size: Option<At<Quantity>>,
-        /// Raw Kubernetes fields: `container` and `remove`.
+        /// Raw Kubernetes fields for this container. Only `container` and `remove` apply here.
         pub patch: PatchKeys,
     }
 
     /// Changes to one of the Pathways containers.
     pub struct ComponentKeys {
-        /// A flag replaces pwc's of the same name, and others are added.
+        /// Command-line flags to add. Each replaces one of the same name that pwc sets.
         pub args: Arguments,
-        /// Variables, as for any container.
+        /// Environment variables, as for any container.
         pub env: Variables,
-        /// Each replaces pwc's figure for that resource.
+        /// Resources to request, by name. Each replaces pwc's default for that resource.
         pub resources: Resources,
         /// TCP ports by name, besides pwc's own.
         pub ports: Named<At<Port>>,
         /// Runs with the host's privileges. Default: false.
         pub privileged: Option<At<bool>>,
-        /// Raw Kubernetes fields: `container` and `remove`.
+        /// Raw Kubernetes fields for this container. Only `container` and `remove` apply here.
         pub patch: PatchKeys,
     }
 
     pub struct HeadKeys {
-        /// One head to a node. Default: true.
+        /// Keeps this head off any node that has another Pathways head. Default: true.
         pub exclusive: Option<At<bool>>,
         #[serde(rename = "..pod")]
         #[schemars(flatten)]
         pub pod: PodKeys,
-        /// Raw Kubernetes fields: `pod`, `job` and `remove`.
+        /// Raw Kubernetes fields for the head. Only `pod`, `job`, `all_containers` and `remove` apply here.
         pub patch: PatchKeys,
-        /// Dotted keys not to inherit from the top level.
+        /// Keys not to inherit from the top level, such as `"sidecars.metrics"`.
         #[serde(rename = "unset")]
         pub _unset: Words,
     }

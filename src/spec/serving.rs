@@ -10,11 +10,13 @@ use crate::ir::choices::{LwsRestart, LwsStart, ServiceType};
 
 keys! {
     pub struct ServingKeys {
-        /// A Service, `NAME-serve`, in front of the leaders or heads, or of a JobSet group's first host.
+        /// Adds a Service called `NAME-serve`. It sends requests to the leaders of an LWS, to the Pathways heads, or to
+        /// the first host of a JobSet's group.
         pub serve: Option<At<ServeKeys>>,
         /// How an LWS starts, restarts and rolls out.
         pub lws: Option<At<RolloutKeys>>,
-        /// LWS: a HorizontalPodAutoscaler, in place of `replicas`. Quota counts `max`.
+        /// LWS only: adds a HorizontalPodAutoscaler, which sets the number of replicas in place of `replicas`. pwc
+        /// checks quota against `max`.
         pub autoscale: Option<At<AutoscaleKeys>>,
     }
 
@@ -31,25 +33,28 @@ keys! {
         pub port_name: Option<At<String>>,
         /// An HTTP path on that port, for the startup and readiness probes.
         pub health: Option<At<String>>,
-        /// How long the server may take to start. Without `health`, the probes only connect. Default: `"30m"`.
+        /// How long the server may take to start. Without `health`, the probes only check that the port accepts
+        /// connections. Default: `"30m"`.
         pub startup_timeout: Option<At<Duration>>,
-        /// How long a stopping server goes on serving before it gets SIGTERM. Default: no time.
+        /// How long a stopping server goes on serving before it gets SIGTERM. Default: 0.
         pub drain: Option<At<Duration>>,
-        /// Default: `ClusterIP`.
+        /// The Service's type. Default: `ClusterIP`.
         pub service_type: Option<At<ServiceType>>,
         /// Raw fields of the Service.
         pub patch: ObjectPatchKeys<Service>,
     }
 
     pub struct RolloutKeys {
-        /// What a failure restarts: the whole replica, the same once all its pods have started, or one pod.
-        /// Default: `"group"`, or `"pod"` with `elastic_slices`.
+        /// What restarts when a pod fails. `"group"` restarts its whole replica. `"group-after-start"` does the same,
+        /// but not while any pod is pending. `"pod"` restarts only that pod. Default: `"group"`, or `"pod"` with
+        /// `elastic_slices`.
         pub restart: Option<At<LwsRestart>>,
         /// Whether workers wait for their leader to be ready. Default: `"together"`.
         pub start: Option<At<LwsStart>>,
         /// Extra replicas during an update, as a number or a percentage. Default: 0.
         pub max_surge: Option<At<NumberOrText>>,
-        /// Replicas that may be down during an update, as a number or a percentage. In a queue, at least 1. Default: 1.
+        /// Replicas that may be down during an update, as a number or a percentage. With a `queue`, it has to be at
+        /// least 1. Default: 1.
         pub max_unavailable: Option<At<NumberOrText>>,
     }
 
@@ -60,7 +65,7 @@ keys! {
         pub max: Option<At<Count<1, 1_000_000>>>,
         /// The leaders' CPU use to aim for, in percent of their request.
         pub cpu: Option<At<Count<1>>>,
-        /// A metric of the leader pods, with `target`.
+        /// The name of a metric of the leader pods to scale on. `target` gives the value to aim for.
         pub metric: Option<At<String>>,
         /// The average of `metric` to aim for.
         pub target: Option<At<Quantity>>,

@@ -8,41 +8,48 @@ use crate::ir::choices::Target;
 
 keys! {
     pub struct WorkloadKeys {
-        /// The workload's name. Required. It is checked against every name that a controller derives from it, and
-        /// never truncated.
+        /// The workload's name. Required. Controllers build pod and host names from it, so pwc checks that those will
+        /// be valid too. It never shortens a name.
         pub name: Option<At<String>>,
-        /// Makes the workload `NAME-RUN_ID`, in `${{ name }}` too, so that two runs never share a checkpoint folder.
-        /// Default: none, or in a sweep six hexadecimal digits from the run's values.
+        /// A suffix that makes the workload's name `NAME-RUN_ID`. `${{ name }}` includes it, so that two runs can have
+        /// different checkpoint folders. Default: none, or in a sweep six hexadecimal digits made from the run's
+        /// values.
         pub run_id: Option<At<Scalar>>,
-        /// Left out of the output by default, so that `kubectl` or kustomize decides.
+        /// The namespace of the workload's objects. Default: none, so that `kubectl` or kustomize decides.
         pub namespace: Option<At<String>>,
-        /// What to emit. `--target` overrides it. Default: `"jobset"`.
+        /// The kind of object to build: a JobSet, for work that finishes, or a LeaderWorkerSet (LWS), for a server.
+        /// `--target` overrides it. Default: `"jobset"`.
         pub target: Option<At<Target>>,
         /// Labels of the JobSet or LWS, and of its Service and autoscaler.
         pub labels: Named<At<Scalar>>,
         /// Annotations of the JobSet or LWS.
         pub annotations: Named<At<Scalar>>,
-        /// A Kueue LocalQueue. Where `[cluster.queues]` exists, it must be one of theirs, in the workload's namespace.
+        /// The Kueue LocalQueue in which the workload waits for quota. If `[cluster.queues]` exists, one of those
+        /// queues must have a LocalQueue of this name in the workload's namespace.
         pub queue: Option<At<String>>,
-        /// `very-low`, `low`, `medium`, `high`, `very-high`, or a name in `[cluster.priorities]`. It reaches every
-        /// pod. Default: `medium` if `queue` is declared in a `[cluster]` that is not `verbatim`, else none.
+        /// The priority of every pod: `very-low`, `low`, `medium`, `high`, `very-high`, or a name in
+        /// `[cluster.priorities]`. Default: `medium` if `[cluster]` declares the workload's queue and is not
+        /// `verbatim`, and otherwise none.
         pub priority: Option<At<String>>,
-        /// Instead of `priority`: any PriorityClass that exists, unchecked.
+        /// The name of a PriorityClass that exists in the cluster, in place of `priority`. pwc does not check that it
+        /// exists.
         pub priority_class: Option<At<String>>,
-        /// A WorkloadPriorityClass. It sets the workload's place in its queue, over `priority`, and leaves the pods
-        /// alone. Where `[cluster.workload_priorities]` exists, it must be one of them.
+        /// The WorkloadPriorityClass that sets the workload's place in its queue. It overrides `priority` there, and
+        /// does not change the pods. If `[cluster.workload_priorities]` exists, it must be listed there.
         pub workload_priority: Option<At<String>>,
-        /// Restarts of the whole job. Default: 0.
+        /// How many times the whole job may restart after a failure. Default: 0.
         pub max_restarts: Option<At<Count<0>>>,
         /// Exit codes of the main container that restart the job, such as `[42, "128-255"]`. Others fail it at
         /// once, except 137 and 143, which preemption causes. Default: any failure restarts.
         pub restart_on_exit_codes: Option<At<Vec<ExitCodes>>>,
-        /// Evictions and node maintenance restart the job without counting. Under Pathways, those of the head only.
+        /// Restarts the job after an eviction or node maintenance without counting that towards `max_restarts`. Under
+        /// Pathways, this applies only to the head. Default: false.
         pub ignore_disruptions: Option<At<bool>>,
-        /// Pathways: how many slices may be down at once, from 0 to all of them. Default: 0.
+        /// Pathways only: how many slices may be down at once while the program goes on, from 0 to all of them.
+        /// Default: 0.
         pub elastic_slices: Option<At<Count<0>>>,
-        /// Pathways: restarts of one slice before the whole job restarts. Default: 4, or 1,000,000 if elastic,
-        /// headless or shared.
+        /// Pathways only: how many times a slice may restart, for each of its hosts, before the whole job restarts.
+        /// Default: 4, or 1,000,000 with `elastic_slices` or in headless or shared mode.
         pub max_slice_restarts: Option<At<Count<0>>>,
         /// How long one attempt may run before the job fails. For flex capacity, also how long the nodes are
         /// asked for.
@@ -51,8 +58,8 @@ keys! {
         pub ttl: Option<At<Duration>>,
         /// The groups whose completion ends the job. Default: all of them, or the head under Pathways.
         pub done_when: Option<At<Words>>,
-        /// Appends a hash of the content to the name, so that an edit makes a new object. `${{ name }}` stays
-        /// unhashed.
+        /// Appends a hash of the workload's content to its name, so that every edit makes a new object. `${{ name }}`
+        /// does not include the hash. Default: false.
         pub name_hash: Option<At<bool>>,
         /// Warnings to silence: a rule such as `"suspicious-value/tiny-memory"`, or a code for all of its rules.
         pub allow: Words,

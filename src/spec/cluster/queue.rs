@@ -19,31 +19,36 @@ keys! {
         pub namespaces: Option<At<Words>>,
         /// Labels that a namespace must have to use the queue. With these, `namespaces` defaults to `"*"`.
         pub namespace_labels: Named<At<Scalar>>,
-        /// The LocalQueues that lead to the queue, each as `"NAMESPACE/NAME"`. A workload's `queue` names one.
-        /// Default: one named after the queue in each of its namespaces, or in `default` if it serves all.
+        /// The LocalQueues that lead to the queue, each as `"NAMESPACE/NAME"`. A workload's `queue` names one. Default:
+        /// one with the queue's name in each of its namespaces, or only in `default` if the queue serves every
+        /// namespace.
         pub local_queues: Option<At<Vec<At<LocalQueueEntry>>>>,
-        /// Queues of one cohort lend each other the quota that they are not using.
+        /// The cohort to join. Queues of one cohort lend each other the quota that they are not using.
         pub cohort: Option<At<String>>,
         /// The queue's share of what its cohort lends, where Kueue's fair sharing is on. Default: 1.
         pub weight: Option<At<Quantity>>,
         /// With `"strict"`, a workload that does not fit holds up those behind it. Default: `"best-effort"`.
         pub strategy: Option<At<Strategy>>,
-        /// Whether a workload evicts others in the queue. Default: `"lower-priority"`, or `"never"` in a `verbatim`
-        /// cluster.
+        /// Which running workloads of the same queue a waiting one may evict. Default: `"lower-priority"`, or `"never"`
+        /// in a `verbatim` cluster.
         pub preempt: Option<At<Preempt>>,
-        /// Which borrowers are evicted when the queue wants its quota back. Default: `"never"`.
+        /// Which workloads of other queues are evicted when this queue needs back the quota that they borrowed.
+        /// Default: `"never"`.
         pub reclaim: Option<At<Reclaim>>,
         /// Whether a workload evicts those of lower priority in its cohort in order to borrow. Default: `false`.
         pub preempt_to_borrow: Option<At<bool>>,
-        /// What Kueue does at a pool where a workload would have to borrow. Default: `"stop"`.
+        /// What Kueue does when a workload fits a pool only by borrowing: `"stop"` takes that pool, and `"try-next"`
+        /// looks at later pools first. Default: `"stop"`.
         pub when_can_borrow: Option<At<Search>>,
-        /// What Kueue does at a pool where a workload would have to evict others. Default: `"try-next"`.
+        /// What Kueue does when a workload fits a pool only by evicting others: `"stop"` takes that pool, and
+        /// `"try-next"` looks at later pools first. Default: `"try-next"`.
         pub when_can_preempt: Option<At<Search>>,
         /// `"hold"` admits nothing more, and `"drain"` also evicts what runs. Default: neither.
         pub stop: Option<At<Stop>>,
         /// AdmissionChecks that every workload of the queue must pass.
         pub admission_checks: Words,
-        /// The queue's part of each pool, in the order to try them. Default: all of every pool.
+        /// How much of each pool the queue may use, by the pool's name. Kueue tries the pools in this order. Default:
+        /// all of every pool.
         pub quota: Option<At<Named<QuotaKeys>>>,
         /// Raw fields of the ClusterQueue.
         pub patch: ObjectPatchKeys<ClusterQueue>,
@@ -52,7 +57,7 @@ keys! {
     pub struct LocalQueueKeys {
         /// `"NAMESPACE/NAME"`. Required.
         pub name: Option<At<String>>,
-        /// Its share of its queue, where Kueue orders LocalQueues by past use. Default: 1.
+        /// This LocalQueue's share of its queue, if Kueue is configured to order LocalQueues by past use. Default: 1.
         pub weight: Option<At<Quantity>>,
         /// `"hold"` admits nothing more from it, and `"drain"` also evicts what runs. Default: neither.
         pub stop: Option<At<Stop>>,
@@ -63,23 +68,26 @@ keys! {
         pub parent: Option<At<String>>,
         /// The cohort's share of what its parent lends, where Kueue's fair sharing is on. Default: 1.
         pub weight: Option<At<Quantity>>,
-        /// Quota on top of its members', which they may all borrow, and limits on the cohort as a whole.
+        /// Quota that the cohort has in addition to its members', by the pool's name. Every member may borrow it.
+        /// `borrow` and `lend` here limit the cohort as a whole.
         pub quota: Named<QuotaKeys>,
         /// Raw fields of the Cohort.
         pub patch: ObjectPatchKeys<Cohort>,
     }
 
     pub struct QuotaKeys {
-        /// Slices of a TPU pool. Default: all of them.
+        /// The quota in slices, for a TPU pool. Default: all of them.
         pub slices: Option<At<Count<0>>>,
-        /// Nodes of a GPU or CPU pool. Default: all of them.
+        /// The quota in nodes, for a GPU or CPU pool. Default: all of them.
         pub nodes: Option<At<Count<0>>>,
-        /// TPU chips or GPUs, with the cpu and memory of their hosts. In a `verbatim` cluster, the chips alone.
+        /// The quota in TPU chips or GPUs. It includes the cpu and memory of their hosts, except in a `verbatim`
+        /// cluster.
         pub chips: Option<At<Count<0>>>,
-        /// Amounts by resource, such as `{ cpu = 9, memory = "36Gi" }`. Pools that share no resource are in
-        /// different resource groups.
+        /// The quota as amounts by resource, such as `{ cpu = 9, memory = "36Gi" }`. Pools that have no resource in
+        /// common go into different resource groups of the ClusterQueue.
         pub resources: Option<At<Named<At<Quantity>>>>,
-        /// The most to borrow from the cohort: so many slices, nodes or chips, or amounts by resource. Default: no limit.
+        /// The most to borrow from the cohort: a number in the quota's own unit, or a table of amounts by resource.
+        /// Default: no limit.
         pub borrow: Option<At<Limit>>,
         /// The most to lend to the cohort, written as `borrow` is. Default: all.
         pub lend: Option<At<Limit>>,

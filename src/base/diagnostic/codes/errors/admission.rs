@@ -25,7 +25,7 @@ errors! {
     /// ```
     NAME_TOO_LONG = "name-too-long";
 
-    /// Two workloads of one run need the same name in one namespace.
+    /// Two workloads that are checked together need the same name in one namespace.
     ///
     /// That includes what controllers create: a JobSet `a` with a group `b-c` makes the same Jobs as a JobSet `a-b`
     /// with a group `c`, and every JobSet and LeaderWorkerSet makes a headless Service of its own name. Rename one,

@@ -3,8 +3,9 @@
 errors! {
     /// A queue's quota cannot be expressed in Kueue.
     ///
-    /// TPU pools are counted in `slices` and others in `nodes`, or any pool in `chips` or `resources`. `borrow` and
-    /// `lend` are in the same unit, and need a `cohort`. A queue lends no more than it has.
+    /// Give the quota of a TPU pool in `slices`, and that of another pool in `nodes`. Any pool's quota can also be
+    /// given in `chips` or `resources`. `borrow` and `lend` are in the same unit, and need a `cohort`. A queue lends no
+    /// more than it has.
     ///
     /// ```diff
     ///  cluster.pools.v6e = { accelerator = "v6e-16", slices = 4 }
@@ -13,7 +14,7 @@ errors! {
     /// ```
     INVALID_QUOTA = "invalid-quota";
 
-    /// Two specs of one run define the same shared object differently.
+    /// Two specs that are checked together define the same shared object differently.
     ///
     /// Whichever was applied last would silently win. Keep `[cluster]` in one file that every spec `extends`.
     ///
@@ -97,8 +98,8 @@ errors! {
 
     /// A workload needs more than its queue or pool can ever give it.
     ///
-    /// Kueue admits a JobSet whole, so groups that run one after another still count together. All the replicas of
-    /// an LWS count, up to `autoscale.max`. Shrink the workload, raise the quota, or let the queue borrow.
+    /// Kueue admits all of a JobSet at once, so groups that run one after another still count together. All the
+    /// replicas of an LWS count, up to `autoscale.max`. Shrink the workload, raise the quota, or let the queue borrow.
     ///
     /// ```diff
     ///  name = "job"

@@ -61,10 +61,10 @@ errors! {
     /// ```
     LIMIT_EXCEEDED = "limit-exceeded";
 
-    /// Things wait on each other in a circle.
+    /// Files, groups or variables depend on each other in a circle.
     ///
-    /// Files that extend each other, groups that depend on each other and variables that refer to each other have
-    /// no first member. Remove one link.
+    /// When files extend each other, groups wait for each other or variables refer to each other, none of them can come
+    /// first. Remove one link.
     ///
     /// ```diff
     ///  name = "job"

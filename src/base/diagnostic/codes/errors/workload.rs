@@ -11,7 +11,7 @@ errors! {
     /// ```
     MISSING_KEY = "missing-key";
 
-    /// Two settings cannot both hold.
+    /// Two settings contradict each other.
     ///
     /// Keep one. When the other comes from a base file or from the top level, drop it with `unset`.
     ///

@@ -16,12 +16,12 @@ warnings! {
         UNKNOWN_VARIABLE = "reference";
     }
 
-    /// A shell's `$NAME` or `$(command)` stands where no shell reads it.
+    /// A shell's `$NAME` or `$(command)` is written where no shell reads it.
     "shell-variable" {
-        /// `$NAME` stands in an argument that no shell reads.
+        /// An argument holds `$NAME`, and no shell reads it.
         ///
-        /// An array `command` and `args` reach the program as they are. Write `$(NAME)`, which Kubernetes fills in, or
-        /// make `command` a string, which runs as a script.
+        /// `args`, and a `command` that is a list, reach the program as they are. Write `$(NAME)`, which Kubernetes
+        /// fills in, or write `command` as text, which runs as a script.
         ///
         /// ```diff
         ///  name = "job"
@@ -32,7 +32,7 @@ warnings! {
         /// ```
         SHELL_VARIABLE = "argument";
 
-        /// `$NAME` stands in a value of `env`.
+        /// A value of `env` holds `$NAME`.
         ///
         /// Kubernetes fills in `$(NAME)`, but only from the container's other variables. It cannot see the image's, so
         /// only a script can add to `PATH`.
@@ -46,9 +46,9 @@ warnings! {
         /// ```
         SHELL_VARIABLE_IN_ENV = "env";
 
-        /// `~` or `$` stands in `workdir`.
+        /// `workdir` holds `~` or `$`.
         ///
-        /// The path is taken as it is written.
+        /// No shell expands the path, so write it out in full.
         ///
         /// ```diff
         ///  name = "job"
@@ -65,7 +65,8 @@ warnings! {
     "split-slice" {
         /// A slice has neither exclusive topology nor Kueue's topology-aware placement.
         ///
-        /// The scheduler spreads it over every node pool of that shape. Restore the annotation, or select one node
+        /// pwc normally adds an exclusive-topology annotation, which keeps each slice in one node pool. Without it, the
+        /// scheduler spreads the hosts over every node pool of that shape. Restore the annotation, or select one node
         /// pool.
         ///
         /// ```diff
@@ -77,11 +78,11 @@ warnings! {
         /// ```
         SPLIT_SLICE = "tpu";
 
-        /// Kueue picks a slice's hosts, and is not told of node pools.
+        /// Kueue picks a slice's hosts, and its topology has no level for the node pool.
         ///
-        /// With `topology_levels` down to the hosts, Kueue takes no notice of exclusive topology. Add the node pool as
-        /// a level, and pwc has Kueue keep each slice in one. Allow the rule if the level that you require never
-        /// holds two slices.
+        /// When `topology_levels` ends in the host name, Kueue picks each node itself, and ignores the annotation that
+        /// keeps a slice in one node pool. Add the node pool as a level, and pwc has Kueue keep each slice in one.
+        /// Allow the rule if the level that you require never holds two slices.
         ///
         /// ```diff
         ///  name = "job"
@@ -157,7 +158,7 @@ warnings! {
         /// ```
         KUBERNETES_GATE = "kubernetes";
 
-        /// A field is newer than the CRD of every JobSet and LeaderWorkerSet that pwc knows.
+        /// A field is too new for the CRD of any JobSet or LeaderWorkerSet release that pwc knows.
         ///
         /// Each CRD holds its own copy of the pod's schema, and refuses or drops what that lacks. Do without the field.
         /// If the cluster has a newer CRD and the field's gate is on, check with `--crds` and allow this rule.

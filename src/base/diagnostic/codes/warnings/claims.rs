@@ -3,7 +3,8 @@
 warnings! {
     /// Several hosts that could share NVLink are in no ComputeDomain.
     ///
-    /// Their GPUs then talk over the network, which is much slower. `compute_domain = false` says that this is meant.
+    /// Their GPUs then talk over the network, which is much slower. Set `compute_domain = true`, or set it to `false`
+    /// if that is what you want.
     ///
     /// ```diff
     ///  name = "job"
@@ -20,9 +21,12 @@ warnings! {
 
     /// Kueue cannot count one of the workload's resource claims.
     ///
-    /// From release 0.18 it never admits such a workload.
+    /// From release 0.18, Kueue never admits such a workload.
     "uncounted-claim" {
-        /// Kueue's configuration must map each device class to a resource, and `cluster.device_classes` repeats that.
+        /// A claim's device class is not in `cluster.device_classes`.
+        ///
+        /// Kueue counts a claim only if its configuration maps the class to a resource. Add that mapping, and repeat it
+        /// in `cluster.device_classes`.
         ///
         /// ```diff
         ///  name = "job"
@@ -36,7 +40,9 @@ warnings! {
         /// ```
         UNMAPPED_CLASS = "unmapped-class";
 
-        /// Kueue counts only the claims that are made from a template, and a patch names a ResourceClaim directly.
+        /// A patch names a ResourceClaim directly.
+        ///
+        /// Kueue counts only the claims that are made from a template. Name a template in `claims`.
         ///
         /// ```diff
         ///  name = "job"

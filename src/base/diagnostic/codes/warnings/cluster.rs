@@ -1,7 +1,7 @@
 //! Risks in `[cluster]`, and in how a workload fits its cluster.
 
 warnings! {
-    /// When its own pool is busy, Kueue may assign a pod to one where it cannot run.
+    /// If the right pool is busy, Kueue may assign a pod to another pool, where it cannot run.
     ///
     /// The workload would then hold quota while that pod stays pending. Select the right pool, so that the workload
     /// waits for it instead.
@@ -22,8 +22,8 @@ warnings! {
 
     /// Queues are promised more of a pool than it has.
     ///
-    /// Kueue then admits workloads for which there are no nodes, and they start in part. A queue without `quota`
-    /// has all of every pool.
+    /// Kueue then admits workloads for which there are no nodes, and only some of their pods start. A queue without
+    /// `quota` is promised all of every pool. Lower the quotas, or grow the pool.
     ///
     /// ```diff
     ///  cluster.pools.v6e = { accelerator = "v6e-16", slices = 4 }
@@ -88,8 +88,8 @@ warnings! {
 
         /// Kueue cannot place a pod that requests nothing.
         ///
-        /// Without a pool there is no topology, and the workload is never admitted, unless its queue has a quota on
-        /// `pods`. Set `resources`, or remove `place`.
+        /// Kueue assigns such a pod no pool, and so has no topology to place it in. The workload is never admitted,
+        /// unless its queue has a quota on `pods`. Set `resources`, or remove `place`.
         ///
         /// ```diff
         ///  name = "job"
@@ -122,11 +122,11 @@ warnings! {
         /// ```
         ROLLOUT_STALLS = "surge-quota";
 
-        /// A queued LeaderWorkerSet depends on a surge that Kueue does not see through.
+        /// The update of a queued LeaderWorkerSet needs extra replicas, which Kueue does not let it keep.
         ///
         /// Kueue takes back the quota of an extra replica before that replica is ready, so with `max_unavailable = 0`
-        /// the update never ends. It gives none at all to a surge that a patch states as a percentage. Let one replica
-        /// be down, and run at least two.
+        /// the update never ends. If a patch states the surge as a percentage, Kueue gives the extra replicas no quota
+        /// at all. Set `max_unavailable = 1`, and run at least two replicas.
         ///
         /// ```diff
         ///  name = "job"

@@ -33,7 +33,7 @@ warnings! {
         /// ```
         SCRIPT_COMMENT = "comment";
 
-        /// An argument stands where a command should.
+        /// A line of a script starts with an argument, where a command should be.
         ///
         /// The line before it lacks its backslash, or has a space after it. The program starts without the argument.
         ///
@@ -62,7 +62,7 @@ warnings! {
         /// ```
         UNREAD_ARGUMENTS = "unread-arguments";
 
-        /// A word stands where a program's name should, and cannot be one.
+        /// A command starts with a word that cannot be the name of a program.
         ///
         /// The usual causes are a list inside quotes, a whole command line inside quotes, spaces around the `=` of an
         /// assignment, and no space after `[`.
@@ -131,7 +131,7 @@ warnings! {
 
     /// A list is written as if a shell would read it.
     ///
-    /// Each item reaches the program as it is. A `command` that is text runs in a shell.
+    /// No shell reads a list, so each item reaches the program as it is. To use a shell, write `command` as text.
     "no-shell" {
         /// One item holds several words.
         ///
@@ -147,6 +147,8 @@ warnings! {
 
         /// An item is a shell's operator, assignment or built-in command.
         ///
+        /// Only a shell understands these. Write `command` as text, which runs as a script.
+        ///
         /// ```diff
         ///  name = "job"
         ///  image = "app:1"
@@ -156,12 +158,13 @@ warnings! {
         SHELL_OPERATOR = "operator";
     }
 
-    /// A probe, a port or a Service works against the server.
+    /// A probe, a port or a Service would keep a server from starting, or from being reached.
     "unreachable-server" {
         /// A liveness probe starts before a model can have loaded.
         ///
         /// A container with accelerators has no startup probe, and its liveness probe allows under ten minutes. A
-        /// server that takes longer is killed, and starts over without end.
+        /// server that takes longer is killed, and starts over without end. Add a startup probe, as `serve.health`
+        /// does.
         ///
         /// ```diff
         ///  name = "job"
@@ -191,7 +194,7 @@ warnings! {
         /// A Service has the name of the program behind it.
         ///
         /// For a Service called `vllm`, Kubernetes gives pods `VLLM_PORT=tcp://...`. A program that reads that variable
-        /// expects a number, and stops.
+        /// expects a number, and stops. Give the Service another name.
         ///
         /// ```diff
         ///  name = "job"
@@ -208,7 +211,7 @@ warnings! {
     "lost-setting" {
         /// `LIBTPU_INIT_ARGS` is set for the program of a Pathways workload.
         ///
-        /// That program runs on a CPU node, and never loads libtpu.
+        /// That program runs on a CPU node, and never loads libtpu. Put the flags in `pathways.xla_flags`.
         ///
         /// ```diff
         ///  name = "job"
@@ -224,8 +227,8 @@ warnings! {
 
         /// A command starts its program without the NCCL settings of the GPU network.
         ///
-        /// They come in a file on the node, which a script has to source. A command that runs another script, or that
-        /// has `NCCL_*` variables of its own, is not judged. Allow this rule if the image sets them.
+        /// The settings are in a file on the node, which the script has to `source`. pwc does not check a command that
+        /// runs another script, or that has `NCCL_*` variables of its own. Allow this rule if the image sets them.
         ///
         /// ```diff
         ///  name = "job"

@@ -25,10 +25,10 @@ warnings! {
         REWRITTEN_QUOTA = "inherited";
     }
 
-    /// A workload would not run on the one cluster that the run describes.
+    /// A workload would not run on the only cluster that is described among the specs checked with it.
     ///
-    /// The spec does not extend that cluster's file, so it may be meant for another. If it is, give both a
-    /// `cluster.name`. With `--cluster` this is an error.
+    /// The spec does not extend that cluster's file, so it may be meant for another cluster. If it is, give each
+    /// cluster its own `cluster.name`. With `--cluster` this is an error.
     "outside-cluster" {
         /// The cluster has no queue of that name.
         ///
@@ -73,8 +73,8 @@ warnings! {
 
     /// The servers of one queue need more together than it can give.
     ///
-    /// Jobs take turns, but a LeaderWorkerSet never ends, so whichever comes last would wait for ever. An autoscaled
-    /// one counts at its minimum. Lower `replicas`, or raise the quota.
+    /// Jobs take turns in a queue, but a LeaderWorkerSet never gives its quota back, so the last one to be applied
+    /// would wait for ever. An autoscaled one is counted at `autoscale.min`. Lower `replicas`, or raise the quota.
     ///
     /// ```diff
     ///  # cluster.pwc.toml

@@ -75,7 +75,7 @@ warnings! {
         /// ```
         EXPRESSION_IN_VARS = "expression-in-vars";
 
-        /// A variable of the spec stands in brackets that pwc does not read.
+        /// A variable is written in brackets that do not make an expression.
         ///
         /// Only `${{ }}` makes an expression. `{{ vars.size }}` and `${vars.size}` reach the workload as typed.
         ///
@@ -104,10 +104,10 @@ warnings! {
         /// ```
         UNUSED_VARIABLE = "unused-variable";
 
-        /// No expression reads an axis of `[sweep]`.
+        /// No expression reads a variable of `[sweep]`.
         ///
-        /// An axis sets a variable, and never a key, even one of the same name. Its runs would all do the same work.
-        /// To repeat a run on purpose, use the axis in `run_id`.
+        /// Each entry of `[sweep]`, called an axis, sets a variable. It never sets a key, even one of the same name, so
+        /// these runs would all do the same work. To repeat a run on purpose, use the axis in `run_id`.
         ///
         /// ```diff
         ///  name = "job"
@@ -117,9 +117,10 @@ warnings! {
         /// ```
         UNREAD_AXIS = "unread-axis";
 
-        /// One file gives a variable both a value and an axis.
+        /// One file sets a variable in both `[vars]` and `[sweep]`.
         ///
-        /// The axis replaces the value in every run. Only a later layer, or `--set`, pins an axis.
+        /// The sweep replaces the value in every run. To fix a swept variable at one value, set it in a later layer or
+        /// with `--set`.
         ///
         /// ```diff
         ///  name = "job"
@@ -198,7 +199,8 @@ warnings! {
 
         /// `networks` is set, and no pod joins them.
         ///
-        /// Pods join these networks only with a `gpu_network`, which is off on one node, and without `host_network`.
+        /// Pods join these networks only if they use a `gpu_network` and do not use `host_network`. By default, a
+        /// workload of one node has no `gpu_network`.
         ///
         /// ```diff
         ///  name = "job"
@@ -210,7 +212,7 @@ warnings! {
 
         /// `restart_on_exit_codes` is set where no main container runs.
         ///
-        /// The key judges how the main container exits. Set it in the spec that runs the program.
+        /// The key applies only to the exit codes of the main container. Set it in the spec that runs the program.
         ///
         /// ```diff
         ///  name = "job"
@@ -250,8 +252,8 @@ warnings! {
 
         /// `serve.health` or `serve.startup_timeout` adds no probe.
         ///
-        /// `[serve]` adds probes and a Service only where the pods have room for them. The message says what stands in
-        /// the way.
+        /// `[serve]` cannot add probes if there is no main container, if that container has its own startup and
+        /// readiness probes, or if it is shared by several hosts of a JobSet's group. The message says which.
         ///
         /// ```diff
         ///  name = "job"

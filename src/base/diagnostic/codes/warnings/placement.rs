@@ -3,13 +3,13 @@
 warnings! {
     /// Kueue can admit a Pathways head for which there is no node.
     ///
-    /// One such workload runs. A further one then holds its TPUs while its head stays pending, or the scheduler
+    /// The first such workload runs. A later one then holds its TPUs while its head stays pending, or the scheduler
     /// evicts a head of lower priority and that job fails.
     "crowded-heads" {
         /// The queue's quota admits more heads than the pool's nodes hold.
         ///
-        /// Quota counts cpu and memory, while heads keep off each other's nodes. Add nodes, or make the head larger
-        /// than half a node.
+        /// Kueue counts only cpu and memory, and does not know that each head needs a node without another head. Add
+        /// nodes, or make the head larger than half a node.
         ///
         /// ```diff
         ///  name = "job"
@@ -27,7 +27,8 @@ warnings! {
         /// Kueue picks the heads' nodes, and two heads are small enough for one.
         ///
         /// In a pool whose `topology_levels` end in the host name, Kueue fills one node before the next, and takes no
-        /// notice of the rule that keeps heads apart. Let them share, or make the head larger than half a node.
+        /// notice of the rule that keeps heads apart. Set `head.exclusive = false` to let them share a node, or make
+        /// the head larger than half a node.
         ///
         /// ```diff
         ///  name = "job"
@@ -66,7 +67,7 @@ warnings! {
     ///
     /// These limits are not confirmed for every project and release. Allow the rule if such requests work for you.
     "flex-limit" {
-        /// Flex nodes are asked for less than ten minutes.
+        /// A workload asks for flex nodes for less than ten minutes.
         ///
         /// `timeout` is also how long the nodes are lent. Raise it; the nodes are given back when the job ends.
         ///
@@ -81,7 +82,7 @@ warnings! {
         /// ```
         SHORT_FLEX = "short-run";
 
-        /// Flex nodes are asked for a TPU slice of one host.
+        /// A workload asks for flex nodes for a TPU slice of one host.
         ///
         /// Queued provisioning may serve only slices of several hosts. Use a larger slice, or other capacity.
         ///
@@ -98,7 +99,7 @@ warnings! {
 
     /// A container may not be able to use a bucket that it mounts.
     ///
-    /// Cloud Storage FUSE does not follow the pod's user or network by itself.
+    /// Cloud Storage FUSE needs extra settings in a pod that does not run as root, or that uses the host's network.
     "bucket-access" {
         /// A container that does not run as root mounts a bucket that only root may write.
         ///

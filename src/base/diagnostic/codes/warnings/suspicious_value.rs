@@ -20,8 +20,9 @@ warnings! {
 
         /// An expression uses text as if it were a number, a boolean or a list.
         ///
-        /// `+` joins `"8"` and `"8"` into `88`, `*` repeats a word, and `"8"` never equals `8`. The text `"False"` counts as
-        /// true, and `join` takes text apart into its characters. Look for quotes in the file, or a slip after `--set`.
+        /// `+` joins `"8"` and `"8"` into `88`, `*` repeats a word, and `"8"` never equals `8`. The text `"False"`
+        /// counts as true, and `join` takes text apart into its characters. Look for quotes in the file, or a mistyped
+        /// value after `--set`.
         ///
         /// ```diff
         ///  name = "job"
@@ -32,7 +33,7 @@ warnings! {
         /// ```
         TEXT_IN_EXPRESSION = "text-in-expression";
 
-        /// A filter takes an undefined variable for an empty one.
+        /// A filter treats an undefined variable as an empty one.
         ///
         /// `join` and `length` do so, which hides a misspelt name. If the variable is optional, say so with `default`.
         ///
@@ -223,10 +224,10 @@ warnings! {
         /// ```
         BAD_FAILURE_PATTERN = "bad-failure-pattern";
 
-        /// A Job retries single pods under exclusive topology.
+        /// A Job retries single pods, although each of its slices has a node pool to itself.
         ///
-        /// When the first pod of a slice fails, JobSet refuses replacements for the others, and the slice hangs. Use
-        /// `max_restarts`.
+        /// JobSet keeps a slice in one node pool with its exclusive topology feature. When the first pod of such a
+        /// slice fails, JobSet refuses replacements for the others, and the slice hangs. Use `max_restarts`.
         ///
         /// ```diff
         ///  name = "job"
@@ -334,10 +335,11 @@ warnings! {
         /// ```
         UNKNOWN_WORKLOAD_PRIORITY = "unknown-workload-priority";
 
-        /// A pod's chips and its cpu or memory come from different pools, and the second names a node pool.
+        /// A pod gets its chips from one pool, and its cpu or memory from another that selects a node pool.
         ///
-        /// Kueue adds the labels of both to the pod. Unless that node pool has the chips, the workload is admitted
-        /// and the pod stays pending. xpk sets Pathways queues up this way. Request only chips in such pods.
+        /// Kueue adds the node labels of both pools to the pod's selector. Unless that node pool has the chips, the
+        /// workload is admitted and the pod stays pending. xpk sets Pathways queues up this way. Request only chips in
+        /// such pods.
         ///
         /// ```diff
         ///  name = "job"

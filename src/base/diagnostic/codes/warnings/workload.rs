@@ -1,7 +1,7 @@
 //! Risks in what a spec asks for.
 
 warnings! {
-    /// What looks like a top-level key sits in a table of free names.
+    /// A top-level key seems to have slipped into a table that takes any name.
     ///
     /// Below a header such as `[env]`, `slices = 4` makes a variable called `slices`. Move the key above the
     /// first header. If the name is meant, write the table inline (`env = { slices = 4 }`) or allow this code.
@@ -21,8 +21,9 @@ warnings! {
 
     /// A base holds a value that is an error in any spec that inherits it.
     ///
-    /// A file with `partial = true` is held only to the rules that need no other key. A spec that extends it can
-    /// still replace the value, so this is a warning. Correct the value, or leave it to those specs.
+    /// In a file with `partial = true`, pwc checks only the values that are wrong whatever other keys are added. A spec
+    /// that extends it can still replace the value, so this is a warning. Correct the value, or leave it to those
+    /// specs.
     ///
     /// ```diff
     ///  partial = true
@@ -146,10 +147,10 @@ warnings! {
         LIBTPU_NOT_MOUNTED = "path";
     }
 
-    /// The job ends only when a server ends.
+    /// The job waits for a group that looks like a server, and so may never end.
     ///
-    /// A group that others need `"ready"` usually runs until it is stopped. Name the groups that do finish in
-    /// `done_when`.
+    /// By default a job ends when all its groups do. A group that others wait for with `"ready"` usually runs until it
+    /// is stopped. Name the groups that do finish in `done_when`.
     ///
     /// ```diff
     ///  name = "job"
@@ -166,10 +167,11 @@ warnings! {
     ///
     /// From 0.19, Kueue by default evicts a workload whose pods are not all ready within 30 minutes, and queues it again.
     "ready-timeout" {
-        /// Ordered groups can outlast Kueue's wait for pods.
+        /// A group that waits for another may start later than Kueue allows.
         ///
         /// With `waitForPodsReady`, Kueue evicts a workload whose pods are not all ready in time (30 minutes by
-        /// default), and counts groups that have yet to start. Raise that timeout, or submit the stages one by one.
+        /// default), including the pods of groups that `depends_on` holds back. Raise that timeout, or submit the
+        /// stages one by one.
         ///
         /// ```diff
         ///  name = "job"
@@ -232,10 +234,11 @@ warnings! {
         PROBED_WORKERS = "workers";
     }
 
-    /// The hosts behind an extra leader get no `NODE_RANK`.
+    /// The workers of a leader that has no accelerators get no `NODE_RANK`.
     ///
-    /// LWS numbers them from 1, and Kubernetes cannot subtract. The launcher of a script does; a `command` that is
-    /// a list has to work out `LWS_WORKER_INDEX - 1` itself. Allow this code if the program needs no rank.
+    /// LWS numbers the workers from 1, while ranks start at 0. If `command` is a script, pwc's launcher works the rank
+    /// out. If it is a list, no launcher runs, and the program has to use `LWS_WORKER_INDEX - 1`. Allow this code if
+    /// the program needs no rank.
     ///
     /// ```diff
     ///  name = "job"
@@ -253,8 +256,8 @@ warnings! {
 
     /// Workers wait for a leader that may be waiting for them.
     ///
-    /// With `start = "leader-ready"` no worker exists until the leader passes its probes. A server that needs
-    /// its accelerators first never does. Use `start = "together"`.
+    /// With `start = "leader-ready"` no worker exists until the leader passes its probes. A server that needs its
+    /// workers' accelerators in order to start never passes them. Use `start = "together"`.
     ///
     /// ```diff
     ///  name = "job"
