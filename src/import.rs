@@ -2,6 +2,7 @@
 
 mod cluster;
 mod command_line;
+mod differences;
 mod gcluster;
 mod json;
 mod manifest;
@@ -20,7 +21,6 @@ use crate::base::units::Duration;
 use crate::base::wording::Invalid;
 use crate::compile::{Compilation, Input, Request, Root, compile};
 use crate::ir::HEAD_JOB;
-use toml_writer::Written;
 
 pub use cluster::{NAMESPACE, NODE, import as from_cluster, is_cluster};
 pub use manifest::import as from_manifests;
@@ -33,6 +33,13 @@ pub struct Imported {
     pub compilation: Compilation,
 }
 
+impl Imported {
+    fn of(spec: &Value, notes: Vec<String>) -> Self {
+        let spec = toml_writer::write(spec).text;
+        Self { compilation: compile_spec(&spec), spec, notes }
+    }
+}
+
 /// What `--env-file` reads.
 pub trait Surroundings {
     fn file(&self, path: &str) -> Result<String, Invalid>;
@@ -42,16 +49,16 @@ pub trait Surroundings {
 pub fn from_xpk(arguments: &[String], outside: &dyn Surroundings) -> Result<Imported, Invalid> {
     let (mut spec, notes) = xpk::translate(arguments, outside)?;
     toml_writer::escape_expressions(&mut spec);
-    let (written, compilation) = build(&spec);
-    Ok(Imported { spec: written.text, notes, compilation })
+    Ok(Imported::of(&spec, notes))
 }
 
 pub fn from_gcluster(arguments: &[String]) -> Result<Imported, Invalid> {
     let (mut spec, mut notes) = gcluster::translate(arguments)?;
     toml_writer::escape_expressions(&mut spec);
-    notes.extend(own_name::follow(&mut spec, vec![gcluster::JOB, HEAD_JOB]));
-    let (written, compilation) = build(&spec);
-    Ok(Imported { spec: written.text, notes, compilation })
+    if let Some(note) = own_name::follow(&mut spec, vec![gcluster::JOB, HEAD_JOB]) {
+        notes.push(note);
+    }
+    Ok(Imported::of(&spec, notes))
 }
 
 /// What to do instead, if a file that was given as a manifest is a script that launches a job with another tool.
@@ -71,11 +78,10 @@ pub fn launch_script(text: &str) -> Option<Invalid> {
     ))
 }
 
-fn build(spec: &Value) -> (Written, Compilation) {
-    let written = toml_writer::write(spec);
-    let root = Root::Bytes { name: "<imported spec>".into(), bytes: written.text.clone().into_bytes() };
+fn compile_spec(text: &str) -> Compilation {
+    let root = Root::Bytes { name: "<imported spec>".into(), bytes: text.into() };
     let request = Request { inputs: vec![Input { root, is_discovered: false }], ..Request::default() };
-    (written, compile(&NoFiles, &request))
+    compile(&NoFiles, &request)
 }
 
 fn duration(seconds: u32) -> Value {

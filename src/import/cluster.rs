@@ -21,14 +21,14 @@ use serde_json::{Value, json};
 
 pub use objects::{NAMESPACE, NODE};
 
-use super::json::{is_empty, put};
-use super::manifest::note_changes;
-use super::{Imported, build, toml_writer};
+use super::differences::note_changes;
+use super::json::{is_empty, put, title};
+use super::{Imported, compile_spec, toml_writer};
 use crate::base::wording::Invalid;
 use crate::compile::Compilation;
 use crate::diff::{self, ObjectId};
 use crate::k8s::{Kind, kueue};
-use objects::{Objects, title};
+use objects::Objects;
 
 /// Whether these are the objects of a cluster, rather than those of a workload.
 pub fn is_cluster(objects: &[Value]) -> bool {
@@ -63,7 +63,7 @@ pub fn import(objects: Vec<Value>, unlisted: &[&str]) -> Result<Imported, Invali
 
     let mut spec = json!({ "cluster": cluster });
     toml_writer::escape_expressions(&mut spec);
-    let (_, compilation) = build(&spec);
+    let compilation = compile_spec(&toml_writer::write(&spec).text);
     if !compilation.has_errors() {
         compare(&objects, &compilation, &mut notes);
     }

@@ -42,6 +42,11 @@ impl Flags {
         self.text(flag).is_some()
     }
 
+    /// Uses up a flag whose meaning the spec has already.
+    pub fn discard(&mut self, flag: &str) {
+        self.given.retain(|(given, _)| *given != flag);
+    }
+
     pub fn number(&mut self, flag: &str) -> Result<Option<u32>, Invalid> {
         let parse = |text: String| {
             whole_number(text.trim()).ok_or_else(|| {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
+use crate::base::wording::quoted;
 pub use crate::k8s::{items, text};
 
 pub fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
@@ -16,6 +17,14 @@ pub fn texts(list: &Value) -> Vec<&str> {
 
 pub fn name(item: &Value) -> &str {
     text(&item["name"])
+}
+
+/// An object as notes and errors name it, such as ``JobSet `train` ``.
+pub fn title(object: &Value) -> String {
+    match text(&object["kind"]) {
+        "" => "a document that is not a Kubernetes object".into(),
+        kind => format!("{} {}", kind.escape_debug(), quoted(name(&object["metadata"]))),
+    }
 }
 
 pub fn named<'a>(list: &'a Value, wanted: &str) -> Option<&'a Value> {

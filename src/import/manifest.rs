@@ -42,8 +42,6 @@ mod xpk_wrapper;
 
 use serde_json::Value;
 
-pub use notes::note_changes;
-
 use super::Imported;
 use super::json::{entries, items, text};
 use crate::base::limits::{self, IMPORTED_ITEMS, IMPORTED_VALUES};
@@ -84,7 +82,8 @@ pub fn import(mut objects: Vec<Value>, source: &str) -> Result<Imported, Invalid
     Ok(imported)
 }
 
-/// The number of values, with one more for each 64 bytes of text. A list or table of more than `IMPORTED_ITEMS` counts as `IMPORTED_VALUES`.
+/// The number of values, with one more for each 64 bytes of text. A list or table of more than `IMPORTED_ITEMS`
+/// counts as `IMPORTED_VALUES`.
 fn weight(value: &Value) -> usize {
     let children = || items(value).iter().chain(entries(value).map(|(_, child)| child));
     let own = if children().count() > IMPORTED_ITEMS { IMPORTED_VALUES } else { 1 + text(value).len() / 64 };
@@ -96,7 +95,7 @@ fn normalized(mut object: Value, repairs: &mut Repairs) -> Value {
     object
 }
 
-/// Runs steps 2 to 4, compiling the draft again after each.
+/// Runs steps 2 to 4, compiling the draft again after each one that changes the spec.
 fn refine(mut draft: SpecDraft) -> Imported {
     let steps: [fn(&mut SpecDraft, &Built); 4] =
         [pod::absorb_containers, pod::absorb_metadata, patch::absorb, notes::compare];
@@ -109,9 +108,13 @@ fn refine(mut draft: SpecDraft) -> Imported {
         align::align(&mut draft, &built);
         step(&mut draft, &built);
         draft.has_container_keys = true;
-        (spec, compilation) = assemble::compile(&mut draft);
+        if assemble::write(&mut draft).text != spec {
+            (spec, compilation) = assemble::compile(&mut draft);
+        }
     }
-    draft.notes.extend(draft.repeated_name.take());
+    if let Some(note) = draft.repeated_name {
+        draft.notes.push(note);
+    }
     Imported { spec, notes: draft.notes, compilation }
 }
 

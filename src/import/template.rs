@@ -74,7 +74,8 @@ pub fn fill(template: &str, values: &[(String, String)]) -> Result<String, Inval
     let Some(name) = unused.first() else {
         return Ok(filled);
     };
-    let help = suggest(name, present.iter().copied()).map_or("delete it".into(), |help| help.text);
+    let help = suggest(name, present.iter().copied())
+        .map_or("leave that `--var` out, or check that this is the right file".into(), |help| help.text);
     Err(Invalid::new(format!("`--var` sets {}, and there is no such placeholder", quoted(name)), help))
 }
 

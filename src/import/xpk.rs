@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::command_line::Translator;
-use super::json::{put, take};
+use super::json::put;
 use super::shell_options::keep_meaning;
 use super::{Surroundings, duration, exit_codes};
 use crate::base::units::whole_number;
@@ -96,10 +96,10 @@ impl Translator {
         put(&mut self.spec, &["head", "node_selector", gke::NODE_POOL], "cpu-np");
         let elastic = self.flags.number("--elastic-slices")?.filter(|slices| *slices > 0);
         self.set("elastic_slices", elastic);
-        let restarts = self.flags.number("--max-slice-restarts")?;
-        self.set("max_slice_restarts", restarts.or(Some(if elastic.is_some() { 1 } else { 4 })));
-        if self.spec["max_slice_restarts"] == 4 && elastic.is_none() && self.spec["pathways"]["mode"].is_null() {
-            take(&mut self.spec, &["max_slice_restarts"]);
+        let restarts = self.flags.number("--max-slice-restarts")?.unwrap_or(if elastic.is_some() { 1 } else { 4 });
+        let is_pwc_default = restarts == 4 && elastic.is_none() && self.spec["pathways"]["mode"].is_null();
+        if !is_pwc_default {
+            self.set("max_slice_restarts", restarts);
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use super::normalize::{is_read_by_kueue, respell, simplify};
 use crate::base::limits;
 use crate::base::wording::{Invalid, counted, list, quoted};
 use crate::diff::{ObjectId, drop_bookkeeping};
-use crate::import::json::{entries, is_empty, items, name, put, text};
+use crate::import::json::{entries, is_empty, items, name, put, text, title};
 use crate::k8s::Kind;
 use crate::k8s::kueue::{self, GROUP};
 
@@ -57,7 +57,9 @@ impl<'a> Objects<'a> {
                 }
                 _ if object["kind"] == NODE => objects.nodes.push(object),
                 _ if object["kind"] == NAMESPACE => objects.namespaces.push(object),
-                _ => drop(skipped.insert(title(&object))),
+                _ => {
+                    skipped.insert(title(&object));
+                }
             }
         }
         if versions.is_empty() {
@@ -150,13 +152,6 @@ impl Object {
         }
         put(&mut keys, &["patch", "object", "spec"], Some(left).filter(|left| !is_empty(left)));
         (self.name().to_owned(), keys)
-    }
-}
-
-pub fn title(object: &Value) -> String {
-    match text(&object["kind"]) {
-        "" => "a document that is not a Kubernetes object".into(),
-        kind => format!("{} {}", kind.escape_debug(), quoted(name(&object["metadata"]))),
     }
 }
 

@@ -33,7 +33,7 @@ pub type Pools = IndexMap<String, PoolDraft>;
 #[derive(Default)]
 struct Uses<'a> {
     named: Vec<&'a str>,
-    /// Nodes come and go with the workloads, or are in another cluster.
+    /// Those with an admission check. Their nodes come and go with the workloads, or are in another cluster.
     checked: HashSet<&'a str>,
     with_chips: HashSet<&'a str>,
 }

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use serde_json::{Map, Value, json};
 
 use super::amounts::amount;
-use super::objects::{Object, title};
+use super::objects::Object;
 use super::pools::Pools;
 use crate::base::wording::{Invalid, list, quoted};
-use crate::import::json::{entries, items, name, put, texts};
+use crate::import::json::{entries, items, name, put, texts, title};
 use crate::k8s::view::Cursor;
 
 /// Flavors with the same resources form a group again when they are built, so the groups need no key.

@@ -29,7 +29,7 @@ pub fn hardware(to: &mut Translator) -> Result<Hardware, Invalid> {
         if nodes.is_some() {
             return Err(Invalid::new("`--num-nodes` does not go with TPUs", "delete it: the topology gives the hosts"));
         }
-        to.flags.text("--topology");
+        to.flags.discard("--topology");
         to.set("slices", slices);
         if !to.flags.pathways && slice.can_split_host() && !to.flags.switch("--gke-disable-parallel-containers") {
             to.set("containers_per_host", 2);

@@ -27,7 +27,7 @@ pub fn translate(to: &mut Translator) -> Result<(), Invalid> {
     }
 
     if to.flags.switch("--pathways-deploy-sps") {
-        to.flags.switch("--pathways-headless");
+        to.flags.discard("--pathways-headless");
         to.set("pathways.mode", "shared");
         take(&mut to.spec, &["pathways", "proxy_image"]);
     } else if to.flags.switch("--pathways-headless") {

@@ -7,7 +7,7 @@ use super::built::Built;
 use super::draft::SpecDraft;
 use super::pathways_containers::is_component;
 use super::pod_template::PodTemplate;
-use super::{claims, command, mounts, serving, variables};
+use super::{claims, command, mounts, variables};
 use crate::base::wording::list;
 use crate::hardware::{GPU_RESOURCE, NEURON_RESOURCE, TPU_RESOURCE};
 use crate::import::json::{by_name, items, items_mut, name, named, push, put, take, take_items, text};
@@ -16,10 +16,9 @@ use crate::k8s::labels::gke;
 use crate::k8s::yaml;
 
 pub fn align(draft: &mut SpecDraft, built: &Built) {
-    let (mut leaders_only, mut gains_launcher) = (Vec::new(), false);
+    let mut gains_launcher = false;
     let mut addresses = IndexSet::new();
     for (workload, _, twins) in built.pair(draft) {
-        leaders_only.extend(workload.companions.iter().map(|it| serving::picks_only_leaders(workload, it)));
         for (pod, twin) in workload.pods.iter_mut().zip(twins) {
             let twins = twin.containers_by_name();
             let gains = |it: &Value| !command::has_launcher(it) && command::has_launcher(twins.get(name(it)));
@@ -40,8 +39,8 @@ pub fn align(draft: &mut SpecDraft, built: &Built) {
             "scripts now run under pwc's launcher, which passes SIGTERM on and then exits {SIGTERM_CODE}"
         ));
     }
-    for ((companion, twin), is_same) in built.companions(draft).into_iter().zip(leaders_only) {
-        if is_same {
+    for (companion, twin) in built.companions(draft) {
+        if companion.picks_only_leaders {
             put(&mut companion.object, &["spec", "selector"], twin["spec"]["selector"].clone());
         }
     }
@@ -131,8 +130,11 @@ fn adopt_addresses(wanted: &mut PodTemplate, built: &PodTemplate, subdomain: &st
                 adopted.push(name(variable).to_owned());
             }
         }
-        if !added.is_empty() && !own.contains_key(JOBSET_NAME) {
-            added.splice(0..0, named(theirs, JOBSET_NAME).cloned());
+        if !added.is_empty()
+            && !own.contains_key(JOBSET_NAME)
+            && let Some(variable) = named(theirs, JOBSET_NAME)
+        {
+            added.insert(0, variable.clone());
         }
         for variable in added {
             push(container, &["env"], variable);

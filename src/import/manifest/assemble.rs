@@ -7,8 +7,8 @@ use super::pod_template::{LEADER, WORKER};
 use super::{inheritance, pathways, xla_flags};
 use crate::compile::Compilation;
 use crate::import::json::{entry, is_empty, name, put};
-use crate::import::own_name;
-use crate::import::toml_writer::escape_expressions;
+use crate::import::toml_writer::{self, Written, escape_expressions};
+use crate::import::{compile_spec, own_name};
 
 const MOST_ATTEMPTS: usize = 8;
 
@@ -17,11 +17,8 @@ const MOST_ATTEMPTS: usize = 8;
 pub fn compile(draft: &mut SpecDraft) -> (String, Compilation) {
     let mut first = None;
     for _ in 0..MOST_ATTEMPTS {
-        let mut spec = spec(draft);
-        escape_expressions(&mut spec);
-        let pods = draft.workloads.iter().flat_map(|workload| &workload.pods);
-        draft.repeated_name = own_name::follow(&mut spec, pods.map(|pod| pod.wanted.name.as_str()).collect());
-        let (written, compilation) = crate::import::build(&spec);
+        let written = write(draft);
+        let compilation = compile_spec(&written.text);
         if !compilation.has_errors() {
             return (written.text, compilation);
         }
@@ -35,6 +32,15 @@ pub fn compile(draft: &mut SpecDraft) -> (String, Compilation) {
         draft.refused.extend(refused);
     }
     first.unwrap_or_default()
+}
+
+/// The spec's text as the draft stands.
+pub fn write(draft: &mut SpecDraft) -> Written {
+    let mut spec = spec(draft);
+    escape_expressions(&mut spec);
+    let pods = draft.workloads.iter().flat_map(|workload| &workload.pods);
+    draft.repeated_name = own_name::follow(&mut spec, pods.map(|pod| pod.wanted.name.as_str()).collect());
+    toml_writer::write(&spec)
 }
 
 fn spec(draft: &SpecDraft) -> Value {

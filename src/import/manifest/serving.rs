@@ -57,7 +57,8 @@ fn service(workload: &WorkloadDraft, object: &Value) -> Option<Companion> {
             put(&mut keys, &["ports", name(other)], other["port"].clone());
         }
     }
-    Some(Companion { object: object.clone(), pod, table: "serve", keys })
+    let picks_only_leaders = picks_only_leaders(selector, workload);
+    Some(Companion { object: object.clone(), pod, table: "serve", picks_only_leaders, keys })
 }
 
 /// Writes `serve.drain` where every container of a replica sleeps equally long before it stops.
@@ -99,9 +100,7 @@ fn selects(selector: &Value, workload: &WorkloadDraft, pod: &PodDraft, first: bo
     })
 }
 
-/// Whether a Service picks the leaders of an LWS and nothing else, as pwc's does.
-pub fn picks_only_leaders(workload: &WorkloadDraft, service: &Companion) -> bool {
-    let selector = &service.object["spec"]["selector"];
+fn picks_only_leaders(selector: &Value, workload: &WorkloadDraft) -> bool {
     let picks = |name, first| {
         workload.pods.iter().any(|pod| pod.wanted.name == name && selects(selector, workload, pod, first))
     };
@@ -127,5 +126,5 @@ fn autoscaler(workload: &WorkloadDraft, object: &Value) -> Option<Companion> {
         // Kubernetes' default. A patch replaces it with metrics of any other kind.
         put(&mut keys, &["cpu"], 80);
     }
-    Some(Companion { object: object.clone(), pod: 0, table: "autoscale", keys })
+    Some(Companion { object: object.clone(), pod: 0, table: "autoscale", picks_only_leaders: false, keys })
 }

@@ -41,6 +41,8 @@ pub struct Companion {
     pub pod: usize,
     /// `serve` or `autoscale`.
     pub table: &'static str,
+    /// Whether it is a Service that picks the leaders of an LWS and nothing else, as pwc's does.
+    pub picks_only_leaders: bool,
     pub keys: Value,
 }
 

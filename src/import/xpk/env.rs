@@ -6,6 +6,7 @@ use crate::base::wording::{Invalid, quoted};
 use crate::import::Surroundings;
 use crate::import::command_line::Flags;
 use crate::import::json::put;
+use crate::import::template::is_variable_name;
 
 pub fn read(
     flags: &mut Flags,
@@ -51,8 +52,7 @@ pub fn read(
 }
 
 fn check_name(name: &str, place: &str) -> Result<(), Invalid> {
-    let starts_well = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
-    if starts_well && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+    if is_variable_name(name) {
         return Ok(());
     }
     Err(Invalid::new(

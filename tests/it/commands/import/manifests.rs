@@ -403,3 +403,43 @@ fn the_host_network_warning_points_at_the_dns_policy() {
     let warning = found.iter().find(|it| it.mentions("each other's names")).unwrap();
     assert!(warning.line_of(outcome.ok()).contains("dnsPolicy"), "{outcome:?}");
 }
+
+#[test]
+fn each_service_keeps_its_own_selector_when_an_autoscaler_comes_first() {
+    let lws = |group: &str| {
+        let pod = json!({"containers": [{"name": "main", "image": "a:1", "resources": {"limits": {"cpu": 1}}}]});
+        json!({
+            "apiVersion": "leaderworkerset.x-k8s.io/v1",
+            "kind": "LeaderWorkerSet",
+            "metadata": {"name": format!("llm-{group}")},
+            "spec": {"leaderWorkerTemplate": {
+                "size": 2,
+                "leaderTemplate": {"metadata": {"labels": {"app": group, "role": "leader"}}, "spec": pod},
+                "workerTemplate": {"metadata": {"labels": {"app": group}}, "spec": pod},
+            }},
+        })
+    };
+    let service = |name: &str, selector: Value| {
+        let spec = json!({"selector": selector, "ports": [{"port": 80}]});
+        json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}, "spec": spec})
+    };
+    let target = json!({"apiVersion": "leaderworkerset.x-k8s.io/v1", "kind": "LeaderWorkerSet", "name": "llm-prefill"});
+    let autoscaler = json!({
+        "apiVersion": "autoscaling/v2",
+        "kind": "HorizontalPodAutoscaler",
+        "metadata": {"name": "llm-prefill"},
+        "spec": {"maxReplicas": 3, "scaleTargetRef": target},
+    });
+    let imported = import_all(&[
+        lws("prefill"),
+        lws("decode"),
+        autoscaler,
+        service("leaders", json!({"app": "prefill", "role": "leader"})),
+        service("every-pod", json!({"app": "decode"})),
+    ]);
+
+    let rebuilt = build(imported.ok(), &[]);
+    let selector = |name: &str| &rebuilt.iter().find(|it| it["metadata"]["name"] == name).unwrap()["spec"]["selector"];
+    assert_eq!(selector("leaders")["leaderworkerset.sigs.k8s.io/worker-index"], "0");
+    assert_eq!(*selector("every-pod"), json!({"app": "decode"}));
+}
