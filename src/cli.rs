@@ -36,7 +36,7 @@ pub fn main() -> ExitCode {
         Ok(cli) => cli.command.run(),
         Err(usage) if usage.use_stderr() => {
             usage.print().ok();
-            // `wait` and `run` have xpk's statuses, among which there is no 2.
+            // `wait` and `run` follow xpk's exit statuses, where wrong usage is 1.
             let is_wait = std::env::args_os().nth(1).is_some_and(|word| word == "wait" || word == "run");
             return ExitCode::from(if is_wait { 1 } else { 2 });
         }

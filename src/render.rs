@@ -1,4 +1,4 @@
-//! Results as text: manifests, plans and diagnostics.
+//! Results as text: manifests, plans, diagnostics and the answers of `pwc why`.
 
 pub mod diagnostics;
 pub mod manifests;

@@ -26,6 +26,7 @@ mod summary;
 
 pub use chain::{diagnose, workloads};
 pub use diagnosis::{Cause, Diagnosis, Outlook, shortened};
+pub use fields::is_being_deleted;
 pub use hosts::{Host, hosts};
 pub use read::read;
 pub use resource::Resource;

@@ -9,10 +9,10 @@ use crate::hardware::{self, Hardware, Row};
 #[command(after_help = "\
 Examples:
   pwc accelerators v6e      every v6e slice
-  pwc accelerators gpu      every GPU machine; also tpu and cpu
+  pwc accelerators gpu      every GPU machine; also tpu, aws and cpu
   pwc accelerators 4x4x8    the slices of that shape")]
 pub struct Accelerators {
-    /// A kind (tpu, gpu or cpu), a topology, or part of a name or machine type
+    /// A kind (tpu, gpu, aws or cpu), a topology, or part of a name or machine type
     filter: Option<String>,
 }
 

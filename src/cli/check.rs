@@ -5,7 +5,7 @@ mod fixing;
 use std::path::Path;
 
 use super::files::{STDIN, path_in_repository};
-use super::specs::{Run, Specs};
+use super::specs::{Compiled, Specs};
 use super::{Failure, Result, streams};
 use crate::base::limits;
 use crate::compile::{Purpose, Request, Root, compile};
@@ -54,15 +54,15 @@ enum Format {
 
 impl Check {
     pub fn run(self) -> Result {
-        let filters = self.fix && self.specs.paths.iter().any(|path| path == Path::new(STDIN));
-        if self.format != Format::Human && (self.diff || filters) {
+        let is_filter = self.fix && self.specs.paths.iter().any(|path| path == Path::new(STDIN));
+        if self.format != Format::Human && (self.diff || is_filter) {
             let other = if self.diff { "the patch of `--diff`" } else { "the fixed text of `-`" };
             return Err(Failure::usage(format!("standard output cannot hold both this format and {other}"))
                 .help("leave out `--format`"));
         }
         let boldness = if self.unsafe_fixes { Boldness::GuessesToo } else { Boldness::Safe };
         let (mut fixing, mut left, mut stdin) = (Fixing::default(), Fixable::default(), None);
-        let run = self.specs.compile_with(Purpose::Check, |loader, request| {
+        let compiled = self.specs.compile_with(Purpose::Check, |loader, request| {
             let compilation;
             if self.fix || self.diff {
                 (compilation, fixing) = fix_all(loader, request, boldness);
@@ -76,7 +76,7 @@ impl Check {
             compilation
         })?;
         if self.diff {
-            return fixing::preview(&fixing, &run, left.beyond(boldness));
+            return fixing::preview(&fixing, &compiled, left.beyond(boldness));
         }
         if self.fix {
             left = left.beyond(boldness);
@@ -85,15 +85,15 @@ impl Check {
                 streams::print_verbatim(&bytes)?;
             }
         }
-        self.report(&run)?;
+        self.report(&compiled)?;
         fixing::tell(&fixing, "fixed", left);
-        run.verdict()
+        compiled.verdict()
     }
 
-    fn report(&self, run: &Run) -> Result {
-        let report = run.report();
+    fn report(&self, compiled: &Compiled) -> Result {
+        let report = compiled.report();
         match self.format {
-            Format::Human => run.tell(true),
+            Format::Human => compiled.tell(true),
             Format::Json => streams::print(&diagnostics::json(&report))?,
             Format::Github => streams::print(&diagnostics::github(&report, &path_in_repository))?,
             Format::Sarif => streams::print(&diagnostics::sarif(&report, &path_in_repository))?,
@@ -102,7 +102,7 @@ impl Check {
     }
 }
 
-/// What a filter gives back, fixed or not. Input past the limit was not read whole, and is not given back cut short.
+/// What `--fix -` prints, fixed or not. `None` for input past the limit, which was not read whole.
 fn text_of_stdin(request: &Request) -> Option<Vec<u8>> {
     request.inputs.iter().find_map(|input| match &input.root {
         Root::Bytes { bytes, .. } if bytes.len() <= limits::FILE_BYTES => Some(bytes.clone()),

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 
 use crate::base::source::{FileKind, Loader};
 
+/// As many symbolic links as Linux follows in one path.
+pub const MOST_LINKS: usize = 40;
+
 pub struct Disk;
 
 impl Loader for Disk {

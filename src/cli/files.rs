@@ -27,12 +27,7 @@ pub fn manifests(path: &Path) -> Result<Vec<Value>> {
 
 pub fn manifest_text(path: &Path) -> Result<String> {
     let name = display_name(path);
-    let limit = YAML_BYTES + 1;
-    let bytes = if path == Path::new(STDIN) {
-        stdin(limit)?
-    } else {
-        Disk.read(path, limit).map_err(|error| Failure::io("read", &name, &error))?
-    };
+    let bytes = read(path, YAML_BYTES + 1)?;
     if bytes.len() > YAML_BYTES {
         let message = format!("`{name}` is larger than {} MiB", YAML_BYTES >> 20);
         return Err(Failure::input(message));
@@ -55,15 +50,22 @@ pub fn parse_manifests(text: &str, path: &Path) -> Result<Vec<Value>> {
     })
 }
 
-pub fn stdin(limit: usize) -> Result<Vec<u8>> {
-    read_at_most(io::stdin().lock(), limit).map_err(|error| Failure::io("read", "<stdin>", &error))
+/// The first `limit` bytes of a file, or of standard input.
+pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let bytes = if path == Path::new(STDIN) { read_at_most(io::stdin().lock(), limit) } else { Disk.read(path, limit) };
+    bytes.map_err(|error| Failure::io("read", display_name(path), &error))
 }
 
 pub fn display_name(path: &Path) -> String {
     if path == Path::new(STDIN) { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
-pub fn has_suffix(path: &Path, suffixes: &[&str]) -> bool {
+/// Whether a file is named as YAML or JSON, in either case: Windows tools write `JOB.YAML` too.
+pub fn is_named_as_manifest(path: &Path) -> bool {
+    has_suffix(Path::new(&path.as_os_str().to_ascii_lowercase()), MANIFEST_SUFFIXES)
+}
+
+fn has_suffix(path: &Path, suffixes: &[&str]) -> bool {
     let name = path.as_os_str().as_encoded_bytes();
     suffixes.iter().any(|suffix| name.ends_with(suffix.as_bytes()))
 }

@@ -60,16 +60,16 @@ pub fn assignment(text: &str) -> Result<String, &'static str> {
 impl Specs {
     /// Compiles, prints every diagnostic, and fails unless there are objects to use.
     pub fn build(&self) -> Result<Compilation> {
-        let run = self.compile(Purpose::Build)?;
-        run.tell(false);
-        run.verdict()?;
+        let compiled = self.compile(Purpose::Build)?;
+        compiled.tell(false);
+        compiled.verdict()?;
         // An empty manifest would make a GitOps tool prune everything.
-        if run.compilation.objects().next().is_none() {
+        if compiled.compilation.objects().next().is_none() {
             return Err(Failure::input("these specs give no objects").help(
                 "files marked `partial = true` and unmanaged clusters are only bases; name a spec that extends one",
             ));
         }
-        Ok(run.compilation)
+        Ok(compiled.compilation)
     }
 
     /// Whether the file with this identity is one of the inputs of `compilation`, or holds its CRDs.
@@ -79,7 +79,7 @@ impl Specs {
         compilation.has_read(identity) || crds.iter().any(|it| Disk.identity(&it.path).is_ok_and(|it| it == identity))
     }
 
-    pub fn compile(&self, purpose: Purpose) -> Result<Run> {
+    pub fn compile(&self, purpose: Purpose) -> Result<Compiled> {
         self.compile_with(purpose, |loader, request| compile(loader, request))
     }
 
@@ -87,7 +87,7 @@ impl Specs {
         &self,
         purpose: Purpose,
         compile: impl FnOnce(&dyn Loader, &mut Request) -> Compilation,
-    ) -> Result<Run> {
+    ) -> Result<Compiled> {
         let targets = self.options.targets()?;
         if [&self.paths, &self.options.crds].iter().all(|paths| paths.contains(&STDIN.into())) {
             return Err(Failure::usage("standard input can hold a spec or CRDs, but not both"));
@@ -112,7 +112,12 @@ impl Specs {
         } else {
             compile(&disk, &mut request)
         };
-        Ok(Run { compilation, files: request.inputs.len(), first_file, denies_warnings: self.options.deny_warnings })
+        Ok(Compiled {
+            compilation,
+            files: request.inputs.len(),
+            first_file,
+            denies_warnings: self.options.deny_warnings,
+        })
     }
 }
 
@@ -147,7 +152,7 @@ impl Options {
 
 fn input(Found { path, is_named }: Found) -> Result<Input> {
     let root = if path == Path::new(STDIN) {
-        Root::Bytes { name: files::display_name(&path), bytes: files::stdin(limits::FILE_BYTES + 1)? }
+        Root::Bytes { name: files::display_name(&path), bytes: files::read(&path, limits::FILE_BYTES + 1)? }
     } else {
         Root::File(path)
     };
@@ -156,14 +161,14 @@ fn input(Found { path, is_named }: Found) -> Result<Input> {
 }
 
 /// A compilation that has not been reported yet.
-pub struct Run {
+pub struct Compiled {
     pub compilation: Compilation,
     files: usize,
     first_file: Option<String>,
     denies_warnings: bool,
 }
 
-impl Run {
+impl Compiled {
     pub fn report(&self) -> Report<'_> {
         Report {
             diagnostics: &self.compilation.diagnostics,

@@ -70,7 +70,7 @@ impl Walk {
         };
         let is_reordered = match name {
             "initContainers" | "replicatedJobs" | "flavors" => shared(old) != shared(new),
-            "env" => new.keys().any(|key| old.contains_key(key) && sees_others(key, old, new)),
+            "env" => new.keys().any(|key| old.contains_key(key) && reorders_a_reference(key, old, new)),
             _ => false,
         };
         if is_reordered {
@@ -114,7 +114,7 @@ fn by_key<'a>(list: &str, items: &'a [Value]) -> Option<IndexMap<String, &'a Val
 }
 
 /// Whether a variable and one that it refers to have swapped order. Kubernetes expands only earlier variables.
-fn sees_others(name: &str, old: &IndexMap<String, &Value>, new: &IndexMap<String, &Value>) -> bool {
+fn reorders_a_reference(name: &str, old: &IndexMap<String, &Value>, new: &IndexMap<String, &Value>) -> bool {
     let text = new.get(name).and_then(|variable| variable["value"].as_str()).unwrap_or_default();
     references(text).any(|other| {
         let is_before = |list: &IndexMap<String, &Value>| Some(list.get_index_of(other)? < list.get_index_of(name)?);

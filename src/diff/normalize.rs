@@ -109,7 +109,7 @@ fn drop_written_fields(live: &mut Value, manifest: &Value) {
     retain(live, &["metadata"], &|name, _| {
         !matches!(name, "finalizers" | "ownerReferences") || is_stated("/metadata", name)
     });
-    // Other tools, such as xpk, describe the same classes. Applying keeps their words, which have no effect.
+    // Other tools, such as xpk, give the same classes a description. It has no effect, and applying keeps it.
     if live["kind"] == Kind::PriorityClass && manifest["description"].is_null() {
         remove(live, &["description"]);
     }

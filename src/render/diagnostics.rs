@@ -10,7 +10,7 @@ use crate::base::source::SourceMap;
 use crate::base::wording::counted;
 
 pub use human::{Colour, excerpt, failure, human};
-pub use machine::{github, json, sarif};
+pub use machine::{github, json, sarif, uri_path};
 
 /// What one run found.
 pub struct Report<'a> {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::blame::Blame;
 use super::diagnosis::{Cause, Diagnosis, Outlook};
-use super::fields::{condition, is, is_deleted, name};
+use super::fields::{condition, is, is_being_deleted, name};
 use super::hosts::pods_in_order;
 use super::resource::Resource;
 use super::snapshot::{Snapshot, key_of};
@@ -37,7 +37,7 @@ pub fn diagnose(workload: &Summary, snapshot: &Snapshot) -> Diagnosis {
     let diagnosis = match workload.status {
         WorkloadStatus::Succeeded => Diagnosis::new(Cause::Finished, None, "it finished without error"),
         WorkloadStatus::Failed => ending::failed(&subject),
-        _ if is_deleted(subject.object) => Diagnosis::new(Cause::Deleting, Outlook::No, "it is being deleted"),
+        _ if is_being_deleted(subject.object) => Diagnosis::new(Cause::Deleting, Outlook::No, "it is being deleted"),
         _ if is(subject.object, "UpdateInProgress") => rollout(&subject),
         _ => unfinished(&subject),
     };
@@ -61,7 +61,7 @@ fn first_broken_link(subject: &Subject) -> Option<Diagnosis> {
         return Some(held);
     }
     let mut pods = pods_in_order(subject);
-    pods.retain(|pod| !is_deleted(pod));
+    pods.retain(|pod| !is_being_deleted(pod));
     // Faults come before what is merely slow, and a pod's own fault before the refusal of those that wait for it.
     containers::fault(subject, &pods)
         .or_else(|| crash::looping(&pods))

@@ -35,29 +35,7 @@ fn cannot_start(subject: &Subject, pod: &Value, list: &str, status: &Value) -> O
     let (container, waiting) = (text(&status["name"]), &status["state"]["waiting"]);
     let (reason, message) = (waiting["reason"].as_str()?, text(&waiting["message"]));
     if PULL_FAILURES.contains(&reason) {
-        let declared = items(&pod["spec"][list]).iter().find(|it| it["name"] == container).unwrap_or(status);
-        // While it backs off, only an event has the registry's answer.
-        let answer = subject.events(pod).into_iter().find(|it| text(&it["message"]).starts_with("Failed to pull"));
-        let said = [message, answer.map_or("", |event| text(&event["message"]))];
-        let (outlook, cure) = if PASSING_TROUBLE.iter().any(|sign| said.iter().any(|it| it.contains(sign))) {
-            (Outlook::Maybe, "the node tries again; if this lasts, copy the image to a registry near the cluster")
-        } else {
-            (
-                Outlook::No,
-                "check the name and tag in `image`, and that the nodes or `pull_secrets` may read the registry",
-            )
-        };
-        return Some(
-            Diagnosis::new(
-                Cause::ImagePull,
-                outlook,
-                format!("image {} cannot be pulled", quoted(text(&declared["image"]))),
-            )
-            .citing(pod, format!("{reason}: {message}"))
-            .citing_event(pod, answer)
-            .cure(cure)
-            .blame(Blame::pod(pod, &[list, container, "image"])),
-        );
+        return Some(cannot_pull(subject, pod, list, status));
     }
     START_FAILURES.contains(&reason).then(|| {
         let other = || {
@@ -66,6 +44,25 @@ fn cannot_start(subject: &Subject, pod: &Value, list: &str, status: &Value) -> O
         };
         missing(message).unwrap_or_else(other).citing(pod, format!("{reason}: {message}"))
     })
+}
+
+fn cannot_pull(subject: &Subject, pod: &Value, list: &str, status: &Value) -> Diagnosis {
+    let (container, waiting) = (text(&status["name"]), &status["state"]["waiting"]);
+    let (reason, message) = (text(&waiting["reason"]), text(&waiting["message"]));
+    let declared = items(&pod["spec"][list]).iter().find(|it| it["name"] == container).unwrap_or(status);
+    // While it backs off, only an event has the registry's answer.
+    let answer = subject.events(pod).into_iter().find(|it| text(&it["message"]).starts_with("Failed to pull"));
+    let said = [message, answer.map_or("", |event| text(&event["message"]))];
+    let (outlook, cure) = if PASSING_TROUBLE.iter().any(|sign| said.iter().any(|it| it.contains(sign))) {
+        (Outlook::Maybe, "the node tries again; if this lasts, copy the image to a registry near the cluster")
+    } else {
+        (Outlook::No, "check the name and tag in `image`, and that the nodes or `pull_secrets` may read the registry")
+    };
+    Diagnosis::new(Cause::ImagePull, outlook, format!("image {} cannot be pulled", quoted(text(&declared["image"]))))
+        .citing(pod, format!("{reason}: {message}"))
+        .citing_event(pod, answer)
+        .cure(cure)
+        .blame(Blame::pod(pod, &[list, container, "image"]))
 }
 
 fn cannot_set_up(subject: &Subject, pod: &Value) -> Option<Diagnosis> {

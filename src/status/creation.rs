@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::blame::Blame;
 use super::diagnosis::{Cause, Diagnosis, Outlook, brief};
-use super::fields::{is, is_deleted, label, words};
+use super::fields::{is, is_being_deleted, label, words};
 use super::resource::Resource;
 use super::subject::Subject;
 use super::summary::WorkloadKind;
@@ -152,7 +152,7 @@ pub fn no_children(subject: &Subject) -> Option<Diagnosis> {
 
 fn children<'a>(subject: &Subject<'a>) -> Vec<&'a Value> {
     let mut children = subject.parts(subject.summary.kind.children());
-    children.retain(|child| !is_deleted(child));
+    children.retain(|child| !is_being_deleted(child));
     children
 }
 

@@ -17,7 +17,8 @@ pub fn label<'a>(object: &'a Value, key: &str) -> &'a str {
     text(&object["metadata"]["labels"][key])
 }
 
-pub fn is_deleted(object: &Value) -> bool {
+/// Whether someone has deleted a live object, which a finalizer or its grace period still holds.
+pub fn is_being_deleted(object: &Value) -> bool {
     object["metadata"]["deletionTimestamp"].is_string()
 }
 

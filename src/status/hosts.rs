@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::Value;
 
 use super::containers::statuses;
-use super::fields::{is_deleted, label, name};
+use super::fields::{is_being_deleted, label, name};
 use super::resource::Resource;
 use super::snapshot::Snapshot;
 use super::subject::Subject;
@@ -24,7 +24,7 @@ pub struct Host<'a> {
 
 /// The hosts that have a pod, in order.
 pub fn hosts<'a>(workload: &'a Summary, snapshot: &'a Snapshot) -> Vec<Host<'a>> {
-    let age = |host: &Host<'a>| (text(&host.pod["metadata"]["creationTimestamp"]), !is_deleted(host.pod));
+    let age = |host: &Host<'a>| (text(&host.pod["metadata"]["creationTimestamp"]), !is_being_deleted(host.pod));
     let mut all = numbered(&Subject::new(workload, snapshot));
     all.sort_by_cached_key(age);
     let newest: BTreeMap<_, _> = all.into_iter().map(|host| (host.number, host)).collect();

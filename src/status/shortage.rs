@@ -172,9 +172,8 @@ impl Shortage<'_> {
     }
 }
 
-/// The field has one name in each version of Kueue's API.
 fn cohort(cluster_queue: &Value) -> Option<&str> {
-    ["cohortName", "cohort"].iter().find_map(|field| cluster_queue["spec"][field].as_str())
+    view::cohort_of(view::Cursor::of(cluster_queue)).value.as_str()
 }
 
 fn quantity(text: &str) -> Quantity {

@@ -106,7 +106,7 @@ fn keys(resource: Resource, object: &Value) -> Vec<String> {
             owners.chain([text(&object["metadata"]["uid"]).to_owned()]).collect()
         }
         Resource::Autoscalers => Vec::from_iter(view::target(object).map(|(kind, name)| beside(kind.name(), name))),
-        // The second is its name in `events.k8s.io`.
+        // `events.k8s.io` calls the same field `regarding`.
         Resource::Events => vec![referred(object.get("involvedObject").unwrap_or(&object["regarding"]))],
         _ => vec![key_of(object)],
     }

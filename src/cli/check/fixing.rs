@@ -1,7 +1,7 @@
 //! What `--fix` and `--diff` do with mended texts, and what they say of it.
 
 use crate::base::wording::{counted, printable};
-use crate::cli::specs::Run;
+use crate::cli::specs::Compiled;
 use crate::cli::{Failure, Result, output, streams};
 use crate::fix::{Fixable, FixedFile, Fixing, Skip};
 
@@ -17,16 +17,16 @@ pub fn write(files: &[FixedFile]) -> Result {
 }
 
 /// Prints the patch. It fails if there is one, or if the specs would still fail after it.
-pub fn preview(fixing: &Fixing, run: &Run, left: Fixable) -> Result {
+pub fn preview(fixing: &Fixing, compiled: &Compiled, left: Fixable) -> Result {
     streams::print_verbatim(diff(&fixing.files).as_bytes())?;
     if fixing.files.is_empty() {
-        run.tell(true);
-    } else if !run.compilation.diagnostics.is_empty() {
-        // Their lines are those of a text that is not on disk.
-        streams::eprint(&format!("{} would be left\n", run.report().totals()));
+        compiled.tell(true);
+    } else if !compiled.compilation.diagnostics.is_empty() {
+        // They point into the fixed text, which is not on disk, so they are only counted.
+        streams::eprint(&format!("{} would be left\n", compiled.report().totals()));
     }
     tell(fixing, "would fix", left);
-    run.verdict()?;
+    compiled.verdict()?;
     if fixing.files.is_empty() { Ok(()) } else { Err(Failure::REPORTED) }
 }
 

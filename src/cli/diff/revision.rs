@@ -1,6 +1,6 @@
 //! The files of a Git repository as they were at one revision, read through the user's `git`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsString;
 use std::io::{self, Seek, Write};
 use std::path::{Component, Path, PathBuf};
@@ -10,10 +10,8 @@ use std::{env, fs};
 use crate::base::limits;
 use crate::base::source::{FileKind, Loader, io_reason};
 use crate::base::wording::quoted;
+use crate::cli::disk::MOST_LINKS;
 use crate::cli::{Failure, Result};
-
-/// As many links as Linux follows in one path.
-const MOST_LINKS: usize = 40;
 
 pub struct Revision {
     here: PathBuf,
@@ -60,12 +58,26 @@ impl Revision {
         Ok(Self { here, root, entries, prefetched })
     }
 
-    /// The files below a folder whose names end in `suffix`, in the order of their names.
+    /// The files below a folder whose names end in `suffix`, sorted. Links to folders are followed, as they are on disk.
     pub fn find(&self, folder: &Path, suffix: &str) -> Vec<PathBuf> {
-        let Ok(identity) = self.identity(folder) else { return Vec::new() };
-        let files = self.below(&identity).filter(|(_, entry)| !matches!(entry, Entry::Folder));
-        let files = files.filter(|(path, _)| path.to_string_lossy().ends_with(suffix));
-        files.filter_map(|(path, _)| Some(folder.join(path.strip_prefix(&identity).ok()?))).collect()
+        let (mut files, mut folders, mut seen) = (Vec::new(), vec![folder.to_owned()], HashSet::new());
+        while let Some(folder) = folders.pop() {
+            let Ok(identity) = self.identity(&folder) else { continue };
+            if !seen.insert(identity.clone()) {
+                continue;
+            }
+            for (path, entry) in self.below(&identity) {
+                let named = folder.join(path.strip_prefix(&identity).unwrap_or(path));
+                match entry {
+                    Entry::Folder => {}
+                    Entry::Link { .. } if matches!(self.entry(path), Ok(Entry::Folder)) => folders.push(named),
+                    _ if path.to_string_lossy().ends_with(suffix) => files.push(named),
+                    _ => {}
+                }
+            }
+        }
+        files.sort();
+        files
     }
 
     fn below<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Entry)> {
@@ -100,7 +112,7 @@ impl Loader for Revision {
         let Entry::File { id, bytes } = self.entry(path)? else {
             return Err(io::ErrorKind::IsADirectory.into());
         };
-        // A reader gives a limit one past the most that it takes, and refuses whatever reaches it.
+        // The caller refuses a file that reaches its limit, so the real bytes need not be fetched.
         if *bytes >= limit as u64 {
             return Ok(vec![b' '; limit]);
         }
@@ -108,7 +120,8 @@ impl Loader for Revision {
     }
 
     fn identity(&self, path: &Path) -> io::Result<PathBuf> {
-        let identity = self.resolve(self.here.clone(), path, &mut { MOST_LINKS })?;
+        let mut links_left = MOST_LINKS;
+        let identity = self.resolve(self.here.clone(), path, &mut links_left)?;
         if !identity.starts_with(&self.root) {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it lies outside the repository or the root"));
         }

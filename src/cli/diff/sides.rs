@@ -64,19 +64,19 @@ pub fn since(base: &str, paths: &[PathBuf], options: Options) -> Result<[Side; 2
             cluster_loader = old_cluster_loader(&file, base, &revision, &disk)?;
             options.cluster = cluster_loader.is_some().then_some(file);
         }
-        let run = Specs { paths: Vec::new(), options }.compile_with(Purpose::Build, |_, request| {
+        let compiled = Specs { paths: Vec::new(), options }.compile_with(Purpose::Build, |_, request| {
             request.inputs = inputs.into_values().collect();
             request.cluster_loader = cluster_loader;
             compile(revision.as_ref(), request)
         })?;
         // A change that mends a broken spec is worth reviewing too.
-        if run.verdict().is_err() {
+        if compiled.verdict().is_err() {
             let base = quoted(base);
             streams::eprint(&format!(
                 "note: the specs have errors at {base}; any that gave no objects counts as added\n"
             ));
         }
-        old = Side::of(&run.compilation);
+        old = Side::of(&compiled.compilation);
     }
     let paths: Vec<_> = paths.iter().filter(|path| path.exists()).cloned().collect();
     let new = if paths.is_empty() { Side::default() } else { Side::of(&Specs { paths, options }.build()?) };
@@ -153,7 +153,7 @@ impl Operand {
         let suffixes = [&[SPEC_SUFFIX], MANIFEST_SUFFIXES].concat();
         let found = files::find(std::slice::from_ref(&path), &suffixes, disk)?;
         let found: Vec<_> = found.into_iter().map(|found| found.path).collect();
-        if is_stream || found.iter().all(|file| files::has_suffix(file, MANIFEST_SUFFIXES)) {
+        if is_stream || found.iter().all(|file| files::is_named_as_manifest(file)) {
             Ok(Self::Manifests(found))
         } else {
             Ok(Self::Specs(path))

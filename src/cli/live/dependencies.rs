@@ -11,10 +11,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::kubectl::{Kubectl, KubectlError};
-use super::objects::{LiveObjects, is_being_deleted, title, titles};
+use super::objects::{LiveObjects, title, titles};
 use super::{FIELD_MANAGER, removal, say};
 use crate::cli::{Failure, Result, streams};
 use crate::k8s::{Kind, items, labels, text};
+use crate::status::is_being_deleted;
 use listing::{Lister, Listing};
 use users::{Users, references, uid};
 
@@ -76,7 +77,7 @@ impl Dependencies {
         until_done(|| self.try_settle()).map_err(|error| failure(&what, &error))
     }
 
-    /// Makes owners of the users that are none yet, and takes what is about to be applied again from the doomed.
+    /// Adds the users that are not owners yet, and removes the doomed as owners of what is about to be applied again.
     /// Were a ComputeDomain to go with them, NVIDIA's finalizer could hold it too long for it to be made anew.
     fn try_protect(&mut self, doomed: &[Value]) -> Result<Progress, KubectlError> {
         let listing = self.lister.list(&self.kubectl, &self.spares)?;

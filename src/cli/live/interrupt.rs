@@ -12,7 +12,7 @@ use signal_hook::flag;
 pub const INTERRUPTED: u8 = 130;
 const TICK: Duration = Duration::from_millis(50);
 
-/// The default never comes.
+/// Whether Ctrl-C or SIGTERM has come. The default value catches no signal, and so always says no.
 #[derive(Clone, Debug, Default)]
 pub struct Interrupt(Arc<AtomicBool>);
 

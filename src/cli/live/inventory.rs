@@ -1,10 +1,8 @@
 //! Reads what `pwc import --from-cluster` needs, as far as the user may list it.
 
-use std::thread;
-
 use serde_json::Value;
 
-use super::kubectl::{Kubectl, KubectlError};
+use super::kubectl::{Kubectl, KubectlError, in_parallel};
 use crate::base::wording::list;
 use crate::cli::{Failure, Result};
 use crate::import::{NAMESPACE, NODE};
@@ -33,19 +31,15 @@ pub struct Inventory {
 }
 
 pub fn inventory(kubectl: &Kubectl) -> Result<Inventory> {
-    let own = KINDS.map(|kind| (kind.name(), kind.resource()));
-    let resources = own.into_iter().chain([(NODE, "nodes".to_owned()), (NAMESPACE, "namespaces".to_owned())]);
-    let get = |resource: &str| match kubectl.namespace {
+    let mut resources = Vec::from(KINDS.map(|kind| (kind.name(), kind.resource())));
+    resources.extend([(NODE, "nodes".to_owned()), (NAMESPACE, "namespaces".to_owned())]);
+    let answers = in_parallel(&resources, |(_, resource)| match kubectl.namespace {
         Some(_) => kubectl.get(&[resource], &[]),
         None => kubectl.get(&[resource, "--all-namespaces"], &[]),
-    };
-    let answers: Vec<_> = thread::scope(|scope| {
-        let calls: Vec<_> = resources.map(|(kind, resource)| (kind, scope.spawn(move || get(&resource)))).collect();
-        calls.into_iter().map(|(kind, call)| (kind, call.join().unwrap_or(Err(KubectlError::Nonsense)))).collect()
     });
 
     let (mut inventory, mut forbidden) = (Inventory::default(), Vec::new());
-    for (kind, answer) in answers {
+    for ((kind, _), answer) in resources.into_iter().zip(answers) {
         match answer {
             Ok(objects) => inventory.objects.extend(objects),
             Err(KubectlError::NoSuchKind(_)) if kind == Kind::ClusterQueue.name() => {

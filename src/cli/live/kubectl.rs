@@ -4,6 +4,7 @@ mod error;
 mod process;
 
 use std::process::Command;
+use std::thread;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -15,6 +16,9 @@ use crate::base::units;
 use crate::base::wording::quoted;
 use crate::cli::Failure;
 use crate::compile::Compilation;
+
+/// The start of every call that reads objects.
+pub const GET: &[&str] = &["get", "--ignore-not-found", "--output=json"];
 
 /// How long a call may take by default. A credential plugin may have to open a browser.
 const CALL_LIMIT: Duration = Duration::from_secs(120);
@@ -65,7 +69,7 @@ impl Kubectl {
 
     /// The objects that `kubectl get` finds.
     pub fn get(&self, arguments: &[&str], input: &[Value]) -> Result<Vec<Value>, KubectlError> {
-        let output = self.run(&[&["get", "--ignore-not-found", "--output=json"], arguments].concat(), input)?;
+        let output = self.run(&[GET, arguments].concat(), input)?;
         parse_objects(&output)
     }
 
@@ -125,6 +129,17 @@ impl Kubectl {
         let namespace = object["metadata"]["namespace"].as_str().map(str::to_owned);
         Self { namespace: namespace.or(self.namespace.clone()), ..self.clone() }
     }
+}
+
+/// One thread for each call, since they only wait.
+pub fn in_parallel<T: Send>(
+    items: impl IntoIterator<Item = T>,
+    call: impl Fn(T) -> Result<Vec<Value>, KubectlError> + Sync,
+) -> Vec<Result<Vec<Value>, KubectlError>> {
+    thread::scope(|scope| {
+        let calls: Vec<_> = items.into_iter().map(|item| scope.spawn(|| call(item))).collect();
+        calls.into_iter().map(|call| call.join().unwrap_or(Err(KubectlError::Refused(Vec::new())))).collect()
+    })
 }
 
 /// The objects in what `kubectl get --output=json` printed.

@@ -56,7 +56,7 @@ impl List {
             workload.reason = diagnosis.complaint();
         }
         let consulted: BTreeSet<_> = diagnoses.iter().flat_map(|diagnosis| &diagnosis.consulted).collect();
-        // The survey has spoken for Kueue's Workloads.
+        // If Kueue's Workloads are hidden, the survey's gaps have said so already.
         for &resource in consulted.into_iter().filter(|&&resource| resource != Resource::Admissions) {
             if let Some(why) = survey.snapshot.why_hidden(resource) {
                 say(&format!("warning: the reasons are given without {} ({why})", resource.noun()));

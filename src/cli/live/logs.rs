@@ -1,7 +1,7 @@
 //! `pwc logs`: which containers to show, and for how long.
 
 mod lines;
-mod streams;
+mod readers;
 
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use crate::base::wording::{counted, list, quoted, suggest};
 use crate::cli::specs::Options;
 use crate::cli::{Failure, Result};
 use crate::status::{self, Diagnosis, Host, Resource, Summary, WorkloadStatus};
-use streams::{MOST_FOLLOWED, Source, Streams};
+use readers::{Log, MOST_FOLLOWED, Readers};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -82,7 +82,7 @@ impl Logs {
 pub fn show(watch: &mut Watch, wanted: &Wanted, until: Until) -> Result<bool> {
     let hosts = watch.workloads.iter().fold(0, |sum: u64, workload| sum.saturating_add(workload.hosts_needed));
     let expected = if wanted.all { hosts } else { watch.workloads.len() as u64 };
-    let mut streams = Streams::new(watch.kubectl.clone(), expected > 1, wanted.tail);
+    let mut readers = Readers::new(watch.kubectl.clone(), expected > 1, wanted.tail);
     loop {
         let pending = match until {
             Until::Settled => watch.pending(),
@@ -91,23 +91,23 @@ pub fn show(watch: &mut Watch, wanted: &Wanted, until: Until) -> Result<bool> {
         // The pods are read after the workloads, so that a workload which has ended has its last pods.
         watch.read_pods()?;
         let workloads = watch.workloads.clone();
-        let mut sources = Vec::new();
+        let mut logs = Vec::new();
         for (workload, diagnosis) in workloads.iter().zip(watch.diagnose(&workloads)) {
-            sources.extend(wanted.sources(workload, &diagnosis, &status::hosts(workload, &watch.snapshot))?);
+            logs.extend(wanted.logs(workload, &diagnosis, &status::hosts(workload, &watch.snapshot))?);
         }
         let is_over = pending.is_empty() && watch.snapshot.is_read(Resource::Pods);
-        if is_over || watch.is_out_of_time() || (until == Until::Shown && !sources.is_empty()) {
-            let absent = expected.saturating_sub(sources.len() as u64);
-            if until == Until::Shown && absent > 0 && !sources.is_empty() {
+        if is_over || watch.is_out_of_time() || (until == Until::Shown && !logs.is_empty()) {
+            let absent = expected.saturating_sub(logs.len() as u64);
+            if until == Until::Shown && absent > 0 && !logs.is_empty() {
                 say(&format!("warning: no log is shown for {}; `pwc why` may say why", counted(absent, "host")));
             }
-            return streams.finish(sources);
+            return readers.finish(logs);
         }
-        if sources.is_empty() || until == Until::Settled {
+        if logs.is_empty() || until == Until::Settled {
             watch.tell_progress(&pending);
         }
-        streams.follow(sources, expected <= MOST_FOLLOWED as u64, watch.pause())?;
-        if streams.is_stopped() {
+        readers.follow(logs, expected <= MOST_FOLLOWED as u64, watch.pause())?;
+        if readers.is_stopped() {
             return Ok(true);
         }
         watch.refresh()?;
@@ -116,7 +116,7 @@ pub fn show(watch: &mut Watch, wanted: &Wanted, until: Until) -> Result<bool> {
 
 impl Wanted {
     /// The containers of one workload that are wanted and have a log.
-    fn sources(&self, workload: &Summary, diagnosis: &Diagnosis, hosts: &[Host]) -> Result<Vec<Source>> {
+    fn logs(&self, workload: &Summary, diagnosis: &Diagnosis, hosts: &[Host]) -> Result<Vec<Log>> {
         if let Some(number) = self.host
             && number >= workload.hosts_needed
             && hosts.iter().all(|host| host.number != number)
@@ -129,17 +129,17 @@ impl Wanted {
         if !self.all || hosts.len() as u64 >= workload.hosts_needed {
             self.check_container(&chosen)?;
         }
-        let source = |host: &Host, usual: &str| Source::of(*host, self.container.as_deref().unwrap_or(usual));
-        let usual: Vec<_> = chosen.iter().filter_map(|host| source(host, host.main_container())).collect();
+        let log = |host: &Host, usual: &str| Log::of(*host, self.container.as_deref().unwrap_or(usual));
+        let usual: Vec<_> = chosen.iter().filter_map(|host| log(host, host.main_container())).collect();
 
         let is_default = !self.all && self.host.is_none();
         if is_default
             && (workload.status == WorkloadStatus::Failed || usual.is_empty())
             && let Some(failure) = &diagnosis.first_failure
             && let Some(host) = hosts.iter().find(|host| host.pod_name() == failure.pod)
-            && let Some(first) = source(host, failure.container.as_deref().unwrap_or(host.main_container()))
+            && let Some(first) = log(host, failure.container.as_deref().unwrap_or(host.main_container()))
         {
-            return Ok(vec![Source { is_first_failure: true, ..first }]);
+            return Ok(vec![Log { is_first_failure: true, ..first }]);
         }
         Ok(usual)
     }

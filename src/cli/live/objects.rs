@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use crate::k8s::{Kind, text};
+use crate::status::WorkloadKind;
 
 /// The most objects that a message names.
 const MOST_NAMED: usize = 20;
@@ -33,9 +34,16 @@ pub fn reference(kind: Kind, namespace: &str, name: &str) -> Value {
     json!({"apiVersion": kind.api_version(), "kind": kind.name(), "metadata": {"name": name, "namespace": namespace}})
 }
 
-/// Whether someone has deleted a live object, which a finalizer still holds.
-pub fn is_being_deleted(live: &Value) -> bool {
-    !live["metadata"]["deletionTimestamp"].is_null()
+/// The flag that selects the pods, Jobs or StatefulSets of these workloads. For many workloads it selects those of
+/// every workload of the kind, since a selector has to fit in a URL.
+pub fn selector(kind: WorkloadKind, names: &[&str]) -> String {
+    const MOST_SELECTED: usize = 50;
+    let label = kind.name_label();
+    if names.len() > MOST_SELECTED {
+        format!("--selector={label}")
+    } else {
+        format!("--selector={label} in ({})", names.join(","))
+    }
 }
 
 /// Objects from a cluster, by kind and name.

@@ -1,15 +1,13 @@
 //! Reads the objects that a diagnosis asks for, and no others. Each resource is read at most once, for all workloads.
 
 use std::collections::BTreeSet;
-use std::thread;
 
 use serde_json::Value;
 
-use super::kubectl::{Kubectl, KubectlError, objects_only};
+use super::kubectl::{GET, Kubectl, KubectlError, in_parallel, objects_only};
+use super::objects::selector;
 use crate::status::{self, Diagnosis, Resource, Snapshot, Summary, WorkloadKind};
 
-/// With more workloads than this, a selector asks for the label alone, and not for each name.
-const MOST_NAMES: usize = 50;
 /// Most events are of these kinds, and say only that all is well.
 const ROUTINE_EVENTS: [&str; 7] =
     ["Scheduled", "Pulled", "Created", "Started", "Killing", "SuccessfulCreate", "SuccessfulDelete"];
@@ -57,8 +55,9 @@ pub fn read(kubectl: &Kubectl, resource: Resource, workloads: &[Summary]) -> Res
             for kind in
                 WorkloadKind::ALL.into_iter().filter(|kind| [Resource::Pods, kind.children()].contains(&resource))
             {
-                if let Some(selector) = selector(kind, workloads) {
-                    objects.extend(get(kubectl, &[&name, &selector])?);
+                let names: Vec<_> = workloads.iter().filter(|it| it.kind == kind).map(|it| it.name.as_str()).collect();
+                if !names.is_empty() {
+                    objects.extend(get(kubectl, &[&name, &selector(kind, &names)])?);
                 }
             }
             Ok(objects)
@@ -72,28 +71,8 @@ pub fn read(kubectl: &Kubectl, resource: Resource, workloads: &[Summary]) -> Res
     }
 }
 
-fn selector(kind: WorkloadKind, workloads: &[Summary]) -> Option<String> {
-    let names: Vec<_> = workloads.iter().filter(|it| it.kind == kind).map(|it| it.name.as_str()).collect();
-    match names.len() {
-        0 => None,
-        1..=MOST_NAMES => Some(format!("--selector={} in ({})", kind.name_label(), names.join(","))),
-        _ => Some(format!("--selector={}", kind.name_label())),
-    }
-}
-
 /// As [`Kubectl::get`], but keeping only the fields that `status` reads.
 pub fn get(kubectl: &Kubectl, arguments: &[&str]) -> Result<Vec<Value>, KubectlError> {
-    let output = kubectl.run(&[&["get", "--ignore-not-found", "--output=json"], arguments].concat(), &[])?;
+    let output = kubectl.run(&[GET, arguments].concat(), &[])?;
     objects_only(status::read(&output).map_err(|_| KubectlError::Nonsense)?)
-}
-
-/// One thread for each call, since they only wait.
-pub fn in_parallel<T: Send>(
-    items: impl IntoIterator<Item = T>,
-    call: impl Fn(T) -> Result<Vec<Value>, KubectlError> + Sync,
-) -> Vec<Result<Vec<Value>, KubectlError>> {
-    thread::scope(|scope| {
-        let calls: Vec<_> = items.into_iter().map(|item| scope.spawn(|| call(item))).collect();
-        calls.into_iter().map(|call| call.join().unwrap_or(Err(KubectlError::Refused(Vec::new())))).collect()
-    })
 }

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use super::kubectl::{Kubectl, KubectlError, Reply};
-use super::objects::{indented, is_being_deleted, title};
+use super::objects::{indented, title};
 use super::say;
 use crate::k8s::{items, text};
+use crate::status::is_being_deleted;
 
 /// The time between two looks at the cluster.
 pub const PAUSE: Duration = Duration::from_secs(1);

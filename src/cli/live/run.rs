@@ -90,7 +90,7 @@ impl Run {
     fn compile_fresh_run(&self) -> Result<Compilation> {
         let specs = Specs { paths: vec![self.spec.clone()], options: self.options.clone() };
         let mut fresh = Compilation::default();
-        let mut run = specs.compile_with(Purpose::Build, |loader, request| {
+        let mut compiled = specs.compile_with(Purpose::Build, |loader, request| {
             let written = compile(loader, request);
             if only_workload(&written).is_ok() {
                 // It comes first, so that the user's own `--set run_id` wins.
@@ -99,15 +99,15 @@ impl Run {
             }
             written
         })?;
-        run.tell(false);
-        run.verdict()?;
-        only_workload(&run.compilation)?;
-        run.compilation = fresh;
-        if run.compilation.has_errors() {
-            run.tell(false);
+        compiled.tell(false);
+        compiled.verdict()?;
+        only_workload(&compiled.compilation)?;
+        compiled.compilation = fresh;
+        if compiled.compilation.has_errors() {
+            compiled.tell(false);
             return Err(Failure::REPORTED);
         }
-        Ok(run.compilation)
+        Ok(compiled.compilation)
     }
 
     /// The workload's own end decides the exit status, so logs that cannot be read, or have no reader, do not end the wait.

@@ -33,7 +33,7 @@ struct NamedSpec {
 impl Selection {
     /// Compiles the specs among `arguments`. It does not reach the cluster.
     pub fn new(arguments: &[String], options: &Options, kubectl: &Kubectl) -> Result<Self> {
-        let (paths, names): (Vec<_>, Vec<_>) = arguments.iter().cloned().partition(|it| it.ends_with(".toml"));
+        let (paths, names): (Vec<_>, Vec<_>) = arguments.iter().cloned().partition(|it| is_spec(it));
         if paths.is_empty() && !options.set.is_empty() {
             return Err(Failure::usage("`--set` changes a spec, and no argument ends in `.toml`"));
         }
@@ -44,21 +44,8 @@ impl Selection {
         let specs = paths.into_iter().map(|path| NamedSpec::compile(path, options)).collect::<Result<Vec<_>>>()?;
         let kubectl = specs.iter().try_fold(kubectl.clone(), |kubectl, spec| kubectl.for_specs(&spec.compilation))?;
 
-        let flag = kubectl.namespace.as_deref();
-        let of_specs = specs.iter().flat_map(NamedSpec::workloads).map(|object| object.namespace().or(flag));
-        let namespaces: Vec<_> = of_specs.chain(names.iter().map(|_| flag)).chain(flag.map(Some)).collect();
-        let namespace = namespaces.first().copied().flatten();
-        if let Some(&other) = namespaces.iter().find(|other| **other != namespace) {
-            let [one, other] = [namespace, other].map(|it| it.map_or("the context's".to_owned(), quoted));
-            let message = format!("the arguments mean two namespaces, {one} and {other}");
-            let help = if specs.iter().any(NamedSpec::spans_namespaces) {
-                "choose the runs of one namespace with `--set vars.NAME=VALUE`"
-            } else {
-                "a spec's `namespace` must agree with `--namespace`, and with that of the other arguments"
-            };
-            return Err(Failure::usage(message).help(help));
-        }
-        let kubectl = Kubectl { namespace: namespace.map(str::to_owned), ..kubectl.clone() };
+        let namespace = shared_namespace(&specs, !names.is_empty(), kubectl.namespace.as_deref())?;
+        let kubectl = Kubectl { namespace, ..kubectl };
         Ok(Self { kubectl, names, specs })
     }
 
@@ -85,12 +72,37 @@ impl Selection {
     }
 }
 
+/// Whether an argument is a spec's path rather than a workload's name.
+pub fn is_spec(argument: &str) -> bool {
+    argument.ends_with(".toml")
+}
+
+/// The one namespace that the specs, the names and `--namespace` all mean. `None` is the context's.
+fn shared_namespace(specs: &[NamedSpec], has_names: bool, flag: Option<&str>) -> Result<Option<String>> {
+    let mut namespaces: Vec<_> =
+        specs.iter().flat_map(NamedSpec::workloads).map(|object| object.namespace().or(flag)).collect();
+    if has_names || flag.is_some() {
+        namespaces.push(flag);
+    }
+    let first = namespaces.first().copied().flatten();
+    let Some(&other) = namespaces.iter().find(|other| **other != first) else {
+        return Ok(first.map(str::to_owned));
+    };
+    let [one, other] = [first, other].map(|it| it.map_or("the context's".to_owned(), quoted));
+    let help = if specs.iter().any(NamedSpec::spans_namespaces) {
+        "choose the runs of one namespace with `--set vars.NAME=VALUE`"
+    } else {
+        "a spec's `namespace` must agree with `--namespace`, and with that of the other arguments"
+    };
+    Err(Failure::usage(format!("the arguments mean two namespaces, {one} and {other}")).help(help))
+}
+
 impl NamedSpec {
     fn compile(path: String, options: &Options) -> Result<Self> {
-        let run = Specs { paths: vec![path.clone().into()], options: options.clone() }.compile(Purpose::Build)?;
+        let compiled = Specs { paths: vec![path.clone().into()], options: options.clone() }.compile(Purpose::Build)?;
         // Its warnings are for `check` and `apply` to show.
-        run.verdict().inspect_err(|_| run.tell(false))?;
-        let mut spec = Self { path, compilation: run.compilation, is_pinned: false };
+        compiled.verdict().inspect_err(|_| compiled.tell(false))?;
+        let mut spec = Self { path, compilation: compiled.compilation, is_pinned: false };
         if spec.workloads().next().is_none() {
             return Err(Failure::input(format!("{} describes no workload", quoted(&spec.path))));
         }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::kubectl::{Kubectl, KubectlError};
-use super::observe::{get, in_parallel, read, record};
+use super::kubectl::{Kubectl, KubectlError, in_parallel};
+use super::observe::{get, read, record};
 use crate::base::wording::{quoted, suggest};
 use crate::k8s::text;
 use crate::status::{self, Resource, Snapshot, Summary, WorkloadKind, WorkloadStatus};

@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 use super::kubectl::Kubectl;
 use super::list::Format;
 use super::observe::{self, Depth};
-use super::selection::{SPEC_FLAGS, Selection};
+use super::selection::{SPEC_FLAGS, Selection, is_spec};
 use super::survey::{Survey, survey, survey_of_name};
 use crate::base::limits::SNAPSHOT_BYTES;
-use crate::base::source::{self, Loader};
+use crate::base::source;
 use crate::base::wording::list;
-use crate::cli::disk::Disk;
-use crate::cli::files::{self, STDIN};
+
 use crate::cli::specs::Options;
-use crate::cli::{Failure, Result, streams};
+use crate::cli::{Failure, Result, files, streams};
 use crate::render::status::{Answer, human, json};
 use crate::status::{self, Snapshot, Summary};
 
@@ -43,7 +42,7 @@ impl Why {
         let kubectl = &selection.kubectl;
         let mut survey = match &self.from {
             Some(path) => survey_of_file(path, kubectl.namespace.as_deref())?,
-            None if self.name.ends_with(".toml") => survey(kubectl)?,
+            None if is_spec(&self.name) => survey(kubectl)?,
             None => survey_of_name(kubectl, &self.name)?,
         };
         let workloads: Vec<Summary> = selection.pick(&survey)?.into_iter().cloned().collect();
@@ -67,19 +66,16 @@ impl Why {
 
 fn survey_of_file(path: &Path, namespace: Option<&str>) -> Result<Survey> {
     let name = files::display_name(path);
-    let bytes = if path == Path::new(STDIN) {
-        files::stdin(SNAPSHOT_BYTES + 1)?
-    } else {
-        Disk.read(path, SNAPSHOT_BYTES + 1).map_err(|error| Failure::io("read", &name, &error))?
-    };
+    let bytes = files::read(path, SNAPSHOT_BYTES + 1)?;
     if bytes.len() > SNAPSHOT_BYTES {
         let message = format!("`{name}` is larger than {} MiB", SNAPSHOT_BYTES >> 20);
         return Err(Failure::input(message).help("save one namespace, or only the pods of one workload"));
     }
     let (text, _) = source::decode(&bytes);
+    // They may be hundreds of megabytes, so free them before parsing.
     drop(bytes);
     let help = "`--from` takes what `kubectl get -o json` prints";
-    // An editor ends even a file that stops within a string with a line break.
+    // An editor adds a final line break, which would hide that the file stops within a string.
     let objects = status::read(text.trim_end()).map_err(|error| {
         if error.is_eof() {
             Failure::input(format!("`{name}` is cut short: its JSON stops at line {}", error.line()))

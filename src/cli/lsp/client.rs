@@ -5,11 +5,12 @@ use std::ops::Range;
 use std::path::Path;
 
 use gen_lsp_types as lsp;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use crate::base::diagnostic::Severity;
 use crate::editor::{Columns, File, Place, Point, Problem};
+use crate::render::diagnostics::uri_path;
 
 pub const FIX_ALL: &str = "source.fixAll.pwc";
 
@@ -122,10 +123,9 @@ pub fn file(uri: &lsp::Uri) -> File {
 }
 
 fn file_uri(path: &Path) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
     let path = path.to_string_lossy();
     let path = path.trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/");
-    format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
+    format!("file:///{}", uri_path(path.trim_start_matches('/')))
 }
 
 pub fn point(position: lsp::Position) -> Point {

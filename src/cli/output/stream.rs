@@ -5,10 +5,8 @@ use std::io::{self, Write};
 use std::iter;
 use std::path::{Path, PathBuf};
 
+use crate::cli::disk::MOST_LINKS;
 use crate::cli::{Failure, Result, streams};
-
-/// As many as Linux follows.
-const MOST_LINKS: usize = 40;
 
 pub fn is_stream(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|found| !found.is_dir() && (!found.is_file() || descriptor(path).is_some()))

@@ -1,6 +1,7 @@
 //! Diagnostics for programs: JSON lines, GitHub's workflow commands, and SARIF 2.1.0.
 
 use indexmap::IndexSet;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{Report, word};
@@ -88,7 +89,7 @@ pub fn github(report: &Report<'_>, locate: Locate<'_>) -> String {
 pub fn sarif(report: &Report<'_>, locate: Locate<'_>) -> String {
     let location = |place: &Region| {
         json!({
-            "artifactLocation": { "uri": uri(&locate(&place.file)) },
+            "artifactLocation": { "uri": uri_path(&locate(&place.file)) },
             "region": {
                 "startLine": place.start.line,
                 "startColumn": place.start.column,
@@ -105,7 +106,7 @@ pub fn sarif(report: &Report<'_>, locate: Locate<'_>) -> String {
         json!({
             "description": message(&repair.title),
             "artifactChanges": [{
-                "artifactLocation": { "uri": uri(&locate(&repair.source.name)) },
+                "artifactLocation": { "uri": uri_path(&locate(&repair.source.name)) },
                 "replacements": replacements.collect::<Vec<_>>(),
             }],
             "properties": { "safe": repair.is_safe },
@@ -163,12 +164,10 @@ fn rule(code: &Page) -> Value {
     })
 }
 
-fn uri(path: &str) -> String {
-    let encode = |byte: u8| {
-        let is_safe = byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
-        if is_safe { char::from(byte).to_string() } else { format!("%{byte:02X}") }
-    };
-    path.bytes().map(encode).collect()
+/// A path with `/` between its parts, as a URI spells it.
+pub fn uri_path(path: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(path, ESCAPED).to_string()
 }
 
 /// All that a diagnostic says, for formats that have one field for it.

@@ -2,8 +2,9 @@
 //!
 //! Nobody can read a line of 60,000 characters, and miette panics on a label that far along one.
 
-use crate::base::wording::printable;
 use std::ops::Range;
+
+use crate::base::wording::printable;
 
 /// A line of at most this many characters is never cut.
 const WHOLE_LINE: usize = 160;

@@ -25,7 +25,7 @@ pub fn describe(workloads: &[SizedWorkload], resolved: &ir::Workload) -> Outline
             events.push(Outline::new(format!("slices are down: Pathways carries on without up to {most}")));
         }
         if resolved.is_queued(workload.root) {
-            of_queue(workload, resolved).into_iter().for_each(|event| events.push(Outline::new(event)));
+            events.extend(of_queue(workload, resolved).into_iter().map(Outline::new));
         }
         if workloads.len() > 1 {
             events = vec![Outline::with(format!("in {}", workload.name), events)];

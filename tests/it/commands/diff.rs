@@ -192,3 +192,11 @@ fn a_workload_in_the_default_queue_is_judged_as_queued() {
     assert_eq!(of_specs(&ranked, &format!("{ranked}queue = 'default'")), "No changes.\n");
     assert_eq!(diff(("old.yaml", try_build(&spec, &[]).ok()), ("new.pwc.toml", &spec)), "No changes.\n");
 }
+
+#[test]
+fn a_manifest_may_have_its_extension_in_capitals() {
+    let jobset = build(BASE, &[]).remove(0).to_string();
+    for name in ["OLD.YAML", "old.Yml", "old.JSON"] {
+        assert_eq!(diff((name, &jobset), ("new.pwc.toml", BASE)), "No changes.\n");
+    }
+}

@@ -204,3 +204,19 @@ fn a_change_of_quota_is_shown_as_it_was_written() {
         assert_eq!(lines, wanted, "{outcome:#?}");
     }
 }
+
+#[test]
+#[ignore = "needs git"]
+fn base_finds_the_old_specs_in_a_linked_folder() {
+    let folder = repository();
+    folder.write("all/other.pwc.toml", "name = 'other'\nimage = 'a:1'\n");
+    std::os::unix::fs::symlink("../specs", folder.path().join("all/team")).unwrap();
+    git(&folder, &["add", "."]);
+    git(&folder, &["commit", "--quiet", "--message", "Second"]);
+    let diff = || folder.pwc(&["diff", "--base", "HEAD", "--format", "json", "--fail-on", "recreate", "all"]);
+    assert_eq!(changes(&diff()), [""; 0]);
+
+    folder.write("specs/train.pwc.toml", format!("{JOB}nodes = 2\n"));
+    let outcome = diff();
+    assert_eq!((outcome.code, changes(&outcome)), (1, vec!["train: recreate".to_owned()]));
+}

@@ -3,10 +3,11 @@
 use serde_json::Value;
 
 use crate::cli::live::kubectl::Kubectl;
-use crate::cli::live::objects::{LiveObjects, indented, is_being_deleted, title};
+use crate::cli::live::objects::{LiveObjects, indented, title};
 use crate::cli::{Failure, Result};
 use crate::k8s::view::{self, uses};
 use crate::k8s::{Kind, items, text};
+use crate::status::is_being_deleted;
 
 /// How the finalizers start whose controllers let go by themselves, once they have tidied up or nothing uses the object.
 const SELF_CLEARING: [&str; 5] =

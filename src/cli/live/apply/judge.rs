@@ -4,12 +4,13 @@ use serde_json::Value;
 
 use super::{admission, finalizers};
 use crate::cli::live::kubectl::Kubectl;
-use crate::cli::live::objects::{LiveObjects, indented, is_being_deleted, title};
+use crate::cli::live::objects::{LiveObjects, indented, title};
 use crate::cli::live::owners::{other_owner, own_fields};
 use crate::cli::live::say;
 use crate::cli::{Failure, Result};
 use crate::diff::{self, Effect};
 use crate::k8s::{Kind, Versions};
+use crate::status::is_being_deleted;
 
 #[derive(Default)]
 pub struct Plan {
@@ -64,22 +65,33 @@ pub fn plan(kubectl: &Kubectl, built: Vec<Value>, live: &[Value], versions: &Ver
     }
 
     finalizers::check_unused(kubectl, &plan.doomed, &frozen)?;
-    if !recreate && !frozen.is_empty() {
-        let message = format!("nothing was applied, as these fields cannot change in place:{}", indented(&frozen));
-        let help = "pass `--recreate` to delete it and start again, or give it a new `name`";
-        return Err(Failure::input(message).help(help));
+    if !recreate {
+        refuse_frozen(&frozen)?;
     }
     finalizers::check_known(&plan.doomed)?;
-    if !left_behind.is_empty() {
-        let message = format!(
-            "nothing was applied, as the spec lacks these fields and another manager would keep them:{}",
-            indented(&left_behind)
-        );
-        let help = "add them to the spec, or remove them with `kubectl edit`; \
-                    `--recreate` replaces a workload, its Service and its autoscaler";
-        return Err(Failure::input(message).help(help));
-    }
+    refuse_left_behind(&left_behind)?;
     Ok(plan)
+}
+
+fn refuse_frozen(fields: &[String]) -> Result {
+    if fields.is_empty() {
+        return Ok(());
+    }
+    let message = format!("nothing was applied, as these fields cannot change in place:{}", indented(fields));
+    Err(Failure::input(message).help("pass `--recreate` to delete it and start again, or give it a new `name`"))
+}
+
+fn refuse_left_behind(fields: &[String]) -> Result {
+    if fields.is_empty() {
+        return Ok(());
+    }
+    let message = format!(
+        "nothing was applied, as the spec lacks these fields and another manager would keep them:{}",
+        indented(fields)
+    );
+    let help = "add them to the spec, or remove them with `kubectl edit`; \
+                `--recreate` replaces a workload, its Service and its autoscaler";
+    Err(Failure::input(message).help(help))
 }
 
 fn compare(old: &Value, new: &Value, sides: [&[Value]; 2], versions: &Versions) -> Obstacles {
@@ -111,7 +123,7 @@ fn keep_count(live: &Value, object: &mut Value, neighbours: &[Value]) {
     }
 }
 
-/// kubectl drops what a client-side apply set and a server-side one omits, such as xpk's words on a PriorityClass.
+/// kubectl drops what a client-side apply set and a server-side one omits, such as xpk's PriorityClass description.
 fn keep_description(live: &Value, object: &mut Value) {
     if live["kind"] == Kind::PriorityClass
         && let (Some(description), Some(fields)) = (live.get("description"), object.as_object_mut())

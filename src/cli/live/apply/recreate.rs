@@ -1,4 +1,4 @@
-//! `--recreate`, from the deletion on. Stopping now would lose a workload, so this outlasts all that it can.
+//! `--recreate`, from the deletion on. Stopping now would lose a workload, so failed calls are retried.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::thread;
@@ -9,18 +9,17 @@ use serde_json::Value;
 use super::judge::Plan;
 use super::server::{Server, not_applied};
 use crate::cli::live::kubectl::{Kubectl, KubectlError};
-use crate::cli::live::objects::{LiveObjects, is_being_deleted, title, titles};
+use crate::cli::live::objects::{LiveObjects, selector, title, titles};
 use crate::cli::live::removal::{self, NotGone, PAUSE, with_retries};
 use crate::cli::live::say;
 use crate::cli::{Failure, Result, streams};
 use crate::k8s::text;
 use crate::k8s::view::{Cursor, pod_sets};
-use crate::status::WorkloadKind;
+use crate::status::{WorkloadKind, is_being_deleted};
 
 /// How long to wait for the old pods, beyond their grace period.
 const LINGERING: Duration = Duration::from_secs(600);
-/// The most names in one selector, which has to fit in a URL.
-const MOST_SELECTED: usize = 50;
+
 const FINISH: &str = "run the same command again to finish";
 
 pub fn run(kubectl: &Kubectl, server: &mut Server, plan: &Plan) -> Result {
@@ -34,7 +33,7 @@ pub fn run(kubectl: &Kubectl, server: &mut Server, plan: &Plan) -> Result {
     };
 
     let deletion = with_retries(kubectl, || {
-        let reply = server.heard(removal::delete(kubectl, &["--dry-run=none"], doomed));
+        let reply = server.show_warnings(removal::delete(kubectl, &["--dry-run=none"], doomed));
         print(&reply.stdout);
         reply.outcome
     });
@@ -115,11 +114,7 @@ fn first_with_children<'a>(kubectl: &Kubectl, family: &[&'a Value]) -> Result<Op
     };
     let name = |workload: &&'a Value| text(&workload["metadata"]["name"]);
     let label = kind.name_label();
-    let selector = if family.len() > MOST_SELECTED {
-        format!("--selector={label}")
-    } else {
-        format!("--selector={label} in ({})", Vec::from_iter(family.iter().map(name)).join(","))
-    };
+    let selector = selector(kind, &Vec::from_iter(family.iter().map(name)));
     let children = if kind == WorkloadKind::JobSet { "jobs,pods" } else { "statefulsets,pods" };
     let owners = format!("--output=jsonpath={{.items[*].metadata.labels.{}}}", label.replace('.', "\\."));
     let reply = kubectl.beside(first).call(&["get", children, &selector, &owners], &[]);

@@ -34,7 +34,7 @@ impl<'a> Server<'a> {
             return Ok(());
         }
         // The server reports a taken name only when every other check has passed.
-        match self.heard(self.kubectl.call(&["create", DRY_RUN], &replaced)).outcome {
+        match self.show_warnings(self.kubectl.call(&["create", DRY_RUN], &replaced)).outcome {
             Err(KubectlError::Refused(mut lines)) if !lines.is_empty() => {
                 lines.retain(|line| !line.contains("(AlreadyExists)"));
                 if !lines.is_empty() {
@@ -43,7 +43,7 @@ impl<'a> Server<'a> {
             }
             outcome => outcome.map_err(refused)?,
         }
-        self.heard(removal::delete(self.kubectl, &[DRY_RUN], &plan.doomed)).outcome.map_err(refused)
+        self.show_warnings(removal::delete(self.kubectl, &[DRY_RUN], &plan.doomed)).outcome.map_err(refused)
     }
 
     /// Applies the objects once, and prints what was done even if that is not all.
@@ -75,11 +75,11 @@ impl<'a> Server<'a> {
     }
 
     fn send(&mut self, dry_run: &str, objects: &[Value]) -> Reply {
-        self.heard(self.kubectl.apply(FIELD_MANAGER, dry_run, objects))
+        self.show_warnings(self.kubectl.apply(FIELD_MANAGER, dry_run, objects))
     }
 
-    /// Shows the warnings that are new.
-    pub fn heard(&mut self, reply: Reply) -> Reply {
+    /// Prints those of its warnings that are new, and passes the reply on.
+    pub fn show_warnings(&mut self, reply: Reply) -> Reply {
         for warning in &reply.warnings {
             if self.warnings_shown.insert(warning.clone()) {
                 say(&format!("warning: the server says: {warning}"));

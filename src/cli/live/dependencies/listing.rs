@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::cli::live::kubectl::{Kubectl, KubectlError, parse_objects};
+use crate::cli::live::kubectl::{GET, Kubectl, KubectlError, parse_objects};
 use crate::cli::live::objects::LiveObjects;
 use crate::k8s::{Kind, labels};
 
@@ -51,8 +51,7 @@ impl Lister {
         let selector = format!("--selector=!{}", labels::jobset::JOB_INDEX);
         loop {
             let resources = String::from_iter(self.kinds.iter().map(|kind| kind.resource() + ",")) + BUILT_IN_USERS;
-            let arguments =
-                ["get", "--ignore-not-found", "--output=json", "--show-managed-fields", &selector, &resources];
+            let arguments = [GET, &["--show-managed-fields", &selector, &resources]].concat();
             let reply = kubectl.call(&arguments, &[]);
             let refusals = match reply.outcome {
                 Ok(()) => Vec::new(),

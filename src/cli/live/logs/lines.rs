@@ -10,9 +10,9 @@ use crate::cli::streams;
 /// How far a log has been printed.
 #[derive(Clone, Copy, Default)]
 pub struct Bookmark {
-    /// That of the latest line.
+    /// The timestamp of the latest line.
     pub time: Option<Timestamp>,
-    /// The lines that had just that time.
+    /// How many lines had exactly that timestamp.
     lines: usize,
 }
 
@@ -22,7 +22,7 @@ pub fn copy(log: impl Read, start: Bookmark, prefix: &str) -> (Bookmark, io::Res
     let (mut line, mut is_repeat) = (Vec::new(), false);
     // A failure to read ends the log, and kubectl's exit status then says why.
     while let Ok(1..) = log.by_ref().take(LOG_LINE_BYTES as u64).read_until(b'\n', &mut line) {
-        // The later parts of a very long line have no time, and share the fate of its first.
+        // The later parts of a very long line have no time, and are skipped only if its first part was.
         let (time, text) = split_time(&line).map_or((None, &line[..]), |(time, text)| (Some(time), text));
         if time.is_some() {
             is_repeat = time < start.time || (time == start.time && to_skip > 0);

@@ -23,7 +23,7 @@ const TICK: Duration = Duration::from_millis(10);
 
 /// One container's log.
 #[derive(Clone)]
-pub struct Source {
+pub struct Log {
     pub pod: String,
     pub uid: String,
     pub container: String,
@@ -32,7 +32,7 @@ pub struct Source {
     pub is_first_failure: bool,
 }
 
-impl Source {
+impl Log {
     /// `None` until the container has run.
     pub fn of(host: Host, container: &str) -> Option<Self> {
         host.has_started(container).then(|| Self {
@@ -57,27 +57,27 @@ struct Progress {
 }
 
 /// A running `kubectl logs`.
-struct Stream {
-    source: Source,
+struct Reader {
+    log: Log,
     child: Child,
     copier: JoinHandle<(Bookmark, io::Result<()>)>,
     complaints: JoinHandle<String>,
 }
 
 /// Dropping it stops every process.
-pub struct Streams {
+pub struct Readers {
     kubectl: Kubectl,
     is_prefixed: bool,
     tail: Option<u32>,
     progress: HashMap<[String; 3], Progress>,
-    running: Vec<Stream>,
+    running: Vec<Reader>,
     /// Whether standard output has no reader any more.
     is_closed: bool,
     /// Why a log could not be read, if that has happened since the last `finish` began.
     refusal: Option<KubectlError>,
 }
 
-impl Streams {
+impl Readers {
     pub fn new(kubectl: Kubectl, is_prefixed: bool, tail: Option<u32>) -> Self {
         let (progress, running) = (HashMap::new(), Vec::new());
         Self { kubectl, is_prefixed, tail, progress, running, is_closed: false, refusal: None }
@@ -88,68 +88,65 @@ impl Streams {
     }
 
     /// Prints what is new in each log, and goes on for `pause`. With `stays_open`, the processes outlive the call.
-    pub fn follow(&mut self, sources: Vec<Source>, stays_open: bool, pause: Duration) -> Result {
+    pub fn follow(&mut self, logs: Vec<Log>, stays_open: bool, pause: Duration) -> Result {
         // The pods that a restart has replaced may take long to stop.
-        let is_wanted =
-            |stream: &Stream| sources.iter().any(|it| it.uid == stream.source.uid && it.pod == stream.source.pod);
+        let is_wanted = |reader: &Reader| logs.iter().any(|it| it.uid == reader.log.uid && it.pod == reader.log.pod);
         if stays_open && self.running.len() == MOST_FOLLOWED {
-            self.stop(|stream| !is_wanted(stream))?;
+            self.stop(|reader| !is_wanted(reader))?;
         }
         let start = Instant::now();
-        self.start_each(sources, stays_open)?;
+        self.start_each(logs, stays_open)?;
         self.wait_while(|_| start.elapsed() < pause)
     }
 
     /// Prints the rest of each log. Returns whether there has been any log at all.
-    pub fn finish(&mut self, sources: Vec<Source>) -> Result<bool> {
+    pub fn finish(&mut self, logs: Vec<Log>) -> Result<bool> {
         let start = Instant::now();
-        self.wait_while(|streams| !streams.running.is_empty() && start.elapsed() < GRACE)?;
+        self.wait_while(|readers| !readers.running.is_empty() && start.elapsed() < GRACE)?;
         self.stop(|_| true)?;
         self.refusal = None;
-        self.start_each(sources, false)?;
-        self.wait_while(|streams| !streams.running.is_empty())?;
+        self.start_each(logs, false)?;
+        self.wait_while(|readers| !readers.running.is_empty())?;
         match self.refusal.take() {
             Some(refusal) => Err(refusal.into()),
             None => Ok(!self.progress.is_empty()),
         }
     }
 
-    fn start_each(&mut self, sources: Vec<Source>, stays_open: bool) -> Result {
-        for source in sources {
-            let id = source.id();
+    fn start_each(&mut self, logs: Vec<Log>, stays_open: bool) -> Result {
+        for log in logs {
+            let id = log.id();
             if !self.is_prefixed {
-                self.introduce(&source);
+                self.introduce(&log);
             }
-            if self.running.iter().any(|it| it.source.id() == id) || self.progress.get(&id).is_some_and(|it| it.is_done)
-            {
+            if self.running.iter().any(|it| it.log.id() == id) || self.progress.get(&id).is_some_and(|it| it.is_done) {
                 continue;
             }
-            self.wait_while(|streams| streams.running.len() >= MOST_FOLLOWED)?;
+            self.wait_while(|readers| readers.running.len() >= MOST_FOLLOWED)?;
             if self.is_stopped() {
                 break;
             }
             let bookmark = self.progress.entry(id).or_default().bookmark;
-            self.running.push(self.start(source, bookmark, stays_open)?);
+            self.running.push(self.start(log, bookmark, stays_open)?);
         }
         Ok(())
     }
 
-    /// Where lines have no prefix, a change of pod must be told.
-    fn introduce(&self, source: &Source) {
-        if self.progress.contains_key(&source.id()) {
+    /// Says whose log comes next, for output whose lines do not name their pod.
+    fn introduce(&self, log: &Log) {
+        if self.progress.contains_key(&log.id()) {
             return;
         }
-        let (container, pod) = (quoted(&source.container), quoted(&source.pod));
-        if source.is_first_failure {
+        let (container, pod) = (quoted(&log.container), quoted(&log.pod));
+        if log.is_first_failure {
             say(&format!("Container {container} of pod {pod} failed first. Its log:"));
         } else if !self.progress.is_empty() {
             say(&format!("Going on with the new pod {pod}."));
         }
     }
 
-    fn start(&self, source: Source, bookmark: Bookmark, stays_open: bool) -> Result<Stream, KubectlError> {
-        let mut command =
-            self.kubectl.command(&["logs", &source.pod, "--container", &source.container, "--timestamps"]);
+    fn start(&self, log: Log, bookmark: Bookmark, stays_open: bool) -> Result<Reader, KubectlError> {
+        let mut command = self.kubectl.command(&["logs", &log.pod, "--container", &log.container, "--timestamps"]);
         if stays_open {
             command.arg("--follow");
         }
@@ -160,19 +157,19 @@ impl Streams {
         }
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
-        let prefix = if self.is_prefixed { format!("[{}] ", source.pod) } else { String::new() };
-        let copier = thread::spawn(move || stdout.map_or((bookmark, Ok(())), |log| copy(log, bookmark, &prefix)));
+        let prefix = if self.is_prefixed { format!("[{}] ", log.pod) } else { String::new() };
+        let copier = thread::spawn(move || stdout.map_or((bookmark, Ok(())), |stdout| copy(stdout, bookmark, &prefix)));
         let complaints = thread::spawn(move || stderr.and_then(|it| io::read_to_string(it).ok()).unwrap_or_default());
-        Ok(Stream { source, child, copier, complaints })
+        Ok(Reader { log, child, copier, complaints })
     }
 
     /// Collects the processes that end meanwhile.
     fn wait_while(&mut self, condition: impl Fn(&Self) -> bool) -> Result {
         while condition(self) && !self.is_stopped() {
-            match self.running.iter().position(|stream| stream.copier.is_finished()) {
+            match self.running.iter().position(|reader| reader.copier.is_finished()) {
                 Some(ended) => {
-                    let stream = self.running.swap_remove(ended);
-                    self.collect(stream)?;
+                    let reader = self.running.swap_remove(ended);
+                    self.collect(reader)?;
                 }
                 None => thread::sleep(TICK),
             }
@@ -180,36 +177,36 @@ impl Streams {
         Ok(())
     }
 
-    fn stop(&mut self, is_doomed: impl Fn(&Stream) -> bool) -> Result {
+    fn stop(&mut self, is_doomed: impl Fn(&Reader) -> bool) -> Result {
         while let Some(doomed) = self.running.iter().position(&is_doomed) {
-            let mut stream = self.running.swap_remove(doomed);
-            stream.child.kill().ok();
-            self.collect(stream)?;
+            let mut reader = self.running.swap_remove(doomed);
+            reader.child.kill().ok();
+            self.collect(reader)?;
         }
         Ok(())
     }
 
-    fn collect(&mut self, mut stream: Stream) -> Result {
-        let (bookmark, written) = stream.copier.join().unwrap_or((Bookmark::default(), Ok(())));
+    fn collect(&mut self, mut reader: Reader) -> Result {
+        let (bookmark, written) = reader.copier.join().unwrap_or((Bookmark::default(), Ok(())));
         if written.is_err() {
             self.is_closed = true;
-            stream.child.kill().ok();
+            reader.child.kill().ok();
         }
-        let status = stream.child.wait().map_err(KubectlError::from)?;
+        let status = reader.child.wait().map_err(KubectlError::from)?;
         streams::written(written)?;
-        let progress = self.progress.entry(stream.source.id()).or_default();
+        let progress = self.progress.entry(reader.log.id()).or_default();
         progress.bookmark = bookmark;
-        progress.is_done = status.success() && stream.source.is_complete;
+        progress.is_done = status.success() && reader.log.is_complete;
         // A process that a signal ended has no code, and no complaint.
         if status.code().is_none_or(|code| code == 0) {
             return Ok(());
         }
-        let error = KubectlError::from_stderr(&stream.complaints.join().unwrap_or_default());
+        let error = KubectlError::from_stderr(&reader.complaints.join().unwrap_or_default());
         if error.is_forbidden() {
             return Err(error.into());
         }
         if !std::mem::replace(&mut progress.has_warned, true) {
-            say(&format!("warning: the log of pod {} broke off: {error}", quoted(&stream.source.pod)));
+            say(&format!("warning: the log of pod {} broke off: {error}", quoted(&reader.log.pod)));
         }
         // A pod that is deleted after its log was printed has lost nothing.
         if bookmark.time.is_none() {
@@ -219,10 +216,10 @@ impl Streams {
     }
 }
 
-impl Drop for Streams {
+impl Drop for Readers {
     fn drop(&mut self) {
-        for stream in &mut self.running {
-            stream.child.kill().and_then(|()| stream.child.wait()).ok();
+        for reader in &mut self.running {
+            reader.child.kill().and_then(|()| reader.child.wait()).ok();
         }
     }
 }
