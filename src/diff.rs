@@ -14,7 +14,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 pub use compare::compare;
-pub use files::FileChange;
+pub use files::ShippedChange;
 pub use normalize::{drop_bookkeeping, label_default_queue, without_defaults};
 
 use crate::k8s::{Kind, Versions, text, view};
@@ -74,7 +74,7 @@ pub struct ObjectDiff {
     /// Empty unless the status is `Changed`.
     pub changes: Vec<FieldChange>,
     /// For a ConfigMap of shipped files, which cannot change in place.
-    pub files: Vec<FileChange>,
+    pub files: Vec<ShippedChange>,
 }
 
 impl ObjectDiff {

@@ -30,6 +30,8 @@ mod serving;
 mod usage;
 mod variables;
 
+pub use on_selector::ROLES;
+
 pub use flags::is_xla_name;
 
 use context::SpecContext;

@@ -76,6 +76,19 @@ pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) ->
     }
 }
 
+/// How many items of a long list are shown.
+pub const FEW: usize = 4;
+
+/// The first few items, and then how many more there are.
+pub fn first_few(items: impl ExactSizeIterator<Item = String>, separator: &str) -> String {
+    let more = items.len().saturating_sub(FEW);
+    let mut shown: Vec<String> = items.take(FEW).collect();
+    if more > 0 {
+        shown.push(format!("{more} more"));
+    }
+    shown.join(separator)
+}
+
 /// Rows of cells, padded into columns.
 pub fn columns<Row: AsRef<[String]>>(rows: &[Row]) -> String {
     let mut widths = vec![0; rows.first().map_or(0, |row| row.as_ref().len())];

@@ -60,33 +60,37 @@ pub fn display_name(path: &Path) -> String {
     if path == Path::new(STDIN) { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
-/// Whether a file is named as YAML or JSON, in either case: Windows tools write `JOB.YAML` too.
 pub fn is_named_as_manifest(path: &Path) -> bool {
-    has_suffix(Path::new(&path.as_os_str().to_ascii_lowercase()), MANIFEST_SUFFIXES)
+    has_suffix(path, MANIFEST_SUFFIXES)
 }
 
+/// A manifest's suffix may be in either case, since Windows tools write `JOB.YAML` too.
 fn has_suffix(path: &Path, suffixes: &[&str]) -> bool {
     let name = path.as_os_str().as_encoded_bytes();
-    suffixes.iter().any(|suffix| name.ends_with(suffix.as_bytes()))
+    let ends_in = |suffix: &&str| {
+        let end = &name[name.len().saturating_sub(suffix.len())..];
+        if *suffix == SPEC_SUFFIX { end == suffix.as_bytes() } else { end.eq_ignore_ascii_case(suffix.as_bytes()) }
+    };
+    suffixes.iter().any(ends_in)
 }
 
-pub struct Found {
+pub struct FoundFile {
     pub path: PathBuf,
     /// The user named the file itself, and not only a folder above it.
     pub is_named: bool,
 }
 
 /// The files named, and those with one of `suffixes` at any depth in the folders named. Each counts once.
-pub fn find(arguments: &[PathBuf], suffixes: &[&str], disk: &Confined) -> Result<Vec<Found>> {
+pub fn find(arguments: &[PathBuf], suffixes: &[&str], disk: &Confined) -> Result<Vec<FoundFile>> {
     let mut found = Vec::new();
     for argument in arguments {
         disk.refuse_link_out(argument)?;
         let is_named = argument == Path::new(STDIN) || !argument.is_dir();
         let paths = if is_named { vec![argument.clone()] } else { walk(argument, suffixes, disk)? };
-        found.extend(paths.into_iter().map(|path| Found { path, is_named }));
+        found.extend(paths.into_iter().map(|path| FoundFile { path, is_named }));
     }
     if found.len() > 1 {
-        let identities = parallel::map(&found, |Found { path, .. }| fs::canonicalize(path).unwrap_or(path.clone()));
+        let identities = parallel::map(&found, |FoundFile { path, .. }| fs::canonicalize(path).unwrap_or(path.clone()));
         let (mut identities, mut seen) = (identities.into_iter(), HashSet::new());
         found.retain(|_| seen.insert(identities.next()));
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::disk::Disk;
-use super::files::{self, Found, MANIFEST_SUFFIXES, SPEC_SUFFIX, STDIN};
+use super::files::{self, FoundFile, MANIFEST_SUFFIXES, SPEC_SUFFIX, STDIN};
 use super::root::{Confined, RootFlag};
 use super::{Failure, Result, streams};
 use crate::base::diagnostic::{Severity, Sink, codes};
@@ -124,7 +124,7 @@ impl Specs {
 impl Options {
     fn crds(&self, disk: &Confined, sink: &mut Sink) -> Result<Option<Crds>> {
         let mut documents = Vec::new();
-        for Found { path, .. } in files::find(&self.crds, MANIFEST_SUFFIXES, disk)? {
+        for FoundFile { path, .. } in files::find(&self.crds, MANIFEST_SUFFIXES, disk)? {
             match files::manifests(&path) {
                 Ok(objects) => documents.push((files::display_name(&path), objects)),
                 Err(failure) => failure.into_diagnostic(codes::BAD_CRD, sink)?,
@@ -150,7 +150,7 @@ impl Options {
     }
 }
 
-fn input(Found { path, is_named }: Found) -> Result<Input> {
+fn input(FoundFile { path, is_named }: FoundFile) -> Result<Input> {
     let root = if path == Path::new(STDIN) {
         Root::Bytes { name: files::display_name(&path), bytes: files::read(&path, limits::FILE_BYTES + 1)? }
     } else {

@@ -11,16 +11,16 @@ use crate::ir::Cluster;
 
 /// The specs of one cluster, in the order of the inputs.
 #[derive(Default)]
-pub struct Group {
+pub struct SpecsOfCluster {
     pub specs: Vec<Outcome>,
     /// The index of each among the outcomes of all clusters.
     pub indexes: Vec<usize>,
 }
 
 /// A spec whose cluster has no name belongs to the one named cluster of the run. Among several, it belongs to none.
-pub fn split(specs: Vec<Outcome>) -> Vec<Group> {
+pub fn split(specs: Vec<Outcome>) -> Vec<SpecsOfCluster> {
     let has_several = disagreement(specs.iter().enumerate(), |cluster| &cluster.name).is_some();
-    let mut groups = IndexMap::<Option<String>, Group>::new();
+    let mut groups = IndexMap::<Option<String>, SpecsOfCluster>::new();
     for (index, spec) in specs.into_iter().enumerate() {
         let name = if has_several { spec.cluster.name.as_ref().map(|name| name.value.clone()) } else { None };
         let group = groups.entry(name).or_default();
@@ -31,7 +31,7 @@ pub fn split(specs: Vec<Outcome>) -> Vec<Group> {
 }
 
 /// The error for an output that would hold more than one cluster, and the two outcomes that show it.
-pub fn check_only_one(groups: &[Group]) -> Option<(Diagnostic, [usize; 2])> {
+pub fn check_only_one(groups: &[SpecsOfCluster]) -> Option<(Diagnostic, [usize; 2])> {
     let specs = || groups.iter().flat_map(|group| group.indexes.iter().copied().zip(&group.specs));
     let by_name = disagreement(specs(), |cluster| &cluster.name).map(|pair| ("clusters", pair));
     let by_context = || disagreement(specs(), |cluster| &cluster.context).map(|pair| ("contexts", pair));

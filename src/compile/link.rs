@@ -8,7 +8,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::analysis::Analysis;
-use super::by_cluster::{self, Group};
+use super::by_cluster::{self, SpecsOfCluster};
 use super::findings::Findings;
 use super::foreign_queues::ForeignQueues;
 use super::outcome::{BuiltWorkload, Outcome};
@@ -101,7 +101,7 @@ impl Compilation {
     }
 }
 
-pub fn link(groups: Vec<Group>, request: &Request, files: Files<'_>) -> Compilation {
+pub fn link(groups: Vec<SpecsOfCluster>, request: &Request, files: Files<'_>) -> Compilation {
     let mut findings = Findings::default();
     let mut shared = Vec::new();
     if request.purpose == Purpose::Build

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde_json::Value;
 
-use super::{Diff, Effect, FieldChange, FieldPath, FileChange, ObjectChange, ObjectDiff, ObjectId, PathSegment};
+use super::{Diff, Effect, FieldChange, FieldPath, ObjectChange, ObjectDiff, ObjectId, PathSegment, ShippedChange};
 use crate::base::wording::{byte_size, printable};
 use crate::k8s::{Kind, view};
 
@@ -57,7 +57,7 @@ impl Display for ObjectDiff {
     }
 }
 
-fn write_file(f: &mut Formatter<'_>, file: &FileChange) -> fmt::Result {
+fn write_file(f: &mut Formatter<'_>, file: &ShippedChange) -> fmt::Result {
     let what = match file.bytes.map(|bytes| bytes.map(|bytes| byte_size(bytes as u64))) {
         [None, Some(size)] => format!("added, {size}"),
         [Some(old), Some(new)] => format!("changed, {old} to {new}"),

@@ -15,7 +15,7 @@ const MOST_LINES: usize = 20_000;
 const CONTEXT_LINES: usize = 2;
 
 #[derive(Clone, Debug)]
-pub struct FileChange {
+pub struct ShippedChange {
     /// From the mount.
     pub path: String,
     /// Its size before and after, or `None` where there is no such file.
@@ -44,12 +44,12 @@ pub fn paths<'a>(objects: impl Iterator<Item = &'a Value>) -> HashMap<&'a str, &
     references.flat_map(|it| items(&it["items"])).map(|item| (text(&item["key"]), text(&item["path"]))).collect()
 }
 
-pub fn changes(old: &Value, new: &Value, paths: &HashMap<&str, &str>) -> Vec<FileChange> {
+pub fn changes(old: &Value, new: &Value, paths: &HashMap<&str, &str>) -> Vec<ShippedChange> {
     let (old, new) = (contents(old), contents(new));
     let keys: BTreeSet<&str> = old.keys().chain(new.keys()).copied().collect();
     let changed = keys.into_iter().filter(|key| old.get(key) != new.get(key)).map(|key| {
         let sides = [old.get(key), new.get(key)];
-        FileChange {
+        ShippedChange {
             path: paths.get(key).copied().unwrap_or(key).to_owned(),
             bytes: sides.map(|bytes| bytes.map(Vec::len)),
             hunks: hunks(sides.map(|bytes| bytes.map_or(&[][..], Vec::as_slice))).unwrap_or_default(),

@@ -73,7 +73,7 @@ pub fn full_name(document: &Table) -> Option<Node> {
 }
 
 /// What a dotted name leads to.
-enum Found<'a> {
+enum Lookup<'a> {
     Value(&'a Node),
     Broken,
     /// `step` is the first that leads nowhere, from `table`.
@@ -175,9 +175,9 @@ impl Evaluator<'_> {
         }
         // A plain look-up needs no engine.
         match self.find(expression) {
-            Found::Value(node) => return Ok(node.value.clone()),
-            Found::Broken => return Err(ExpressionError::AlreadyReported),
-            Found::Nothing { .. } => {}
+            Lookup::Value(node) => return Ok(node.value.clone()),
+            Lookup::Broken => return Err(ExpressionError::AlreadyReported),
+            Lookup::Nothing { .. } => {}
         }
         self.spend(limits::EXPRESSION_WEIGHT)?;
         let mut budget = self.budget;
@@ -187,15 +187,15 @@ impl Evaluator<'_> {
         result
     }
 
-    fn find<'a>(&'a self, path: &'a str) -> Found<'a> {
+    fn find<'a>(&'a self, path: &'a str) -> Lookup<'a> {
         let mut table = Some(&self.scope);
-        let mut found = Found::Nothing { step: path, table: None };
+        let mut found = Lookup::Nothing { step: path, table: None };
         for step in path.split('.') {
             let node = if step.contains('-') { None } else { table.and_then(|table| table.get(step)) };
             match node {
-                Some(node) if node.is_broken() => return Found::Broken,
-                Some(node) => (found, table) = (Found::Value(node), node.table()),
-                None => return Found::Nothing { step, table },
+                Some(node) if node.is_broken() => return Lookup::Broken,
+                Some(node) => (found, table) = (Lookup::Value(node), node.table()),
+                None => return Lookup::Nothing { step, table },
             }
         }
         found
@@ -204,9 +204,9 @@ impl Evaluator<'_> {
     /// What is wrong with a dotted name, if anything is.
     fn fault(&self, path: &str) -> Option<ExpressionError> {
         match self.find(path) {
-            Found::Value(_) => None,
-            Found::Broken => Some(ExpressionError::AlreadyReported),
-            Found::Nothing { step, table } => {
+            Lookup::Value(_) => None,
+            Lookup::Broken => Some(ExpressionError::AlreadyReported),
+            Lookup::Nothing { step, table } => {
                 Some(ExpressionError::Undefined(Some(step.to_owned()), self.undefined_name(path, step, table)))
             }
         }

@@ -9,7 +9,7 @@ use super::runs::{self, as_toml};
 use super::size;
 use super::workspace::View;
 use crate::base::diagnostic::codes;
-use crate::base::wording::counted;
+use crate::base::wording::{FEW, counted};
 use crate::compile::Analysis;
 use crate::document::{self, Found, Link, LinkKind, Node};
 use crate::fix::{Slot, SlotKind};
@@ -121,10 +121,10 @@ fn sizes(analysis: &Analysis, group: &Group) -> Vec<String> {
     if counts.len() == 1 {
         return counts.keys().map(|size| format!("{name}{size}")).collect();
     }
-    let shown = counts.iter().take(runs::SHOWN);
+    let shown = counts.iter().take(FEW);
     let mut lines = Vec::from_iter(shown.map(|(size, count)| format!("{name}{size}, in {}", counted(count, "run"))));
-    if counts.len() > runs::SHOWN {
-        lines.push(format!("{name}{}", counted(counts.len() - runs::SHOWN, "other size")));
+    if counts.len() > FEW {
+        lines.push(format!("{name}{}", counted(counts.len() - FEW, "other size")));
     }
     lines
 }

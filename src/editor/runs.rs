@@ -3,11 +3,9 @@
 use indexmap::IndexSet;
 
 use super::markdown::code;
+use crate::base::wording::first_few;
 use crate::compile::Analysis;
 use crate::document::{Node, Value};
-
-/// How many of a sweep's values are shown.
-pub const SHOWN: usize = 4;
 
 /// The distinct results of looking something up in each run. A spec without a sweep gives one at most.
 pub fn distinct(analysis: &Analysis, look_up: impl Fn(&Node) -> Option<String>) -> IndexSet<String> {
@@ -16,14 +14,12 @@ pub fn distinct(analysis: &Analysis, look_up: impl Fn(&Node) -> Option<String>) 
 
 /// Markdown such as `` `1` ``, or `` `1`, `2`, depending on the run ``. `None` if there are no values.
 pub fn in_words(values: &IndexSet<String>) -> Option<String> {
-    let mut shown: Vec<String> = values.iter().take(SHOWN).map(|value| code(value)).collect();
-    if values.len() <= 1 {
-        return shown.pop();
+    let shown = first_few(values.iter().map(|value| code(value)), ", ");
+    match values.len() {
+        0 => None,
+        1 => Some(shown),
+        _ => Some(format!("{shown}, depending on the run")),
     }
-    if values.len() > SHOWN {
-        shown.push(format!("{} more", values.len() - SHOWN));
-    }
-    Some(format!("{}, depending on the run", shown.join(", ")))
 }
 
 /// `None` if any part of it could not be read. A float keeps its spelling, since that is what reaches the program.

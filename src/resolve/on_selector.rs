@@ -10,7 +10,7 @@ use crate::ir::choices::Target;
 use crate::ir::{Hosts, Pod, PodRole};
 use crate::spec::{Declared, MergedGroup, PatchKeys, PodKeys, Words};
 
-const ROLES: [&str; 4] = ["all", "head", "leader", "worker"];
+pub const ROLES: [&str; 4] = ["all", "head", "leader", "worker"];
 
 /// A kind of pod: its role, its group, and the keys that apply to it.
 pub struct Seat<'a> {

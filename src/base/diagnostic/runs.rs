@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::base::wording::{counted, quoted};
+use crate::base::wording::{FEW, counted, first_few, quoted};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Runs {
@@ -16,24 +16,15 @@ pub struct Runs {
 /// Such as ``in 2 of 6 runs, with `slices` = `8`: `a`, `b` ``.
 impl fmt::Display for Runs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let some_of = |items: &[String], separator| first_few(items.iter().map(|item| quoted(item)), separator);
         if self.total > 1 && self.names.len() == self.total {
             return write!(f, "in all {} runs", self.total);
         }
         write!(f, "in {} of {}", self.names.len(), counted(self.total, "run"))?;
-        for (index, (variable, values)) in self.values.iter().take(SHOWN).enumerate() {
+        for (index, (variable, values)) in self.values.iter().take(FEW).enumerate() {
             let link = if index == 0 { ", with" } else { " and" };
-            write!(f, "{link} {} = {}", quoted(variable), first_few(values, " or "))?;
+            write!(f, "{link} {} = {}", quoted(variable), some_of(values, " or "))?;
         }
-        write!(f, ": {}", first_few(&self.names, ", "))
+        write!(f, ": {}", some_of(&self.names, ", "))
     }
-}
-
-const SHOWN: usize = 4;
-
-fn first_few(items: &[String], separator: &str) -> String {
-    let mut shown: Vec<String> = items.iter().take(SHOWN).map(|item| quoted(item)).collect();
-    if items.len() > SHOWN {
-        shown.push(format!("{} more", items.len() - SHOWN));
-    }
-    shown.join(separator)
 }

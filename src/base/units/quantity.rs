@@ -180,7 +180,11 @@ fn respell(written: &str, number: &str, suffix: &str) -> Option<Help> {
     let decimal = format!("{number}{}", if prefix == 'K' { 'k' } else { prefix });
     let either = || format!("write {} for powers of 1000, or {} for powers of 1024", quoted(&decimal), quoted(&binary));
     match letters.as_str() {
-        "I" | "IB" => Some(Help::from(format!("write {}", quoted(&binary))).guess(written, &binary).certain_if(true)),
+        "I" | "IB" => {
+            // For a CPU, `500mi` is a slip for `500m`.
+            let is_certain = suffix.trim() != "mi";
+            Some(Help::from(format!("write {}", quoted(&binary))).guess(written, &binary).certain_if(is_certain))
+        }
         // Thousandths, with a stray space.
         "" if suffix.trim() == "m" => {
             Some(Help::from(format!("write {}", quoted(&format!("{number}m")))).guess(written, format!("{number}m")))
@@ -276,6 +280,12 @@ mod tests {
         assert!(parse("1G") < parse("1Gi"));
         assert_eq!(Quantity::ZERO.saturating_add(parse("1Gi")).saturating_mul(3).to_string(), "3Gi");
         assert_eq!(parse("7Ei").saturating_mul(u64::MAX).units(), i64::MAX as u64);
+    }
+
+    #[test]
+    fn a_cure_that_could_be_a_millionfold_wrong_is_only_a_guess() {
+        let is_certain = |text: &str| text.parse::<Quantity>().unwrap_err().correction.unwrap().is_certain;
+        assert!(is_certain("4gi") && is_certain("500mib") && !is_certain("500mi"));
     }
 
     #[test]

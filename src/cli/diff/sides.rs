@@ -165,10 +165,22 @@ impl Operand {
             Self::Specs(path) => Ok(Side::of(&Specs { paths: vec![path], options }.build()?)),
             Self::Manifests(paths) => {
                 let files = paths.iter().map(|path| manifest(path)).collect::<Result<Vec<_>>>()?;
-                Ok(Side { objects: files.into_iter().flatten().collect(), ..Side::default() })
+                Ok(Side { objects: without_repeats(files.into_iter().flatten()), ..Side::default() })
             }
         }
     }
+}
+
+/// Of two objects with one name, kubectl leaves the later one in the cluster.
+fn without_repeats(objects: impl Iterator<Item = Value>) -> Vec<Value> {
+    let mut by_id = IndexMap::new();
+    for object in objects {
+        if let Some(earlier) = by_id.insert(ObjectId::of(&object), object) {
+            let id = ObjectId::of(&earlier);
+            streams::eprint(&format!("note: the manifests hold {id} more than once; the last one is compared\n"));
+        }
+    }
+    by_id.into_values().collect()
 }
 
 fn manifest(path: &Path) -> Result<Vec<Value>> {

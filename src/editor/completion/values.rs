@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::offer::{CompletionKind, Offer, entries};
 use super::paths;
 use crate::base::diagnostic::{Severity, codes};
+use crate::base::wording::first_few;
 use crate::document::{self, Accepted, Node};
 use crate::editor::workspace::View;
 use crate::editor::{runs, size};
@@ -12,6 +13,7 @@ use crate::fix::Slot;
 use crate::hardware::{self, Row};
 use crate::ir::{Cluster, with_default_priorities};
 use crate::k8s::Kind;
+use crate::resolve::ROLES;
 use crate::spec::{Spec, split_role};
 use crate::verify;
 
@@ -69,11 +71,7 @@ fn values_of(view: View<'_>, path: &[&str]) -> String {
         let node = document.at(path).filter(|node| !node.is_broken())?;
         Some(node.value.scalar_text().unwrap_or_else(|| node.value.kind().to_owned()))
     });
-    let mut shown: Vec<&str> = values.iter().take(runs::SHOWN).map(String::as_str).collect();
-    if values.len() > runs::SHOWN {
-        shown.push("...");
-    }
-    shown.join(", ")
+    first_few(values.into_iter(), ", ")
 }
 
 fn choices(view: View<'_>, slot: &Slot, path: &[&str]) -> Vec<Offer> {
@@ -82,6 +80,7 @@ fn choices(view: View<'_>, slot: &Slot, path: &[&str]) -> Vec<Offer> {
     let no_cluster = Cluster::default();
     let cluster = view.analysis().map_or(&no_cluster, |analysis| &analysis.cluster);
     let table = &path[..path.len() - 1];
+    let pods = || names(&["groups"]).into_iter().chain(ROLES.map(Offer::text));
     match (table, key.name()) {
         (_, "accelerator") => accelerators(),
         (_, "topology") => topologies(view, table),
@@ -97,11 +96,12 @@ fn choices(view: View<'_>, slot: &Slot, path: &[&str]) -> Vec<Offer> {
             let warnings = codes::with_rules().filter(|page| page.severity == Severity::Warning);
             warnings.map(|page| Offer::text(page.name).detail(page.summary()).docs(page.explanation())).collect()
         }
-        ([], "done_when") | ([.., "sidecars" | "init", _], "on") => names(&["groups"]),
+        ([], "done_when") => names(&["groups"]),
+        ([.., "sidecars" | "init", _], "on") => pods().collect(),
         ([.., "mounts", _], "on") => {
             let role = split_role(path).0;
             let containers = ["sidecars", "init"].map(|kind| [[role, &[kind]].concat(), vec![kind]]);
-            containers.concat().iter().flat_map(|path| names(path)).chain(names(&["groups"])).collect()
+            containers.concat().iter().flat_map(|path| names(path)).chain(pods()).collect()
         }
         (["cluster", ..], "cohort" | "parent") => {
             let joined = cluster.queues.iter().filter_map(|queue| queue.cohort.as_ref());

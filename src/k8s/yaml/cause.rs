@@ -17,7 +17,7 @@ pub fn explain(raw: &str, position: Option<(usize, usize)>, text: &str) -> ReadE
                 .to_owned(),
         };
     }
-    let pasted = position.and_then(|(line, _)| pasted_character(text, line));
+    let pasted = position.and_then(|(line, _)| fence(text, line).or_else(|| pasted_character(text, line)));
     pasted.unwrap_or_else(|| ReadError { position, message: reword(raw).to_owned() })
 }
 
@@ -39,6 +39,12 @@ fn first_alias(text: &str) -> Option<(usize, usize)> {
         }
     }
     None
+}
+
+fn fence(text: &str, failed_line: usize) -> Option<ReadError> {
+    let is_fence = text.lines().nth(failed_line.checked_sub(1)?)?.trim_start().starts_with("```");
+    let message = "a Markdown fence is not YAML; delete this line".to_owned();
+    is_fence.then_some(ReadError { position: Some((failed_line, 1)), message })
 }
 
 /// Web pages and word processors put look-alikes where YAML wants a space or a quote. The parser takes them for

@@ -222,6 +222,8 @@ fn refusals_give_the_line_and_the_cause() {
         ("a:\n  b:\u{a0}1\n  c: 2", 2, "non-breaking space"),
         ("a:\n\u{a0}\u{a0}b: 1", 2, "non-breaking space"),
         ("a: 1\nb: “c: d”", 2, "curly quote"),
+        ("```yaml\na: 1\n```\n", 1, "Markdown fence"),
+        ("a: 1\n```\n", 2, "Markdown fence"),
         (&"- ".repeat(600_000), 1, "keys and list items"),
         (&wide, 1, "aliases expanded"),
         (&deep, 2, "nested more than"),

@@ -198,5 +198,16 @@ fn a_manifest_may_have_its_extension_in_capitals() {
     let jobset = build(BASE, &[]).remove(0).to_string();
     for name in ["OLD.YAML", "old.Yml", "old.JSON"] {
         assert_eq!(diff((name, &jobset), ("new.pwc.toml", BASE)), "No changes.\n");
+        let scratch = Scratch::with(&[(&format!("old/{name}"), &jobset), ("old/b.yaml", ""), ("a.pwc.toml", BASE)]);
+        assert_eq!(scratch.pwc(&["diff", "old", "a.pwc.toml"]).ok(), "No changes.\n");
     }
+}
+
+#[test]
+fn of_an_object_that_is_listed_twice_the_last_counts() {
+    let [first, last] = [BASE.replace("a:1", "a:0"), BASE.to_owned()].map(|spec| build(&spec, &[]).remove(0));
+    let scratch = Scratch::with(&[("old.yaml", &format!("{first}\n---\n{last}")), ("a.pwc.toml", BASE)]);
+    let outcome = scratch.pwc(&["diff", "old.yaml", "a.pwc.toml"]);
+    assert_eq!(outcome.ok(), "No changes.\n");
+    assert!(outcome.stderr.contains("JobSet a more than once"), "{outcome:?}");
 }
