@@ -1,9 +1,10 @@
 //! The files of a run. Each is read once, and each base is parsed once, however many specs use it.
 
 use std::borrow::Borrow;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::layer::Layer;
 use super::parse;

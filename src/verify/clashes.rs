@@ -1,7 +1,8 @@
 //! Names that two workloads of one run both need, their controllers' children included.
 
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use crate::base::diagnostic::{Diagnostic, codes};
 use crate::base::source::Span;
@@ -78,7 +79,7 @@ pub fn clashes<'a>(workloads: impl Iterator<Item = &'a [TakenName]>) -> Vec<(Dia
     // Each name, with the index of the workload that takes it.
     let all: Vec<(usize, &TakenName)> =
         workloads.enumerate().flat_map(|(workload, names)| names.iter().map(move |name| (workload, name))).collect();
-    let mut holders = HashMap::new();
+    let mut holders = HashMap::with_capacity(all.len());
     let mut pairs = Vec::new();
     for &(workload, taken) in &all {
         match holders.entry((taken.kind, &taken.namespace, &*taken.name, taken.series.is_some())) {

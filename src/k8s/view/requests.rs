@@ -10,6 +10,9 @@ use crate::base::units::Quantity;
 use crate::hardware::{GPU_RESOURCE, Hardware, Slice, TPU_ACCELERATOR_LABEL, TPU_RESOURCE, TpuFamily};
 use crate::k8s::labels::gke;
 
+/// Amounts, by the name of the resource.
+type Requests<'a> = IndexMap<&'a str, Quantity, foldhash::fast::RandomState>;
+
 /// The limits and then the requests that a container, or a pod for all its containers, states.
 pub fn amounts(owner: Cursor<'_>) -> impl Iterator<Item = Cursor<'_>> {
     let resources = owner.get("resources");
@@ -25,8 +28,8 @@ pub fn request(owner: Cursor, resource: &str) -> Option<At<Quantity>> {
 }
 
 /// The [`request`] for each resource that a container or a pod names.
-pub fn requests(owner: Cursor<'_>) -> IndexMap<&str, Quantity> {
-    let mut requests = IndexMap::new();
+pub fn requests(owner: Cursor<'_>) -> Requests<'_> {
+    let mut requests = Requests::default();
     for amount in ["requests", "limits"].into_iter().flat_map(|side| owner.at(&["resources", side]).entries()) {
         if let Some(quantity) = amount.quantity() {
             requests.entry(amount.name).or_insert(quantity);
@@ -36,9 +39,9 @@ pub fn requests(owner: Cursor<'_>) -> IndexMap<&str, Quantity> {
 }
 
 /// The most that a pod's containers ask for at any one time.
-pub fn peak_requests<'a>(pods: &PodSet<'a>) -> IndexMap<&'a str, Quantity> {
-    let mut running = IndexMap::<&str, Quantity>::new();
-    let mut peaks = IndexMap::<&str, Quantity>::new();
+pub fn peak_requests<'a>(pods: &PodSet<'a>) -> Requests<'a> {
+    let mut running = Requests::default();
+    let mut peaks = Requests::default();
     for container in pods.containers() {
         for (resource, amount) in requests(container) {
             let (running, peak) = (running.entry(resource).or_default(), peaks.entry(resource).or_default());
@@ -53,7 +56,7 @@ pub fn peak_requests<'a>(pods: &PodSet<'a>) -> IndexMap<&'a str, Quantity> {
 }
 
 /// What the scheduler counts for one pod, without zeros. The pod's own requests replace its containers'.
-pub fn pod_requests<'a>(pods: &PodSet<'a>) -> IndexMap<&'a str, Quantity> {
+pub fn pod_requests<'a>(pods: &PodSet<'a>) -> Requests<'a> {
     let mut totals = peak_requests(pods);
     totals.extend(requests(pods.spec()));
     totals.retain(|_, amount| !amount.is_zero());
