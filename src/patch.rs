@@ -118,15 +118,15 @@ fn patch_added_containers(root: &mut Value, origins: &mut Origins, common: &[Pen
 
 /// The value at `path`, and that path with each list item under the name that origins know it by.
 fn descend<'a>(mut value: &'a mut Value, path: &[String]) -> Result<(&'a mut Value, Vec<String>), Miss> {
-    let mut steps: Vec<String> = Vec::new();
+    let mut steps = Vec::<String>::with_capacity(path.len());
     for step in path {
         let field = steps.last().map_or("", String::as_str);
         let (index, name) = find(value, field, step)?;
         let child = match value {
             Value::Array(items) => items.get_mut(index),
-            other => other.get_mut(step),
+            other => other.as_object_mut().and_then(|fields| fields.values_mut().nth(index)),
         };
-        value = child.ok_or(Miss { step: step.clone(), present: Vec::new() })?;
+        value = child.ok_or_else(|| Miss { step: step.clone(), present: Vec::new() })?;
         steps.push(name);
     }
     Ok((value, steps))

@@ -1,16 +1,16 @@
 //! Items of a list that must differ in some field.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
 use super::report::Blame;
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::wording::quoted;
+use crate::k8s;
 use crate::k8s::view::Cursor;
 
 /// Reports each item whose `field` repeats that of an earlier one. `what` reads "container name".
 pub fn check_unique<'a>(items: impl Iterator<Item = Cursor<'a>>, field: &'a str, what: &str, sink: &mut Sink) {
-    let key = |item: Cursor<'a>| item.value[field].as_str().filter(|text| !text.is_empty());
+    let key = |item: Cursor<'a>| k8s::field(item.value, field).as_str().filter(|text| !text.is_empty());
     for (first, again) in repeats(items, key) {
         let text = quoted(again.get(field).text());
         report_repeat(first, again, field, format!("the {what} {text} is used twice"), sink);
@@ -22,7 +22,7 @@ pub fn repeats<'a, K: Eq + Hash>(
     items: impl Iterator<Item = Cursor<'a>>,
     key: impl Fn(Cursor<'a>) -> Option<K>,
 ) -> Vec<(Cursor<'a>, Cursor<'a>)> {
-    let mut seen = HashMap::new();
+    let mut seen = foldhash::HashMap::default();
     let mut pairs = Vec::new();
     for item in items {
         if let Some(first) = key(item).and_then(|key| seen.insert(key, item)) {

@@ -108,10 +108,10 @@ fn fill_in(name: &str) -> String {
 
 /// The name of each `$NAME` and `${NAME}`, and how it is written.
 fn variables(text: &str) -> impl Iterator<Item = (&str, String)> {
-    text.split('$').skip(1).map(|after| {
+    text.split('$').skip(1).filter_map(|after| {
         let start = after.strip_prefix('{').unwrap_or(after);
-        let name = leading_name(start);
-        (name, if start == after { format!("${name}") } else { format!("${{{name}}}") })
+        let name = Some(leading_name(start)).filter(|name| !name.is_empty())?;
+        Some((name, if start == after { format!("${name}") } else { format!("${{{name}}}") }))
     })
 }
 
