@@ -15,7 +15,9 @@ mod findings;
 mod foreign_queues;
 mod gate;
 mod heads;
+mod job;
 mod link;
+mod merged;
 mod neighbours;
 mod outcome;
 mod premises;
@@ -24,7 +26,6 @@ mod runs;
 mod salvage;
 mod shared_objects;
 mod shared_service;
-mod single;
 #[cfg(test)]
 mod tests;
 mod unused_flags;
@@ -52,12 +53,16 @@ use crate::ir::Cluster;
 use crate::ship::Shipper;
 use cluster_cache::ClusterCache;
 use gate::Gate;
+use job::Job;
+use merged::Merged;
 use outcome::Outcome;
 
 /// The most specs, or runs, that go through the steps together. Only their trees are in memory at one time.
 const BATCH: usize = 64;
 /// The most that their merged trees may weigh, since each may come to have its own copy of its bases.
 const BATCH_WEIGHT: usize = 4 * limits::EXPANDED_BYTES;
+/// The most of them that one thread takes through the phases together; see [`job::run`].
+const CHUNK: usize = 8;
 
 pub fn compile(loader: &dyn Loader, request: &Request) -> Compilation {
     let mut files = Files::new(loader, crate::spec::is_top_level_key);
@@ -129,7 +134,7 @@ struct Pending<'a> {
 struct PendingRun<'a> {
     spec: &'a Pending<'a>,
     position: usize,
-    merged: single::Merged<'a>,
+    merged: Merged<'a>,
     run: Option<Run>,
 }
 
@@ -169,7 +174,7 @@ fn merge<'a>(
     request: &Request,
 ) -> impl Iterator<Item = PendingRun<'a>> {
     let merged = parallel::map(specs.iter().zip(loaded), |(spec, loaded)| {
-        single::merge(spec.input, loaded, flags, spec.gate, request)
+        merged::merge(spec.input, loaded, flags, spec.gate, request)
     });
     specs.iter().zip(merged).flat_map(|(spec, (merged, runs))| {
         let copies = iter::repeat_n(merged, runs.len()).zip(runs).enumerate();
@@ -190,11 +195,15 @@ fn compile_runs<'a>(
         merged.ship(shipper);
     }
     let clusters = clusters.compile(filled.iter().map(|(_, _, merged)| merged.cluster()), sources);
-    parallel::map(filled.into_iter().zip(clusters), |((spec, position, merged), cluster)| {
-        let joined = spec.beside.get(&position).map(|other| cluster.beside(other));
-        let outcome = single::compile(merged, joined.as_ref().unwrap_or(&cluster), request, sources);
-        Outcome { spec: spec.index, position, ..outcome }
-    })
+    let places = Vec::from_iter(filled.iter().map(|(spec, position, _)| (spec.index, *position)));
+    let outcomes = parallel::map_chunks(filled.into_iter().zip(clusters), CHUNK, |chunk| {
+        let jobs = chunk.into_iter().map(|((spec, position, merged), cluster)| {
+            let joined = spec.beside.get(&position).map(|other| Arc::new(cluster.beside(other)));
+            Job::new(merged, joined.unwrap_or(cluster), request, sources)
+        });
+        job::run(jobs.collect())
+    });
+    outcomes.into_iter().zip(places).map(|(outcome, (spec, position))| Outcome { spec, position, ..outcome }).collect()
 }
 
 /// To save memory, a run shares its origins with the one before it, and joins its analysis to that of the first.

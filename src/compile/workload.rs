@@ -13,26 +13,35 @@ use crate::quota::{self, Demand};
 use crate::spec::{Roles, Spec};
 use crate::{lower, patch, resolve, verify};
 
-/// Resolves, lowers, patches and verifies. `None` after an error.
-pub fn build(
+/// `None` after an error, as from the next two phases.
+pub fn resolve(
     spec: &Spec,
     document: &Node,
     cluster: &Cluster,
     request: &Request,
     sink: &mut Sink,
-) -> Option<BuiltWorkload> {
+) -> Option<Workload> {
     let roles = Roles::new(spec, document, sink)?;
     let workload = resolve::resolve(spec, &roles, cluster, request.target_of(spec), sink);
     sink.passed()?;
+    Some(workload)
+}
+
+/// Lowers and patches.
+pub fn lower(workload: Workload, sink: &mut Sink) -> Option<BuiltWorkload> {
     let objects = objects(&workload, sink);
     sink.passed()?;
-    verify::verify(&objects, &workload, sink);
-    verify::check_priorities(&objects, cluster, sink);
+    Some(BuiltWorkload { workload, objects })
+}
+
+pub fn verify(built: BuiltWorkload, cluster: &Cluster, request: &Request, sink: &mut Sink) -> Option<BuiltWorkload> {
+    verify::verify(&built.objects, &built.workload, sink);
+    verify::check_priorities(&built.objects, cluster, sink);
     if request.cluster.is_some() && !cluster.queues.is_empty() {
-        quota::require_own_targets(&objects, sink);
+        quota::require_own_targets(&built.objects, sink);
     }
     sink.passed()?;
-    Some(BuiltWorkload { workload, objects })
+    Some(built)
 }
 
 /// Validates the objects that are to be emitted, and keeps what the link step and the caller need.
