@@ -19,7 +19,8 @@ jobs:
     - name: Check that the tag names this version
       if: github.ref_type == 'tag'
       run: grep --line-regexp --fixed-strings "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
-    - run: packaging/build
+    - run: rustup component add llvm-tools
+    - run: packaging/build tuned
     - run: packaging/check
     - uses: actions/upload-artifact@v4
       with:
