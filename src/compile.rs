@@ -61,7 +61,7 @@ use outcome::Outcome;
 const BATCH: usize = 64;
 /// The most that their merged trees may weigh, since each may come to have its own copy of its bases.
 const BATCH_WEIGHT: usize = 4 * limits::EXPANDED_BYTES;
-/// The most of them that one thread takes through the phases together; see [`job::run`].
+/// The most specs, or runs, that one thread takes through the phases together; see [`job::run`].
 const CHUNK: usize = 8;
 
 pub fn compile(loader: &dyn Loader, request: &Request) -> Compilation {

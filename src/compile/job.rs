@@ -18,7 +18,7 @@ use crate::ship::Shipments;
 use crate::spec::{self, Spec, Unknown};
 use crate::{quota, resolve};
 
-/// The weight, with a copy for each group, above which a spec is large.
+/// A spec is large if its weight, times its number of groups, is more than this.
 const LARGE_WEIGHT: usize = 256 << 10;
 
 /// A spec, or one run of its sweep, with its compiled `[cluster]`.
@@ -39,7 +39,7 @@ pub struct Job<'a> {
 }
 
 /// Takes all the jobs through one phase before any starts the next, since the code of one phase fits in a core's cache
-/// and that of all of them does not. Large specs go one by one, so that the objects of only one are in memory.
+/// and that of all of them does not. If any spec is large, they go one by one, to save memory.
 pub fn run(mut jobs: Vec<Job<'_>>) -> Vec<Outcome> {
     let specs = Vec::from_iter(jobs.iter_mut().map(Job::read));
     let is_large = |spec: &Spec| spec.weight.saturating_mul(spec.groups.len().max(1)) > LARGE_WEIGHT;

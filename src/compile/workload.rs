@@ -13,7 +13,7 @@ use crate::quota::{self, Demand};
 use crate::spec::{Roles, Spec};
 use crate::{lower, patch, resolve, verify};
 
-/// `None` after an error, as from the next two phases.
+/// Resolves the spec. Like `lower` and `verify`, it gives `None` after an error.
 pub fn resolve(
     spec: &Spec,
     document: &Node,
