@@ -124,7 +124,7 @@ fn descend<'a>(mut value: &'a mut Value, path: &[String]) -> Result<(&'a mut Val
         let (index, name) = find(value, field, step)?;
         let child = match value {
             Value::Array(items) => items.get_mut(index),
-            other => other.as_object_mut().and_then(|fields| fields.values_mut().nth(index)),
+            other => other.get_mut(step),
         };
         value = child.ok_or_else(|| Miss { step: step.clone(), present: Vec::new() })?;
         steps.push(name);

@@ -38,11 +38,7 @@ impl Origins {
     }
 
     pub fn entry(&mut self, path: &[impl AsRef<str>]) -> &mut Self {
-        path.iter().map(AsRef::as_ref).fold(self, |Self { children, .. }, step| {
-            let known = children.get_index_of(step);
-            let index = known.unwrap_or_else(|| children.insert_full(step.to_owned(), Self::default()).0);
-            &mut children[index]
-        })
+        path.iter().fold(self, |node, step| node.children.entry(step.as_ref().to_owned()).or_default())
     }
 
     pub fn set(&mut self, span: Span) {
