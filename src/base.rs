@@ -4,6 +4,9 @@ pub mod diagnostic;
 pub mod digest;
 pub mod limits;
 pub mod parallel;
+pub mod small_map;
 pub mod source;
 pub mod units;
 pub mod wording;
+
+pub use small_map::SmallMap;

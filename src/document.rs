@@ -25,8 +25,6 @@ mod wrappers;
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-
 pub use accepted::{Accepted, accepted_at};
 pub use deserializer::UnknownKey;
 pub use extends::{Loaded, load};
@@ -42,10 +40,13 @@ pub use search::{Found, covers};
 pub use typed::{Hint, keys_of, read, read_part};
 pub use wrappers::{Both, Either, LongForm, Scalar};
 
+use compact_str::CompactString;
+
+use crate::base::SmallMap;
 use crate::base::limits;
 use crate::base::source::{At, Span};
 
-pub type Table = IndexMap<String, Node, foldhash::fast::RandomState>;
+pub type Table = SmallMap<CompactString, Node>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Node {

@@ -16,8 +16,6 @@ mod well_known;
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-
 pub use cluster::*;
 pub use files::*;
 pub use hosts::*;
@@ -27,6 +25,7 @@ pub use pool::*;
 pub use queue::*;
 pub use well_known::*;
 
+use crate::base::SmallMap;
 use crate::base::source::At;
 use crate::base::units::{Duration, Quantity};
 use crate::ir::choices::{LwsRestart, LwsStart, Milestone, PathwaysMode, PodSecurity, ServiceType, Target};
@@ -36,7 +35,7 @@ use crate::k8s::{Patch, Versions};
 pub use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 /// Labels, annotations or a node selector.
-pub type Entries = IndexMap<String, At<String>>;
+pub type Entries = SmallMap<String, At<String>>;
 
 #[derive(Clone, Debug)]
 pub struct Workload {

@@ -24,7 +24,7 @@ use serde_json::Value;
 
 pub use drafts::{Draft, Patch, PendingPatch, Removal, Trace};
 pub use kind::Kind;
-pub use merge_keys::{item_name, list_key};
+pub use merge_keys::{index_name, item_name, list_key};
 pub use origins::Origins;
 pub use versions::{Release, Versions};
 

@@ -21,7 +21,7 @@ use crate::base::source::At;
 use crate::ir::choices::Target;
 use crate::ir::{Entries, Workload};
 use crate::k8s::labels::kueue::{PRIORITY_CLASS, QUEUE};
-use crate::k8s::{Draft, Trace};
+use crate::k8s::{Draft, Trace, index_name};
 
 /// `name` is the workload's, with its hash if it has one.
 pub fn lower(workload: &Workload, name: &At<String>) -> Vec<Draft> {
@@ -70,17 +70,22 @@ fn traced<T: Clone>(value: Option<&At<T>>, path: &[&str], trace: &mut Trace) -> 
 /// Like [`traced`], for a list whose items go by their index. `None` if it is empty.
 fn traced_list<T: Clone>(items: &[At<T>], path: &[&str], trace: &mut Trace) -> Option<Vec<T>> {
     non_empty(items.iter().enumerate().map(|(index, item)| {
-        trace.origins.entry(path).entry(&[&index.to_string()]).set(item.span);
+        trace.origins.entry(path).entry(&[index_name(index)]).set(item.span);
         item.value.clone()
     }))
 }
 
 /// Like [`traced`], for a table of text. `None` if it is empty.
 fn traced_map(entries: &Entries, path: &[&str], trace: &mut Trace) -> Option<BTreeMap<String, String>> {
-    for (key, value) in entries {
-        trace.mark_named(&[path, &[key]].concat(), value.key, value.span);
+    if entries.is_empty() {
+        return None;
     }
-    (!entries.is_empty()).then(|| entries.iter().map(|(key, value)| (key.clone(), value.value.clone())).collect())
+    let (origins, mut table) = (trace.origins.entry(path), BTreeMap::new());
+    for (key, value) in entries {
+        origins.entry(&[key]).set_named(value.key, value.span);
+        table.insert(key.clone(), value.value.clone());
+    }
+    Some(table)
 }
 
 /// An empty list would be stored as none, and then differ from the manifest for ever.

@@ -4,11 +4,11 @@ mod merge;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::sync::Arc;
 
-use indexmap::IndexMap;
+use compact_str::CompactString;
 use serde_json::{Value, json};
 
+use crate::base::SmallMap;
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::limits;
 use crate::base::source::Span;
@@ -20,7 +20,7 @@ const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
 
 /// For each removal, what to say if it finds nothing in any object, or `None` once it has. The key holds the
 /// text as well as its place, because the entries that one expression gives share a span.
-type Misses = IndexMap<(String, Span), Option<Miss>>;
+type Misses = SmallMap<(String, Span), Option<Miss>>;
 
 struct Miss {
     step: String,
@@ -48,14 +48,14 @@ fn apply_to(draft: Draft, misses: &mut Misses) -> Object {
     let (mut origins, mut edits) = (trace.origins, trace.edits);
     edits.sort_by_key(|edit| std::cmp::Reverse(edit.at.len()));
     let mut orphans = Vec::new();
+    let mut has_lost_items = false;
     for PendingPatch { at, patch } in &edits {
         for removal in &patch.remove {
             let key = (removal.written.value.clone(), removal.written.span);
             match remove(&mut value, &mut origins, at, removal) {
-                Ok(volume) => {
-                    if let Some(volume) = volume {
-                        orphans.push(volume);
-                    }
+                Ok(Removed { is_item, volume }) => {
+                    has_lost_items |= is_item;
+                    orphans.extend(volume);
                     misses.insert(key, None);
                 }
                 Err(miss) => {
@@ -68,7 +68,7 @@ fn apply_to(draft: Draft, misses: &mut Misses) -> Object {
     for path in &orphans {
         unmount(&mut value, path);
     }
-    if edits.iter().any(|edit| !edit.patch.remove.is_empty()) {
+    if has_lost_items {
         drop_empty_lists(&mut value);
     }
     let pods: Vec<_> = (trace.for_added_containers.chunk_by(|one, other| one.at == other.at))
@@ -76,11 +76,11 @@ fn apply_to(draft: Draft, misses: &mut Misses) -> Object {
         .collect();
     for PendingPatch { at, patch } in edits {
         // A part that has been removed takes its own patches with it.
-        if let (Some((fields, written)), Ok((part, _))) =
-            (patch.merge.map(Arc::unwrap_or_clone), descend(&mut value, &at))
+        if let Some((fields, written)) = patch.merge.as_deref()
+            && let Ok((part, _)) = descend(&mut value, &at)
         {
             merge(part, fields, "");
-            origins.entry(&at).absorb(written);
+            origins.entry(&at).absorb(written.clone());
         }
     }
     for (common, lowered) in pods {
@@ -90,7 +90,7 @@ fn apply_to(draft: Draft, misses: &mut Misses) -> Object {
 }
 
 /// The names of the containers of the PodSpec at `path`.
-fn container_names(root: &mut Value, path: &[String]) -> HashSet<String> {
+fn container_names(root: &mut Value, path: &[CompactString]) -> HashSet<String> {
     let Ok((pod, _)) = descend(root, path) else { return HashSet::new() };
     let containers = CONTAINER_LISTS.into_iter().filter_map(|list| pod[list].as_array()).flatten();
     containers.map(|container| text(&container["name"]).to_owned()).collect()
@@ -108,32 +108,32 @@ fn patch_added_containers(root: &mut Value, origins: &mut Origins, common: &[Pen
             }
             let origins = origins.entry(&path).entry(&[list, &name]);
             let own = (std::mem::replace(container, json!({ "name": name })), std::mem::take(origins));
-            for (fields, written) in common.iter().filter_map(|it| it.patch.merge.as_deref().cloned()).chain([own]) {
+            for (fields, written) in common.iter().filter_map(|it| it.patch.merge.as_deref()).chain([&own]) {
                 merge(container, fields, "");
-                origins.absorb(written);
+                origins.absorb(written.clone());
             }
         }
     }
 }
 
 /// The value at `path`, and that path with each list item under the name that origins know it by.
-fn descend<'a>(mut value: &'a mut Value, path: &[String]) -> Result<(&'a mut Value, Vec<String>), Miss> {
-    let mut steps = Vec::<String>::with_capacity(path.len());
+fn descend<'a>(mut value: &'a mut Value, path: &[CompactString]) -> Result<(&'a mut Value, Vec<CompactString>), Miss> {
+    let mut steps = Vec::<CompactString>::with_capacity(path.len());
     for step in path {
-        let field = steps.last().map_or("", String::as_str);
+        let field = steps.last().map_or("", CompactString::as_str);
         let (index, name) = find(value, field, step)?;
         let child = match value {
             Value::Array(items) => items.get_mut(index),
-            other => other.get_mut(step),
+            other => other.as_object_mut().and_then(|fields| fields.values_mut().nth(index)),
         };
-        value = child.ok_or_else(|| Miss { step: step.clone(), present: Vec::new() })?;
+        value = child.ok_or_else(|| Miss { step: step.to_string(), present: Vec::new() })?;
         steps.push(name);
     }
     Ok((value, steps))
 }
 
 /// A list item answers to its key, to its `name` (a mount, a port, a rule) and to its `key` (a toleration).
-fn find(parent: &Value, field: &str, step: &str) -> Result<(usize, String), Miss> {
+fn find(parent: &Value, field: &str, step: &str) -> Result<(usize, CompactString), Miss> {
     let keys = parent.as_object().into_iter().flat_map(|fields| fields.keys().map(Cow::from));
     let item_names = items(parent).iter().enumerate().map(|(index, item)| item_name(field, item, index));
     let names = keys.chain(item_names);
@@ -142,7 +142,7 @@ fn find(parent: &Value, field: &str, step: &str) -> Result<(usize, String), Miss
         names.clone().enumerate().nth(index)
     };
     match names.clone().enumerate().find(|(_, name)| name == step).or_else(by_alias) {
-        Some((index, name)) => Ok((index, name.into_owned())),
+        Some((index, name)) => Ok((index, name.into())),
         None => {
             let present = names.take(limits::SUGGESTIONS).map(Cow::into_owned).collect();
             Err(Miss { step: step.to_owned(), present })
@@ -150,33 +150,36 @@ fn find(parent: &Value, field: &str, step: &str) -> Result<(usize, String), Miss
     }
 }
 
-/// Gives the path of what it removed, if that was a volume of pwc's.
-fn remove(
-    root: &mut Value,
-    origins: &mut Origins,
-    part: &[String],
-    removal: &Removal,
-) -> Result<Option<Vec<String>>, Miss> {
+#[derive(Default)]
+struct Removed {
+    /// Whether it was in a list.
+    is_item: bool,
+    /// Its path, if it was a volume of pwc's.
+    volume: Option<Vec<CompactString>>,
+}
+
+fn remove(root: &mut Value, origins: &mut Origins, part: &[CompactString], removal: &Removal) -> Result<Removed, Miss> {
     let whole = [part, &removal.path].concat();
     let Some((last, parents)) = whole.split_last() else {
-        return Ok(None);
+        return Ok(Removed::default());
     };
     let (parent, mut steps) = descend(root, parents)?;
-    let (index, name) = find(parent, steps.last().map_or("", String::as_str), last)?;
+    let (index, name) = find(parent, steps.last().map_or("", CompactString::as_str), last)?;
+    let is_item = parent.is_array();
     if let Some(items) = parent.as_array_mut() {
         items.remove(index);
     } else if let Some(fields) = parent.as_object_mut() {
-        fields.shift_remove(last);
+        fields.shift_remove(last.as_str());
     }
     steps.push(name);
     // What the cluster then misses is this removal's doing.
     let origin = origins.entry(&steps);
     origin.set(removal.written.span);
-    Ok(origin.is_added.then_some(steps))
+    Ok(Removed { is_item, volume: origin.is_added.then_some(steps) })
 }
 
 /// Takes the volume at `path` out of the containers that pwc mounted it in.
-fn unmount(root: &mut Value, path: &[String]) {
+fn unmount(root: &mut Value, path: &[CompactString]) {
     let [pod @ .., _, volume] = path else { return };
     let Ok((pod, _)) = descend(root, pod) else {
         return;
@@ -184,7 +187,7 @@ fn unmount(root: &mut Value, path: &[String]) {
     for field in CONTAINER_LISTS {
         let containers = pod.get_mut(field).and_then(Value::as_array_mut).into_iter().flatten();
         for mounts in containers.filter_map(|container| container.get_mut("volumeMounts")?.as_array_mut()) {
-            mounts.retain(|mount| mount["name"] != **volume);
+            mounts.retain(|mount| mount["name"] != volume.as_str());
         }
     }
 }

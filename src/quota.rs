@@ -46,15 +46,14 @@ pub use supplies::Supplies;
 pub use terms::{hash_hosts, terms};
 pub use usage::{Fit, PoolUsage, usage};
 
-use indexmap::IndexMap;
-
+use crate::base::SmallMap;
 use crate::base::diagnostic::Sink;
 use route::Route;
 
 /// Checks one workload's demands against a cluster.
 pub fn check(demands: &[Demand], supplies: &Supplies, sink: &mut Sink) {
     let cluster = supplies.cluster();
-    let mut by_queue = IndexMap::<Option<&str>, Vec<&Demand>>::new();
+    let mut by_queue = SmallMap::<Option<&str>, Vec<&Demand>>::new();
     let demands = claims::counted(demands, cluster);
     for demand in demands.iter() {
         let is_queued = route::is_queued(demand, cluster);

@@ -84,10 +84,10 @@ keys! {
         pub debug: DebugKeys,
         /// Sets the variables that make MaxText upload to a Vertex AI TensorBoard. pwc does not create the instance or
         /// the experiment.
-        pub tensorboard: Option<At<TensorboardKeys>>,
+        pub tensorboard: Option<At<Box<TensorboardKeys>>>,
         /// Describes the cluster: its releases, node pools and queues. pwc checks workloads against it, and builds
         /// Kueue's objects from it.
-        pub cluster: Option<At<ClusterKeys>>,
+        pub cluster: Option<At<Box<ClusterKeys>>>,
         #[serde(rename = "..layer")]
         #[schemars(flatten)]
         pub _layer: LayerKeys,
@@ -180,14 +180,18 @@ keys! {
 }
 
 /// Types the document, and reports every key and value that does not fit. `[cluster]` is left to [`read_cluster`].
-pub fn read(document: &mut Node, sources: &SourceMap, sink: &mut Sink) -> Option<Spec> {
+pub fn read(document: &mut Node, sources: &SourceMap, sink: &mut Sink) -> Option<Box<Spec>> {
     misplaced::warn_of_misplaced_keys(document, sources, sink);
     let cluster = document.get_mut("cluster").map(std::mem::take);
-    let spec = document::read(document, &|unknown| hints::cure(unknown, sources), sink);
+    let spec = read_without_cluster(document, sources, sink);
     if let (Some(place), Some(cluster)) = (document.get_mut("cluster"), cluster) {
         *place = cluster;
     }
-    let mut spec: Spec = spec?;
+    spec
+}
+
+fn read_without_cluster(document: &mut Node, sources: &SourceMap, sink: &mut Sink) -> Option<Box<Spec>> {
+    let mut spec: Box<Spec> = document::read(document, &|unknown| hints::cure(unknown, sources), sink)?;
     spec.weight = size::weight(&spec, document);
     size::check(&spec, document, sink);
     joined_lines::warn_of_swallowed_lines(document, sources, sink);
@@ -200,10 +204,10 @@ pub fn read(document: &mut Node, sources: &SourceMap, sink: &mut Sink) -> Option
 /// Types the value of the key `cluster`. Many specs may share it, so it is read apart from the rest.
 pub fn read_cluster(cluster: Node, sources: &SourceMap, sink: &mut Sink) -> Option<At<ClusterKeys>> {
     let span = cluster.span;
-    let mut document = Node::new(Value::from(Table::from_iter([("cluster".to_owned(), cluster)])), span);
+    let mut document = Node::new(Value::from(Table::from_iter([("cluster".into(), cluster)])), span);
     let spec: Spec = document::read(&mut document, &|unknown| hints::cure(unknown, sources), sink)?;
     size::check_cluster(document.get("cluster")?, sink);
-    spec.cluster
+    spec.cluster.map(|At { value, span, key }| At { value: *value, span, key })
 }
 
 /// Whether a spec may have this value or table at its top level.

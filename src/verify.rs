@@ -91,12 +91,17 @@ pub fn verify(objects: &[Object], resolved: &Workload, sink: &mut Sink) {
         claims::check(&pod_sets, objects, resolved, &mut found);
         pathways::check_libtpu(&pod_sets, resolved, &mut found);
         settings::check(&pod_sets, resolved, &mut found);
-        fields::check(root.get("spec"), &mut found);
+        // One walk serves both, but what is wrong in any release is said first.
+        let (kind, mut too_new) = (root.kind(), Sink::default());
+        root.get("spec").walk(&mut |table| {
+            fields::check_table(table, &mut found);
+            versions::check_table(table, kind, &resolved.versions, &mut too_new);
+        });
         placement::check(root, &pod_sets, &mut found);
         flex::check(root, &pod_sets, &mut found);
         queue::check(root, &pod_sets, &resolved.versions, &mut found);
         probes::check_ready_timeout(root, &pod_sets, resolved, &mut found);
-        versions::check(root, &resolved.versions, &mut found);
+        found.extend(too_new.finish());
     }
     if names_are_valid {
         targets::check(objects, &mut found);

@@ -82,14 +82,16 @@ pub struct FoundFile {
 
 /// The files named, and those with one of `suffixes` at any depth in the folders named. Each counts once.
 pub fn find(arguments: &[PathBuf], suffixes: &[&str], disk: &Confined) -> Result<Vec<FoundFile>> {
-    let mut found = Vec::new();
+    let (mut found, mut may_repeat) = (Vec::new(), arguments.len() > 1);
     for argument in arguments {
         disk.refuse_link_out(argument)?;
         let is_named = argument == Path::new(STDIN) || !argument.is_dir();
-        let paths = if is_named { vec![argument.clone()] } else { walk(argument, suffixes, disk)? };
+        let (paths, has_links) =
+            if is_named { (vec![argument.clone()], false) } else { walk(argument, suffixes, disk)? };
+        may_repeat |= has_links;
         found.extend(paths.into_iter().map(|path| FoundFile { path, is_named }));
     }
-    if found.len() > 1 {
+    if may_repeat {
         let identities = parallel::map(&found, |FoundFile { path, .. }| fs::canonicalize(path).unwrap_or(path.clone()));
         let (mut identities, mut seen) = (identities.into_iter(), HashSet::new());
         found.retain(|_| seen.insert(identities.next()));
@@ -97,17 +99,20 @@ pub fn find(arguments: &[PathBuf], suffixes: &[&str], disk: &Confined) -> Result
     Ok(found)
 }
 
-/// Sorted by bytes, so that every machine gives the same order.
-fn walk(folder: &Path, suffixes: &[&str], disk: &Confined) -> Result<Vec<PathBuf>> {
+/// Sorted by bytes, so that every machine gives the same order. Also tells whether it followed any link.
+fn walk(folder: &Path, suffixes: &[&str], disk: &Confined) -> Result<(Vec<PathBuf>, bool)> {
     let is_wanted = |path: &Path| has_suffix(path, suffixes);
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name();
-    let mut paths = Vec::new();
+    let entries = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by(|one, other| one.path().as_os_str().cmp(other.path().as_os_str()));
+    let (mut paths, mut has_links) = (Vec::new(), false);
     for entry in entries.into_iter().filter_entry(|entry| entry.file_name() != ".git") {
         if let Ok(entry) = &entry
             && entry.path_is_symlink()
             && (entry.file_type().is_dir() || is_wanted(entry.path()))
         {
             disk.refuse_link_out(entry.path())?;
+            has_links = true;
         }
         match entry {
             Ok(entry) if !entry.file_type().is_dir() && is_wanted(entry.path()) => {
@@ -140,7 +145,7 @@ fn walk(folder: &Path, suffixes: &[&str], disk: &Confined) -> Result<Vec<PathBuf
         let message = format!("`{}` holds no {patterns} file", folder.display());
         return Err(Failure::usage(message).help("a file with any other name must be named itself"));
     }
-    Ok(paths)
+    Ok((paths, has_links))
 }
 
 /// How GitHub names a file: from the root of its repository, with symbolic links resolved.

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use compact_str::CompactString;
+
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::limits;
 use crate::base::source::{SourceMap, Span};
@@ -64,7 +66,7 @@ impl Gate {
         }
 
         let Some(table) = document.table_mut() else { return };
-        table.insert(KEY.to_owned(), self.cluster.clone());
+        table.insert(KEY.into(), self.cluster.clone());
         // An empty spec must not come to stand for the cluster's own objects.
         if !had_cluster
             && spec::is_only_cluster(document, sources)
@@ -119,7 +121,7 @@ fn find_changes<'a>(
 }
 
 /// `unset` takes `-` for `_` in pwc's own keys.
-fn descend<'a, T>(node: &'a Node, path: &[(String, T)]) -> Option<&'a Node> {
+fn descend<'a, T>(node: &'a Node, path: &[(CompactString, T)]) -> Option<&'a Node> {
     path.iter().try_fold(node, |node, (key, _)| node.get(key).or_else(|| node.get(&key.replace('-', "_"))))
 }
 

@@ -43,16 +43,16 @@ pub struct Job<'a> {
 pub fn run(mut jobs: Vec<Job<'_>>) -> Vec<Outcome> {
     let specs = Vec::from_iter(jobs.iter_mut().map(Job::read));
     let is_large = |spec: &Spec| spec.weight.saturating_mul(spec.groups.len().max(1)) > LARGE_WEIGHT;
-    let together = if specs.iter().flatten().any(is_large) { 1 } else { usize::MAX };
+    let together = if specs.iter().flatten().any(|spec| is_large(spec)) { 1 } else { usize::MAX };
     for (jobs, specs) in jobs.chunks_mut(together).zip(specs.chunks(together)) {
         build(jobs, specs);
     }
-    jobs.into_iter().zip(&specs).map(|(job, spec)| job.finish(spec.as_ref())).collect()
+    jobs.into_iter().zip(&specs).map(|(job, spec)| job.finish(spec.as_deref())).collect()
 }
 
 /// Each phase reports all that it finds, and an error stops that job before the next.
-fn build(jobs: &mut [Job<'_>], specs: &[Option<Spec>]) {
-    let resolved = phase(jobs, specs.iter().map(Option::as_ref), Job::resolve);
+fn build(jobs: &mut [Job<'_>], specs: &[Option<Box<Spec>>]) {
+    let resolved = phase(jobs, specs.iter().map(Option::as_deref), Job::resolve);
     let lowered = phase(jobs, resolved, |job, resolved| workload::lower(resolved, &mut job.sink));
     let verified =
         phase(jobs, lowered, |job, built| workload::verify(built, job.cluster.for_pods(), job.request, &mut job.sink));
@@ -91,7 +91,7 @@ impl<'a> Job<'a> {
         Self { input, cluster, request, sources, layered, shipments, undefined, links, sink, outcome, workload: None }
     }
 
-    fn read(&mut self) -> Option<Spec> {
+    fn read(&mut self) -> Option<Box<Spec>> {
         let (Layered { document, completeness, .. }, sink) = (self.layered.as_mut()?, &mut self.sink);
         let spec = spec::read(document, self.sources, sink);
         sink.extend(self.cluster.found_by_typing.iter().cloned());

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use compact_str::CompactString;
 use indexmap::IndexMap;
 
 use super::cluster::supplies;
@@ -19,7 +20,7 @@ use crate::quota::{self, Demand};
 /// At most one for each queue of a merged `[cluster]`.
 pub fn quota_edits(cluster: Option<&Node>) -> Vec<QuotaEdit> {
     let queues = cluster.and_then(|cluster| cluster.get("queues")?.table()).into_iter().flatten();
-    let edit = |(name, queue): (&String, &Node)| {
+    let edit = |(name, queue): (&CompactString, &Node)| {
         let mut last = None;
         queue.get("quota")?.visit(&mut |_, node| {
             if node.table().is_none() && node.key.source != queue.key.source {
@@ -27,7 +28,7 @@ pub fn quota_edits(cluster: Option<&Node>) -> Vec<QuotaEdit> {
             }
         });
         let earlier = last?.replaced.map_or(queue.key, |replaced| replaced.span);
-        Some(QuotaEdit { queue: At::new(name.clone(), queue.key), span: last?.span, earlier })
+        Some(QuotaEdit { queue: At::new(name.to_string(), queue.key), span: last?.span, earlier })
     };
     queues.filter_map(edit).collect()
 }

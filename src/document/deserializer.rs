@@ -5,14 +5,15 @@
 
 use std::cell::RefCell;
 
+use compact_str::CompactString;
 use serde::de::value::{StrDeserializer, U128Deserializer};
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::mistake::{Misfit, Mistake, Shape, Step};
 use super::{Node, Table, Value};
-use crate::base::limits;
 use crate::base::source::{At, Span};
 use crate::base::units::Unit;
+use crate::base::{limits, small_map};
 
 /// Asks `deserialize_newtype_struct` for any value, with decimal numbers as the text that was typed.
 pub const AS_TYPED: &str = "$as-typed";
@@ -59,7 +60,7 @@ impl<'a> Reader<'a> {
         let room = limits::MISTAKES.saturating_sub(noted.len());
         let unknown = table.iter().filter(|(key, node)| !node.is_malformed && !known.contains(&key.as_str()));
         noted.extend(unknown.take(room).map(|(key, node)| UnknownKey {
-            key: At::new(key.clone(), node.key),
+            key: At::new(key.to_string(), node.key),
             table: self.node.span,
             known: known.to_vec(),
         }));
@@ -164,9 +165,9 @@ struct Entries<'a> {
     /// `None` for a table of free names.
     fields: Option<&'static [&'static str]>,
     groups: std::slice::Iter<'static, &'static str>,
-    entries: indexmap::map::Iter<'a, String, Node>,
+    entries: small_map::Iter<'a, CompactString, Node>,
     /// The entry whose key was handed out last, or `None` after an embedded group's name.
-    pending: Option<(&'a String, &'a Node)>,
+    pending: Option<(&'a str, &'a Node)>,
 }
 
 impl<'a> Entries<'a> {
@@ -176,8 +177,9 @@ impl<'a> Entries<'a> {
         }
         let is_wanted =
             |key: &str| self.fields.is_none_or(|fields| fields.contains(&key) && !key.starts_with(EMBEDDED));
-        self.pending = self.entries.find(|(key, node)| !node.is_broken() && is_wanted(key));
-        self.pending.map(|(key, _)| key.as_str())
+        let mut entries = self.entries.by_ref().map(|(key, node)| (key.as_str(), node));
+        self.pending = entries.find(|(key, node)| !node.is_broken() && is_wanted(key));
+        self.pending.map(|(key, _)| key)
     }
 }
 
@@ -195,9 +197,13 @@ impl<'de> MapAccess<'de> for Entries<'_> {
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Mistake> {
         let reader = self.pending.map_or(self.reader, |(_, node)| self.reader.at(node));
         seed.deserialize(reader).map_err(|mistake| match self.pending {
-            Some((key, _)) => mistake.within(Step::Key(key.clone())),
+            Some((key, _)) => mistake.within(Step::Key(key.to_owned())),
             None => mistake,
         })
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        self.entries.size_hint().1
     }
 }
 
@@ -245,6 +251,10 @@ impl<'de> SeqAccess<'de> for Items<'_> {
         };
         let item = seed.deserialize(self.reader.at(node));
         item.map(Some).map_err(|mistake| mistake.within(Step::Item(index)))
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.items.len())
     }
 }
 

@@ -30,13 +30,13 @@ pub fn read(flag: &mut Table, files: &Table, undeclared: &mut Vec<Undeclared>) {
 fn read_at(node: &mut Node, declared: Option<&Node>, path: &[&str], undeclared: &mut Vec<Undeclared>) {
     match &mut node.value {
         Value::Table(table) => {
-            for (key, inner) in Arc::make_mut(table) {
+            for (key, inner) in Arc::make_mut(table).iter_mut() {
                 let path = [path, &[key]].concat();
                 if let Some(siblings) = declared.and_then(Node::table).filter(|table| !table.contains_key(key)) {
                     undeclared.push(Undeclared {
                         path: path.iter().map(ToString::to_string).collect(),
                         key: inner.key,
-                        siblings: siblings.keys().take(limits::SUGGESTIONS).cloned().collect(),
+                        siblings: siblings.keys().take(limits::SUGGESTIONS).map(ToString::to_string).collect(),
                     });
                 }
                 read_at(inner, declared.and_then(|declared| declared.get(key)), &path, undeclared);

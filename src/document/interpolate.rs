@@ -10,6 +10,8 @@ use std::sync::Arc;
 
 pub use links::{variable_links, variables_read};
 
+use compact_str::CompactString;
+
 use super::jinja::{self, ExpressionError, Notes};
 use super::{Node, Table, Value};
 use crate::base::diagnostic::{Diagnostic, Sink, codes};
@@ -38,7 +40,7 @@ pub fn interpolate(document: &mut Node, sources: &SourceMap, sink: &mut Sink) ->
     let vars = table.get("vars").cloned();
     let vars = vars.unwrap_or_else(|| Node::new(Value::from(Table::default()), Span::default()));
     unfilled::warn_in_vars(&vars, sink);
-    scope.insert("vars".to_owned(), vars);
+    scope.insert("vars".into(), vars);
     let mut evaluator = Evaluator {
         scope,
         engine: OnceCell::new(),
@@ -53,10 +55,10 @@ pub fn interpolate(document: &mut Node, sources: &SourceMap, sink: &mut Sink) ->
         }
     }
     if let Some(name) = full_name(table) {
-        evaluator.scope.insert("name".to_owned(), name);
+        evaluator.scope.insert("name".into(), name);
         evaluator.engine.take();
     }
-    for (key, node) in table {
+    for (key, node) in table.iter_mut() {
         if !["vars", "name", "run_id"].contains(&key.as_str()) {
             evaluator.fill(node);
         }
@@ -103,7 +105,7 @@ impl Evaluator<'_> {
             Value::List(items) => items.iter_mut().for_each(|item| self.fill(item)),
             Value::Table(table) => Arc::make_mut(table).values_mut().for_each(|item| self.fill(item)),
             Value::Text(text) => {
-                if let Some(near_miss) = unfilled::near_miss(text, &self.scope["vars"]) {
+                if let Some(near_miss) = self.scope.get("vars").and_then(|vars| unfilled::near_miss(text, vars)) {
                     self.sink.invalid(codes::UNFILLED_VARIABLE, node.span, near_miss);
                 }
                 if !text.contains(OPEN) {
@@ -213,7 +215,7 @@ impl Evaluator<'_> {
     }
 
     fn undefined_name(&self, path: &str, step: &str, table: Option<&Table>) -> Invalid {
-        let names = || table.into_iter().flat_map(Table::keys).map(String::as_str);
+        let names = || table.into_iter().flat_map(Table::keys).map(CompactString::as_str);
         let message = format!("{} is not defined", quoted(path));
         let hyphenated = names().find(|name| name.split('-').next() == Some(step) && *name != step);
         let help = if let Some(name) = hyphenated {

@@ -1,5 +1,7 @@
 //! Which tables have pwc's keys, and which have names that the user chose.
 
+use compact_str::CompactString;
+
 /// Who chose the keys of a table. Layers merge before anything is typed, so this much of the spec's
 /// shape is repeated here; a test holds it to the schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,10 +61,10 @@ impl Level {
         }
     }
 
-    pub fn fold(self, key: &str) -> String {
+    pub fn fold(self, key: &str) -> CompactString {
         match self {
-            Self::Keys => key.replace('-', "_"),
-            _ => key.to_owned(),
+            Self::Keys if key.contains('-') => key.replace('-', "_").into(),
+            _ => key.into(),
         }
     }
 }

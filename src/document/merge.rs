@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use compact_str::CompactString;
+
 use super::{Level, Node, Table, Value, dotted_key};
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::limits;
@@ -11,14 +13,21 @@ use crate::base::wording::{Extent, Help, quoted, suggest};
 
 /// Tables merge and everything else replaces. A key keeps the place where it first appeared.
 pub fn merge(base: &mut Table, layer: Table, level: Level) {
+    if base.is_empty() {
+        *base = layer;
+        return;
+    }
     for (key, mut node) in layer {
+        let Some(existing) = base.get_mut(&key) else {
+            base.insert(key, node);
+            continue;
+        };
         if level != Level::Variables
-            && let Some(existing) = base.get_mut(&key)
             && let (Value::Table(below), Value::Table(above)) = (&mut existing.value, &mut node.value)
         {
             merge(Arc::make_mut(below), std::mem::take(Arc::make_mut(above)), level.below(&key));
             existing.as_text = None;
-        } else if let (Level::Keys, "unset", Some(existing)) = (level, key.as_str(), base.get_mut(&key)) {
+        } else if level == Level::Keys && key == "unset" {
             // A role's `unset` acts after all layers, so one layer's must not undo another's.
             let mut paths = std::mem::take(existing).into_items();
             let known: HashSet<_> = paths.iter().filter_map(|path| Some(path.text()?.to_owned())).collect();
@@ -28,10 +37,8 @@ pub fn merge(base: &mut Table, layer: Table, level: Level) {
             );
             existing.value = Value::List(paths);
         } else {
-            if let Some(old) = base.get(&key) {
-                node.replaced = Some(At { value: (), span: old.span, key: old.key });
-            }
-            base.insert(key, node);
+            node.replaced = Some(At { value: (), span: existing.span, key: existing.key });
+            *existing = node;
         }
     }
 }
@@ -62,18 +69,18 @@ pub fn unset(base: &mut Table, paths: &Node, sink: &mut Sink) {
     }
 }
 
-fn remove(mut table: &mut Table, path: impl Iterator<Item = String>, item: &Node, sink: &mut Sink) {
+fn remove(mut table: &mut Table, path: impl Iterator<Item = CompactString>, item: &Node, sink: &mut Sink) {
     let mut level = Level::Keys;
     let mut path = path.peekable();
-    let mut help = Help::from("delete this entry: `unset` drops only what is inherited");
+    let mut help = None;
     while let Some(key) = path.next() {
         let key = level.fold(&key);
         level = level.below(&key);
         if !table.contains_key(&key)
-            && let Some(similar) = suggest(&key, table.keys().take(limits::SUGGESTIONS).map(String::as_str))
+            && let Some(similar) = suggest(&key, table.keys().take(limits::SUGGESTIONS).map(CompactString::as_str))
         {
-            help = similar.extent(Extent::Word);
-            help.text = format!("{} in place of {}?", help.text.trim_end_matches('?'), quoted(&key));
+            let text = format!("{} in place of {}?", similar.text.trim_end_matches('?'), quoted(&key));
+            help = Some(Help { text, ..similar.extent(Extent::Word) });
         }
         if path.peek().is_none() && table.shift_remove(&key).is_some() {
             return;
@@ -86,5 +93,5 @@ fn remove(mut table: &mut Table, path: impl Iterator<Item = String>, item: &Node
     let message = format!("there is no {} to unset", quoted(item.text().unwrap_or_default()));
     sink.report(codes::NOTHING_TO_REMOVE, item.span, message)
         .label("matches nothing that is inherited here")
-        .help(help);
+        .help(help.unwrap_or_else(|| "delete this entry: `unset` drops only what is inherited".into()));
 }

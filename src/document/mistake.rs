@@ -79,7 +79,7 @@ impl Mistake {
     /// The node at fault.
     pub fn locate<'a>(&self, root: &'a mut Node) -> Option<&'a mut Node> {
         self.path.iter().rev().try_fold(root, |node, step| match (&mut node.value, step) {
-            (Value::Table(table), Step::Key(key)) => Arc::make_mut(table).get_mut(key),
+            (Value::Table(table), Step::Key(key)) => Arc::make_mut(table).get_mut(key.as_str()),
             (Value::List(items), Step::Item(index)) => items.get_mut(*index),
             _ => None,
         })
@@ -111,7 +111,7 @@ impl Mistake {
             }
             Misfit::Missing { key } if node.get(key).is_some() => return None,
             // The misspelling is reported as an unknown key, with this one as its cure.
-            Misfit::Missing { key } if nearest(key, node.table()?.keys().map(String::as_str)).is_some() => {
+            Misfit::Missing { key } if nearest(key, node.table()?.keys().map(|key| key.as_str())).is_some() => {
                 return None;
             }
             Misfit::Missing { key } => {

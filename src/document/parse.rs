@@ -3,8 +3,10 @@
 mod recover;
 mod statements;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use compact_str::CompactString;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -16,7 +18,9 @@ use crate::base::wording::quoted;
 
 /// Parses a file, folding the hyphens in pwc's own keys. A key whose line is not TOML gets a broken value.
 pub fn file(text: &str, source: SourceId, sink: &mut Sink) -> Option<Node> {
-    if let Some(line) = lines(text).find(|line| line.len() > limits::LINE_BYTES) {
+    if text.len() > limits::LINE_BYTES
+        && let Some(line) = lines(text).find(|line| line.len() > limits::LINE_BYTES)
+    {
         let message = format!("this line is longer than {} KiB", limits::LINE_BYTES >> 10);
         sink.report(codes::LIMIT_EXCEEDED, Span::new(source, line.start..line.start), message)
             .help("break it up, or move the data into the image or a ConfigMap");
@@ -42,10 +46,10 @@ fn tree(root: DeTable<'_>, file: &str, source: SourceId, sink: &mut Sink) -> Opt
 
 /// A file that was converted twice has two byte order marks, or two carriage returns to a line.
 /// The extra ones become spaces, so that offsets stay as they are.
-fn blank_doubled_marks(text: &str) -> String {
-    let text = text.replace("\r\r\n", " \r\n");
+fn blank_doubled_marks(text: &str) -> Cow<'_, str> {
+    let text = if text.contains('\r') { text.replace("\r\r\n", " \r\n").into() } else { Cow::from(text) };
     match text.strip_prefix("\u{feff}\u{feff}") {
-        Some(rest) => format!("\u{feff}   {rest}"),
+        Some(rest) => format!("\u{feff}   {rest}").into(),
         None => text,
     }
 }
@@ -53,7 +57,7 @@ fn blank_doubled_marks(text: &str) -> String {
 /// The value of a string of several lines that was saved with CRLF, as if it had been saved with LF.
 /// It is parsed again, because a `\r` that the user typed as an escape has to stay.
 fn with_plain_newlines(literal: &str) -> Option<String> {
-    if !literal.contains("\r\n") {
+    if !literal.contains('\r') {
         return None;
     }
     Some(DeValue::parse(&literal.replace("\r\n", "\n")).ok()?.get_ref().as_str()?.to_owned())
@@ -78,7 +82,7 @@ pub fn value(text: &str, source: SourceId, offset: usize, level: Level, sink: &m
 }
 
 /// Splits a dotted TOML key into its parts, each with its range in `text`.
-pub fn dotted_key(text: &str) -> Option<Vec<(String, Range<usize>)>> {
+pub fn dotted_key(text: &str) -> Option<Vec<(CompactString, Range<usize>)>> {
     if let Some(parts) = bare_dotted_key(text) {
         return Some(parts);
     }
@@ -89,7 +93,7 @@ pub fn dotted_key(text: &str) -> Option<Vec<(String, Range<usize>)>> {
     let mut table = DeTable::parse(&assignment).ok()?.into_inner();
     let mut parts = Vec::new();
     while let Some((key, value)) = table.into_iter().next() {
-        parts.push((key.get_ref().to_string(), key.span()));
+        parts.push((key.get_ref().as_ref().into(), key.span()));
         let is_ours = value.span().start > text.len();
         match value.into_inner() {
             DeValue::Table(inner) if parts.len() < limits::NESTING => table = inner,
@@ -104,14 +108,14 @@ pub fn dotted_key(text: &str) -> Option<Vec<(String, Range<usize>)>> {
 }
 
 /// Nearly every key is bare words between dots, which needs no parser. `None` for any other.
-fn bare_dotted_key(text: &str) -> Option<Vec<(String, Range<usize>)>> {
+fn bare_dotted_key(text: &str) -> Option<Vec<(CompactString, Range<usize>)>> {
     let (mut parts, mut start) = (Vec::new(), 0);
     for word in text.split('.') {
         let is_bare = word.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
         if word.is_empty() || !is_bare || parts.len() == limits::NESTING {
             return None;
         }
-        parts.push((word.to_owned(), start..start + word.len()));
+        parts.push((word.into(), start..start + word.len()));
         start += word.len() + 1;
     }
     Some(parts)
@@ -143,7 +147,7 @@ impl<'a> Builder<'a> {
     }
 
     fn table(&mut self, entries: DeTable<'_>, level: Level, depth: usize) -> Table {
-        let mut table = Table::with_capacity_and_hasher(entries.len(), Default::default());
+        let mut table = Table::with_capacity(entries.len());
         for (key, value) in entries {
             let name = level.fold(key.get_ref());
             let mut node = if depth == 0 && name == "cluster" {

@@ -32,7 +32,7 @@ pub fn runs(document: &mut Node, pins: &Pins, is_base: bool, sink: &mut Sink) ->
             sink.report(codes::WRONG_TYPE, sweep.span, format!("`sweep` takes a table, not {}", sweep.value.kind()))
                 .help("give each variable a list of values: `sweep.seed = [0, 1]`");
         }
-        set(document, Table::from_iter([("vars".to_owned(), Node { value: Value::Broken, ..sweep })]));
+        set(document, Table::from_iter([("vars".into(), Node { value: Value::Broken, ..sweep })]));
         return Vec::new();
     };
 
@@ -56,14 +56,14 @@ pub fn runs(document: &mut Node, pins: &Pins, is_base: bool, sink: &mut Sink) ->
 pub fn enter(document: &mut Node, run: &Run) {
     set_variables(document, run.variables(), run.id.span);
     if let Some(table) = document.table_mut() {
-        table.entry("run_id".to_owned()).or_insert_with(|| Node::new(Value::Text(run.id.value.clone()), run.id.span));
+        table.entry("run_id".into()).or_insert_with(|| Node::new(Value::Text(run.id.value.clone()), run.id.span));
     }
 }
 
 fn set_variables(document: &mut Node, variables: Table, cause: Span) {
     // A `vars` that is no table stays, to be reported.
     if document.get("vars").is_none_or(|vars| vars.table().is_some()) {
-        set(document, Table::from_iter([("vars".to_owned(), Node::new(Value::from(variables), cause))]));
+        set(document, Table::from_iter([("vars".into(), Node::new(Value::from(variables), cause))]));
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use schemars::{JsonSchema, json_schema};
+use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::deserializer::{AS_TYPED, SPANNED};
@@ -159,12 +160,11 @@ impl<'de> Visitor<'de> for Tree {
         items.collect::<Result<_, _>>().map(Value::List)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Value, A::Error> {
         if self.scalars_only {
             return Err(de::Error::invalid_type(de::Unexpected::Map, &self));
         }
-        let entries = std::iter::from_fn(|| entries.next_entry().transpose());
-        entries.collect::<Result<Table, _>>().map(Value::from)
+        Table::deserialize(MapAccessDeserializer::new(entries)).map(Value::from)
     }
 }
 

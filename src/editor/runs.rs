@@ -1,5 +1,6 @@
 //! A value as the user would write it, and the values that it takes in the runs of a sweep.
 
+use compact_str::CompactString;
 use indexmap::IndexSet;
 
 use super::markdown::code;
@@ -32,7 +33,9 @@ pub fn as_toml(node: &Node) -> Option<String> {
         }
         Value::Table(table) if table.is_empty() => Some("{}".to_owned()),
         Value::Table(table) => {
-            let entry = |(key, node): (&String, _)| Some(format!("{} = {}", toml_edit::Key::new(key), as_toml(node)?));
+            let entry = |(key, node): (&CompactString, _)| {
+                Some(format!("{} = {}", toml_edit::Key::new(key.as_str()), as_toml(node)?))
+            };
             let entries: Vec<String> = table.iter().map(entry).collect::<Option<_>>()?;
             Some(format!("{{ {} }}", entries.join(", ")))
         }

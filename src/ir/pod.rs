@@ -1,9 +1,9 @@
 //! Pods and containers, complete with all that pwc adds.
 
-use indexmap::IndexMap;
 use k8s_openapi::api::core::v1::Toleration;
 
 use super::{Entries, IntOrString, Shipped};
+use crate::base::SmallMap;
 use crate::base::source::{At, Span};
 use crate::base::units::{Duration, Quantity};
 use crate::ir::choices::{Checkpoint, HostPathType, Medium, PullPolicy, Shell};
@@ -33,9 +33,9 @@ pub struct Pod {
     pub host_aliases: Vec<(At<String>, Vec<At<String>>)>,
     pub node_selector: Entries,
     /// Labels for which any of several values will do.
-    pub node_choices: IndexMap<String, At<Vec<String>>>,
+    pub node_choices: SmallMap<String, At<Vec<String>>>,
     /// Labels that a node must not have with any of these values.
-    pub avoided_nodes: IndexMap<String, At<Vec<String>>>,
+    pub avoided_nodes: SmallMap<String, At<Vec<String>>>,
     pub tolerations: Vec<At<Toleration>>,
     pub keeps_off_spot: bool,
     pub affinity: Option<At<Affinity>>,
@@ -65,7 +65,7 @@ impl Pod {
     }
 
     /// The claims of all its containers, by name.
-    pub fn claims(&self) -> IndexMap<&String, &At<Claim>> {
+    pub fn claims(&self) -> SmallMap<&String, &At<Claim>> {
         self.containers.iter().flat_map(|container| &container.claims).collect()
     }
 
@@ -141,10 +141,10 @@ pub struct Container {
     pub command: Option<At<Command>>,
     pub args: Vec<At<String>>,
     /// Each follows those that it refers to.
-    pub env: IndexMap<String, Variable>,
+    pub env: SmallMap<String, Variable>,
     pub env_from: Vec<At<VariableStore>>,
-    pub resources: IndexMap<String, At<Bounds>>,
-    pub claims: IndexMap<String, At<Claim>>,
+    pub resources: SmallMap<String, At<Bounds>>,
+    pub claims: SmallMap<String, At<Claim>>,
     pub ports: Vec<Port>,
     pub probes: Probes,
     /// How long it is left running once its pod is told to stop.
@@ -162,7 +162,7 @@ impl Container {
     /// Defines one of pwc's variables, on account of the key at `cause`.
     pub fn define(&mut self, name: &str, value: VariableValue, cause: Span) -> &mut Variable {
         let variable = Variable { value: At::new(value, cause), is_added: true, needed_by: None };
-        self.env.entry(name.to_owned()).insert_entry(variable).into_mut()
+        self.env.entry(name.to_owned()).insert(variable)
     }
 
     pub fn mount(&mut self, volume: &Volume, path: At<String>) {

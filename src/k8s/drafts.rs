@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use compact_str::CompactString;
 use serde_json::Value;
 
 use super::Origins;
@@ -35,7 +36,7 @@ pub struct Patch {
 pub struct Removal {
     pub written: At<String>,
     /// What to delete, below the part.
-    pub path: Vec<String>,
+    pub path: Vec<CompactString>,
 }
 
 impl Patch {
@@ -47,7 +48,7 @@ impl Patch {
 /// A patch, and the path of the part that it applies to.
 #[derive(Clone, Debug)]
 pub struct PendingPatch {
-    pub at: Vec<String>,
+    pub at: Vec<CompactString>,
     pub patch: Patch,
 }
 
@@ -74,9 +75,7 @@ impl Trace {
 
     /// Marks a field whose name the user chose too, such as a label.
     pub fn mark_named(&mut self, path: &[&str], key: Span, span: Span) {
-        let origins = self.origins.entry(path);
-        origins.set(span);
-        origins.key = Some(key).filter(|key| !key.is_nowhere());
+        self.origins.entry(path).set_named(key, span);
     }
 
     /// Schedules a patch for the value that this trace describes.
@@ -98,7 +97,7 @@ impl Trace {
     pub fn nest(&mut self, path: &[&str], inner: Self) {
         self.origins.entry(path).absorb(inner.origins);
         let nested = |mut edit: PendingPatch| {
-            edit.at.splice(0..0, path.iter().map(|&step| step.to_owned()));
+            edit.at.splice(0..0, path.iter().map(|&step| step.into()));
             edit
         };
         self.edits.extend(inner.edits.into_iter().map(nested));

@@ -32,11 +32,16 @@ pub fn list_key(list: &str, item: &Value) -> Option<&'static str> {
     }
 }
 
+/// The step that names an item of a list without keys.
+pub fn index_name(index: usize) -> Cow<'static, str> {
+    "0123456789".get(index..=index).map_or_else(|| index.to_string().into(), Cow::Borrowed)
+}
+
 /// The step that names a list item in a path: its key's value, or its index in a list without keys.
 pub fn item_name<'a>(list: &str, item: &'a Value, index: usize) -> Cow<'a, str> {
     match list_key(list, item).map(|key| field(item, key)) {
         Some(Value::String(name)) => Cow::Borrowed(name),
-        Some(Value::Null) | None => Cow::Owned(index.to_string()),
+        Some(Value::Null) | None => index_name(index),
         Some(other) => Cow::Owned(other.to_string()),
     }
 }

@@ -96,7 +96,7 @@ impl Syntax {
         match c {
             'a'..='z' | '0'..='9' => true,
             'A'..='Z' => self.upper_case,
-            _ => self.punctuation.chars().any(|allowed| allowed == c),
+            _ => self.punctuation.bytes().any(|allowed| char::from(allowed) == c),
         }
     }
 
@@ -111,7 +111,7 @@ impl Syntax {
             Fault::Length(name.len())
         } else if self.letter_first && !name.starts_with(char::is_alphabetic) {
             Fault::Form("must start with a letter")
-        } else if !self.free_ends && name.trim_matches(is_punctuation) != name {
+        } else if !self.free_ends && (name.starts_with(is_punctuation) || name.ends_with(is_punctuation)) {
             Fault::Form("must start and end with a letter or digit")
         } else if is_dns && name.as_bytes().windows(2).any(|pair| matches!(pair, b".." | b".-" | b"-.")) {
             Fault::Form("needs a letter or digit on each side of a dot")

@@ -1,7 +1,8 @@
 //! Which text caused each field of an object.
 
-use indexmap::IndexMap;
+use compact_str::CompactString;
 
+use crate::base::SmallMap;
 use crate::base::source::Span;
 
 /// A tree that mirrors part of an object. A step is a field's name or, in a list, an [`super::item_name`],
@@ -15,16 +16,16 @@ pub struct Origins {
     pub earlier: Option<Span>,
     /// Whether pwc added this volume. A patch that removes such a volume removes its mounts too.
     pub is_added: bool,
-    children: IndexMap<String, Origins, foldhash::fast::RandomState>,
+    children: SmallMap<CompactString, Origins>,
 }
 
 impl Origins {
     pub fn child(&self, step: &str) -> Option<&Self> {
-        // As in [`super::field`], comparing a few names beats hashing one.
-        if self.children.len() <= 8 {
-            return self.children.iter().find(|(name, _)| *name == step).map(|(_, child)| child);
-        }
         self.children.get(step)
+    }
+
+    pub fn has_children(&self) -> bool {
+        !self.children.is_empty()
     }
 
     /// The span of the field at `path`, or of its nearest recorded ancestor.
@@ -38,13 +39,19 @@ impl Origins {
     }
 
     pub fn entry(&mut self, path: &[impl AsRef<str>]) -> &mut Self {
-        path.iter().fold(self, |node, step| node.children.entry(step.as_ref().to_owned()).or_default())
+        path.iter().fold(self, |node, step| node.children.entry(step.as_ref().into()).or_default())
     }
 
     pub fn set(&mut self, span: Span) {
         if !span.is_nowhere() && self.span != Some(span) {
             self.earlier = self.span.replace(span);
         }
+    }
+
+    /// For a field whose name the user chose too.
+    pub fn set_named(&mut self, key: Span, span: Span) {
+        self.set(span);
+        self.key = Some(key).filter(|key| !key.is_nowhere());
     }
 
     /// Takes over all of `other`, which wins where both have a span.

@@ -11,7 +11,7 @@ use crate::base::units::{Duration, Quantity};
 use crate::ir::choices::KubernetesWord;
 use crate::ir::text::escape;
 use crate::ir::{Bounds, Command, Container, Probe, ProbeHandler, Stage, Store, VariableValue};
-use crate::k8s::Trace;
+use crate::k8s::{Trace, index_name};
 
 /// `slice` is the number of the slice that this copy of a Pathways worker serves.
 pub fn lower(container: &Container, slice: u32) -> (core::Container, Trace) {
@@ -45,7 +45,7 @@ pub fn lower(container: &Container, slice: u32) -> (core::Container, Trace) {
 
 fn words(words: &[At<String>], field: &str, trace: &mut Trace) -> Option<Vec<String>> {
     non_empty(words.iter().enumerate().map(|(index, word)| {
-        trace.mark(&[field, &index.to_string()], word.span);
+        trace.mark(&[field, &index_name(index)], word.span);
         escape(word)
     }))
 }
@@ -91,7 +91,7 @@ fn env(container: &Container, slice: u32, trace: &mut Trace) -> Option<Vec<core:
 
 fn env_from(container: &Container, trace: &mut Trace) -> Option<Vec<core::EnvFromSource>> {
     non_empty(container.env_from.iter().enumerate().map(|(index, from)| {
-        trace.mark(&["envFrom", &index.to_string()], from.span);
+        trace.mark(&["envFrom", &index_name(index)], from.span);
         let optional = from.is_optional.then_some(true);
         let mut source = core::EnvFromSource::default();
         match from.store.clone() {

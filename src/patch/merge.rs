@@ -12,7 +12,7 @@ pub fn is_empty_list(value: &Value) -> bool {
 }
 
 /// `field` is the name of the field that holds `target`, or of the list that it is an item of.
-pub fn merge(target: &mut Value, patch: Value, field: &str) {
+pub fn merge(target: &mut Value, patch: &Value, field: &str) {
     match (target, patch) {
         // An empty selector matches everything, so merging nothing into pwc's would turn its meaning round.
         (Value::Object(fields), Value::Object(patch))
@@ -30,24 +30,24 @@ pub fn merge(target: &mut Value, patch: Value, field: &str) {
     }
 }
 
-fn merge_fields(fields: &mut Map<String, Value>, patch: Map<String, Value>, parent: &str) {
+fn merge_fields(fields: &mut Map<String, Value>, patch: &Map<String, Value>, parent: &str) {
     if let Some(is_alternative) = alternatives(parent)
         && patch.keys().any(|name| is_alternative(name))
     {
         fields.retain(|name, _| !is_alternative(name) || patch.contains_key(name));
     }
     for (name, value) in patch {
-        let field = if holds_quantities(parent) { QUANTITY } else { &name };
-        if is_empty_list(&value) {
-            fields.shift_remove(&name);
+        let field = if holds_quantities(parent) { QUANTITY } else { name };
+        if is_empty_list(value) {
+            fields.shift_remove(name);
         } else {
-            merge(fields.entry(&name).or_insert(Value::Null), value, field);
+            merge(fields.entry(name).or_insert(Value::Null), value, field);
         }
     }
 }
 
 /// Items merge only into those that were there before, so that `verify` still sees the patch's own duplicates.
-fn merge_items(items: &mut Vec<Value>, patch: Vec<Value>, list: &str) {
+fn merge_items(items: &mut Vec<Value>, patch: &[Value], list: &str) {
     let identity = |item: &Value| {
         let key = item.get(list_key(list, item)?)?.to_string();
         Some((key, item["protocol"].as_str().unwrap_or("TCP").to_owned()))
@@ -55,7 +55,7 @@ fn merge_items(items: &mut Vec<Value>, patch: Vec<Value>, list: &str) {
     let mut unmatched: HashMap<_, _> =
         items.iter().enumerate().filter_map(|(index, item)| Some((identity(item)?, index))).collect();
     for item in patch {
-        match identity(&item).and_then(|identity| unmatched.remove(&identity)).and_then(|index| items.get_mut(index)) {
+        match identity(item).and_then(|identity| unmatched.remove(&identity)).and_then(|index| items.get_mut(index)) {
             Some(existing) => merge(existing, item, list),
             None => items.push(settled(item, list)),
         }
@@ -81,19 +81,19 @@ fn holds_quantities(field: &str) -> bool {
 }
 
 /// A new value as the cluster would store it: quantities in canonical form, and no empty lists.
-fn settled(value: Value, field: &str) -> Value {
+fn settled(value: &Value, field: &str) -> Value {
     match value {
         Value::Object(patch) => {
-            let mut fields = Map::new();
+            let mut fields = Map::with_capacity(patch.len());
             merge_fields(&mut fields, patch, field);
             fields.into()
         }
-        Value::Array(items) => items.into_iter().map(|item| settled(item, field)).collect(),
+        Value::Array(items) => items.iter().map(|item| settled(item, field)).collect(),
         Value::String(text)
             if matches!(field, QUANTITY | "averageValue" | "nominalQuota" | "borrowingLimit" | "lendingLimit") =>
         {
-            text.parse::<Quantity>().map_or(text, |quantity| quantity.to_string()).into()
+            text.parse::<Quantity>().map_or_else(|_| text.clone(), |quantity| quantity.to_string()).into()
         }
-        other => other,
+        other => other.clone(),
     }
 }

@@ -2,21 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexMap;
-
 use super::candidate::Candidate;
 use super::demand::{Demand, Pods};
 use super::fit::{kueue_accepts, mismatch};
 use super::packing::{self, Admitted};
 use super::supply::{Offer, Supply};
 use super::{no_pool, over_quota};
+use crate::base::SmallMap;
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::units::Quantity;
 use crate::hardware::INSTANCE_TYPE_LABEL;
 use crate::k8s::labels::gke;
 
 /// Amounts in use, by offer and resource.
-pub type Usage<'a> = IndexMap<(usize, &'a str), Quantity>;
+pub type Usage<'a> = SmallMap<(usize, &'a str), Quantity>;
 
 pub fn admit(demands: &[&Demand], supply: &Supply, sink: &mut Sink) {
     if supply.has_foreign_flavors {

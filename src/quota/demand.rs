@@ -2,11 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use k8s_openapi::api::core::v1::{NodeSelectorTerm, Toleration};
 use serde::de::DeserializeOwned;
 
 use super::stages;
+use crate::base::SmallMap;
 use crate::base::source::{At, Span};
 use crate::base::units::Quantity;
 use crate::base::wording::quoted;
@@ -43,7 +44,7 @@ pub struct Pods {
     pub is_head: bool,
     pub count: At<u64>,
     /// Of one pod, without zeros. A span points at the largest part.
-    pub requests: IndexMap<String, At<Quantity>>,
+    pub requests: SmallMap<String, At<Quantity>>,
     /// The claims of one pod that are not among its `requests`, as far as their templates are known.
     pub uncounted_claims: Vec<At<view::Devices>>,
     /// Set when it names a ResourceClaim that exists, in place of a template.
@@ -119,7 +120,8 @@ fn pods(workload: Cursor, set: &PodSet, stages: RangeInclusive<usize>, objects: 
     let selector = spec.get("nodeSelector").entries();
     let selector: Entries =
         selector.map(|label| (label.name.into(), At::new(label.text().into(), label.span))).collect();
-    let requests = requests(set, &selector);
+    let totals = view::pod_requests(set);
+    let requests = requests(set, &totals, &selector);
     let levels = [kueue::REQUIRED_TOPOLOGY, kueue::PREFERRED_TOPOLOGY, kueue::SLICE_REQUIRED_TOPOLOGY];
     let levels: Vec<At<String>> = levels.into_iter().filter_map(|key| text(set.annotation(key))).collect();
 
@@ -139,7 +141,10 @@ fn pods(workload: Cursor, set: &PodSet, stages: RangeInclusive<usize>, objects: 
         name: set.name.into(),
         is_head,
         count: At::new(set.count().unsigned_abs(), size.span),
-        hardware: At::new(view::hardware(set), hardware_origin(&selector, &requests).unwrap_or(set.template.span)),
+        hardware: At::new(
+            view::hardware_for(set, &totals),
+            hardware_origin(&selector, &requests).unwrap_or(set.template.span),
+        ),
         affinity: typed(set.node_selector_terms()),
         tolerations: typed(spec.get("tolerations")),
         // GKE's slice controller gives a super-slice its levels.
@@ -192,13 +197,13 @@ fn host_ports(set: &PodSet) -> Vec<At<HostPort>> {
 }
 
 /// What one pod asks for, each amount blamed on its largest part.
-fn requests(set: &PodSet, selector: &Entries) -> IndexMap<String, At<Quantity>> {
+fn requests(set: &PodSet, totals: &view::Requests, selector: &Entries) -> SmallMap<String, At<Quantity>> {
     // The chips that `accelerator` asks for fit by themselves, so any other request for them is the cause.
     let blame = |amount: At<Quantity>| {
         let is_written = selector.values().all(|label| label.span != amount.span);
         (is_written && !amount.is_zero(), *amount)
     };
-    let mut causes = IndexMap::<&str, At<Quantity>>::new();
+    let mut causes = SmallMap::<&str, At<Quantity>>::new();
     for container in set.containers() {
         for (name, amount) in stated(container) {
             let cause = causes.entry(name).or_default();
@@ -208,7 +213,6 @@ fn requests(set: &PodSet, selector: &Entries) -> IndexMap<String, At<Quantity>> 
         }
     }
     causes.extend(stated(set.spec()));
-    let totals = view::pod_requests(set);
     causes.into_iter().filter_map(|(name, cause)| Some((name.into(), cause.with(*totals.get(name)?)))).collect()
 }
 
@@ -217,7 +221,7 @@ fn stated(owner: Cursor<'_>) -> impl Iterator<Item = (&str, At<Quantity>)> {
 }
 
 /// The text that chose the pods' hardware.
-fn hardware_origin(selector: &Entries, requests: &IndexMap<String, At<Quantity>>) -> Option<Span> {
+fn hardware_origin(selector: &Entries, requests: &SmallMap<String, At<Quantity>>) -> Option<Span> {
     let labels = [TPU_TOPOLOGY_LABEL, TPU_ACCELERATOR_LABEL, GPU_LABEL, INSTANCE_TYPE_LABEL];
     let selected = labels.into_iter().find_map(|key| Some(selector.get(key)?.span));
     selected.or_else(|| [TPU_RESOURCE, GPU_RESOURCE].into_iter().find_map(|name| Some(requests.get(name)?.span)))
@@ -282,7 +286,7 @@ impl Pods {
 
     /// Whether `capacity` asks for flex-start. The selector alone does not tell, as queued provisioning has it too.
     pub fn wants_flex_start(&self) -> bool {
-        self.tolerations.contains(&Taint::flex_start().toleration())
+        !self.tolerations.is_empty() && self.tolerations.contains(&Taint::flex_start().toleration())
     }
 
     pub fn selects(&self, key: &str) -> bool {

@@ -1,5 +1,7 @@
 //! Two questions with different answers: whether a pod can run in a pool, and whether Kueue thinks so.
 
+use std::cell::LazyCell;
+
 use k8s_openapi::api::core::v1::{NodeSelectorRequirement, Taint, Toleration};
 
 use super::demand::Pods;
@@ -48,7 +50,7 @@ pub fn mismatch<'a>(pods: &'a Pods, offer: &'a Offer, supply: &Supply) -> Option
         return Some(Mismatch::Hardware);
     }
     let pool = offer.pool;
-    let machine_type = pool.hosts.hardware.machine_type();
+    let machine_type = LazyCell::new(|| pool.hosts.hardware.machine_type());
     // A pool's description need not give every label of its nodes, but it does settle these.
     let is_settled = |key: &str| match key {
         gke::SPOT => !pool.unknown.capacity,

@@ -1,12 +1,13 @@
 //! Whether the pods that run at the same time fit their pool's nodes. Quota is a sum, but a pod cannot straddle two.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 use super::bins::{self, Items};
 use super::candidate::Candidate;
 use super::demand::{HostPort, Pods};
 use super::supply::{Offer, Supply};
 use super::{heads, host, topology};
+use crate::base::SmallMap;
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::source::Span;
 use crate::base::wording::quoted;
@@ -89,7 +90,7 @@ fn check_together(groups: &[Admitted], offer: &Offer, sink: &mut Sink) {
 /// Whether there is a node for each pod that takes one port of its host.
 fn check_ports(groups: &[Admitted], pool: &Pool, sink: &mut Sink) {
     let Some(hosts) = pool.host_count() else { return };
-    let mut holders = IndexMap::<&HostPort, u64>::new();
+    let mut holders = SmallMap::<&HostPort, u64>::new();
     for group in groups {
         for port in &group.pods().host_ports {
             let count = holders.entry(&port.value).or_default();
@@ -139,10 +140,10 @@ enum Scarce<'a> {
 }
 
 impl<'a> Scarce<'a> {
-    fn taken_by(pods: &'a Pods) -> IndexMap<Self, u128> {
+    fn taken_by(pods: &'a Pods) -> SmallMap<Self, u128> {
         let resources = pods.requests.iter().map(|(name, amount)| (Self::Resource(name), amount.millis()));
         let ports = pods.host_ports.iter().map(|port| (Self::Port(&port.value), 1));
-        let mut taken: IndexMap<Self, u128> = resources.chain(ports).collect();
+        let mut taken: SmallMap<Self, u128> = resources.chain(ports).collect();
         if pods.is_alone_on_host {
             taken.insert(Self::Head, 1);
         }
@@ -165,8 +166,8 @@ fn check_sizes(groups: &[Admitted], pool: &Pool, sink: &mut Sink) {
         return;
     }
     let taken: Vec<_> = groups.iter().map(|group| Scarce::taken_by(group.pods())).collect();
-    let room: IndexMap<Scarce, u128> =
-        taken.iter().flat_map(IndexMap::keys).filter_map(|scarce| Some((*scarce, scarce.room(pool)?))).collect();
+    let room: SmallMap<Scarce, u128> =
+        taken.iter().flat_map(SmallMap::keys).filter_map(|scarce| Some((*scarce, scarce.room(pool)?))).collect();
     let items = groups.iter().zip(&taken).map(|(group, taken)| Items {
         count: group.count(),
         size: room.keys().map(|scarce| taken.get(scarce).copied().unwrap_or(0)).collect(),

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexMap;
 use k8s_openapi::api::core::v1::{Taint, Toleration};
 
 use super::cohort::{Allowance, allowances};
 use super::demand::{Pods, typed};
+use crate::base::SmallMap;
 use crate::base::source::At;
 use crate::base::units::Quantity;
 use crate::ir::{Cluster, Pool, Queue, QuotaUnit};
@@ -40,7 +40,7 @@ pub struct Offer<'a> {
     pub pool: &'a Pool,
     /// Its resource group. A pod gets one flavor from each group whose resources it requests.
     pub group: usize,
-    pub labels: IndexMap<&'a str, At<&'a str>>,
+    pub labels: SmallMap<&'a str, At<&'a str>>,
     /// Those that keep pods out.
     pub taints: Vec<At<Taint>>,
     /// What Kueue adds to the pods that it admits.
@@ -48,7 +48,7 @@ pub struct Offer<'a> {
     pub has_topology: bool,
     pub has_admission_check: bool,
     /// `None` without a queue.
-    pub quota: Option<IndexMap<&'a str, Allowance<'a>>>,
+    pub quota: Option<SmallMap<&'a str, Allowance<'a>>>,
     pub unit: QuotaUnit,
 }
 
@@ -75,7 +75,7 @@ impl<'a> Supply<'a> {
             return supply;
         };
 
-        let mut quotas = HashMap::<&str, IndexMap<&str, Allowance>>::new();
+        let mut quotas = HashMap::<&str, SmallMap<&str, Allowance>>::new();
         for ((flavor, resource), allowance) in allowances(object, objects) {
             quotas.entry(flavor).or_default().insert(resource, allowance);
         }
@@ -109,12 +109,12 @@ impl<'a> Supply<'a> {
     }
 
     /// What a pod set is charged, by resource group. Without a queue, all that it requests is in one group.
-    pub fn charges<'p>(&self, pods: &'p Pods) -> IndexMap<usize, Charges<'p>> {
+    pub fn charges<'p>(&self, pods: &'p Pods) -> SmallMap<usize, Charges<'p>> {
         let mut totals: Charges = pods.totals().filter(|(name, _)| self.counts(name)).collect();
         if self.covers(PODS) {
             totals.push((PODS, Quantity::from_units(*pods.count)));
         }
-        let mut charges = IndexMap::<usize, Charges>::new();
+        let mut charges = SmallMap::<usize, Charges>::new();
         for (name, total) in totals {
             if let Some(&group) = if self.queue.is_some() { self.groups.get(name) } else { Some(&0) } {
                 charges.entry(group).or_default().push((name, total));
@@ -125,7 +125,7 @@ impl<'a> Supply<'a> {
 }
 
 impl<'a> Offer<'a> {
-    fn new(pool: &'a Pool, flavor: Cursor<'a>, quota: Option<IndexMap<&'a str, Allowance<'a>>>) -> Self {
+    fn new(pool: &'a Pool, flavor: Cursor<'a>, quota: Option<SmallMap<&'a str, Allowance<'a>>>) -> Self {
         let is_queued = quota.is_some();
         let taints = flavor.get("nodeTaints");
         let taints =

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use indexmap::IndexMap;
-
 use super::supply::Supply;
+use crate::base::SmallMap;
 use crate::ir::{Cluster, Pool};
 use crate::k8s::{Kind, Object};
 
@@ -24,7 +23,7 @@ pub fn terms(cluster: &Cluster, objects: &[Object], name: &str) -> u64 {
                 deciding.insert((Kind::Topology, topology));
             }
             hash_hosts(offer.pool, &mut state);
-            for allowance in offer.quota.iter().flat_map(IndexMap::values) {
+            for allowance in offer.quota.iter().flat_map(SmallMap::values) {
                 allowance.borrowable.millis().hash(&mut state);
             }
         }

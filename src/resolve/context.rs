@@ -199,7 +199,8 @@ fn priority_class(spec: &Spec, cluster: &Cluster, sink: &mut Sink) -> Option<At<
 fn container_names<'a>(roles: &'a Roles<'a>) -> HashSet<&'a str> {
     let helpers = |pod: &'a PodKeys| pod.sidecars.keys().chain(pod.init.keys()).map(|name| name.as_str());
     let main = |program: &'a ProgramKeys| program.container_name.as_ref().map_or(MAIN_CONTAINER, |name| name.as_str());
-    let programs = roles.groups.iter().flat_map(|role| std::iter::once(&role.keys.program).chain(&role.leader));
+    let programs =
+        roles.groups.iter().flat_map(|role| std::iter::once(&role.keys.program).chain(role.leader.as_deref()));
     let names = programs.flat_map(|program| helpers(&program.pod).chain([main(program)]));
     names.chain(roles.head.iter().flat_map(|(pod, _)| helpers(pod))).collect()
 }

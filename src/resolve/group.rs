@@ -105,7 +105,7 @@ fn leader_worker_set(role: &MergedGroup<'_>, hosts: &Hosts, cx: &mut SpecContext
     let worker = Member { role: PodRole::Worker, group: role, program: &role.keys.program, hosts, replica, first };
     let mut leader = Member {
         role: PodRole::Leader,
-        program: role.leader.as_ref().unwrap_or(worker.program),
+        program: role.leader.as_deref().unwrap_or(worker.program),
         hosts: extra.as_ref().unwrap_or(hosts),
         first: if extra.is_some() { None } else { first },
         ..worker

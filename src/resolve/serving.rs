@@ -37,7 +37,7 @@ pub fn resolve(keys: &RoleKeys, front: &mut Pod, hosts: &Hosts, cx: &mut SpecCon
     Serving { service, rollout, autoscale, lws_patch: patch::part(&keys.program.patch, Part::Lws) }
 }
 
-fn service(keys: &At<ServeKeys>, front: &mut Pod, hosts: &Hosts, cx: &mut SpecContext<'_>) -> Option<At<Service>> {
+fn service(keys: &At<Box<ServeKeys>>, front: &mut Pod, hosts: &Hosts, cx: &mut SpecContext<'_>) -> Option<At<Service>> {
     let patch = patch::object(&keys.patch, cx.sink);
     let port = cx.require(&keys.port, &At::new("`[serve]`", keys.key), "port = 8000")?;
     let port = port.with(port.0);
@@ -65,7 +65,13 @@ fn service(keys: &At<ServeKeys>, front: &mut Pod, hosts: &Hosts, cx: &mut SpecCo
 }
 
 /// Adds the probes that `health` or `startup_timeout` asks for, or warns that it cannot.
-fn add_health_check(keys: &At<ServeKeys>, port: At<u32>, front: &mut Pod, hosts: &Hosts, cx: &mut SpecContext<'_>) {
+fn add_health_check(
+    keys: &At<Box<ServeKeys>>,
+    port: At<u32>,
+    front: &mut Pod,
+    hosts: &Hosts,
+    cx: &mut SpecContext<'_>,
+) {
     let Some(span) = key_of(&keys.health).or(key_of(&keys.startup_timeout)) else { return };
     let shares_template = front.role == PodRole::Worker && hosts.count() > 1;
     let (message, instead) = match front.mains_mut().next() {
@@ -110,7 +116,7 @@ pub fn drain(pod: &mut Pod, seat: &Seat<'_>, cx: &mut SpecContext<'_>) {
 }
 
 /// The user's own probes stay.
-fn add_probes(probes: &mut Probes, keys: &At<ServeKeys>, port: At<u32>) {
+fn add_probes(probes: &mut Probes, keys: &At<Box<ServeKeys>>, port: At<u32>) {
     let number = IntOrString::Int(i32::try_from(*port).unwrap_or_default());
     let check = match &keys.health {
         Some(path) => path.with(ProbeHandler::Http { path: path.value.clone(), port: number }),
@@ -156,7 +162,7 @@ fn count_surge(rollout: &mut Rollout, replicas: u32) {
     }
 }
 
-fn autoscale(keys: &At<AutoscaleKeys>, role: &RoleKeys, cx: &mut SpecContext<'_>) -> Option<At<Autoscale>> {
+fn autoscale(keys: &At<Box<AutoscaleKeys>>, role: &RoleKeys, cx: &mut SpecContext<'_>) -> Option<At<Autoscale>> {
     let table = At::new("`[autoscale]`", keys.key);
     let patch = patch::object(&keys.patch, cx.sink);
     if let Some(replicas) = role.hardware.replicas {

@@ -1,9 +1,8 @@
 //! Merges the user's variables with pwc's: one entry for each, in an order in which references resolve.
 
-use indexmap::IndexMap;
-
 use super::context::{NamedTable, SpecContext, key_of};
 use super::order;
+use crate::base::SmallMap;
 use crate::base::diagnostic::codes;
 use crate::base::limits;
 use crate::base::source::At;
@@ -13,7 +12,7 @@ use crate::ir::choices::Target;
 use crate::ir::{Container, Store, Variable, VariableStore, VariableValue, text};
 use crate::spec::{VariableSourceKeys, Variables};
 
-type Env = IndexMap<String, Variable>;
+type Env = SmallMap<String, Variable>;
 
 pub fn apply(container: &mut Container, written: &Variables, cx: &mut SpecContext<'_>) {
     for (name, value) in written.iter() {
@@ -37,7 +36,8 @@ pub fn apply(container: &mut Container, written: &Variables, cx: &mut SpecContex
 fn define_completion_index(container: &mut Container) {
     const NAME: &str = "JOB_COMPLETION_INDEX";
     let refers = |variable: &&Variable| references(variable).any(|name| name == NAME);
-    if let Some(cause) = container.env.values().find(refers).map(|variable| variable.value.span)
+    let cause = container.env.values().find(refers).map(|variable| variable.value.span);
+    if let Some(cause) = cause
         && !container.env.contains_key(NAME)
     {
         container.define(NAME, VariableValue::completion_index(), cause);
@@ -111,7 +111,8 @@ fn warn_of_dropping(name: &At<String>, ours: &Variable, cx: &mut SpecContext<'_>
 fn sort(env: &mut Env, cx: &mut SpecContext<'_>) {
     // A variable that names itself means a controller's value, or nothing: `verify` judges that.
     let needs = |index: usize| {
-        references(&env[index]).filter_map(|name| env.get_index_of(name)).filter(|&other| other != index).collect()
+        let names = env.get_index(index).into_iter().flat_map(|(_, variable)| references(variable));
+        names.filter_map(|name| env.get_index_of(name)).filter(|&other| other != index).collect()
     };
     match order::sort(env.len(), needs) {
         Ok(order) if order.is_sorted() => {}

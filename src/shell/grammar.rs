@@ -60,31 +60,29 @@ fn command(s: &mut Scanner, depth: usize) -> Read {
         }
     }
     let (start, keyword) = (s.at, s.peek());
-    if CLOSERS.contains(&keyword) {
-        return Err(s.unexpected());
-    } else if s.rest().starts_with("((") {
-        s.eat("(");
-        enclosed(s, start, ["(", ")"], depth)?;
-    } else if s.take(&["(", "{"]) {
-        body(s, depth)?;
-        s.close(start, keyword, if keyword == "(" { ")" } else { "}" })?;
-    } else if s.take(&["if"]) {
-        conditional(s, start, depth)?;
-    } else if s.take(&["while", "until"]) {
-        body(s, depth)?;
-        loop_body(s, start, keyword, depth)?;
-    } else if s.take(&["for", "select"]) {
-        loop_head(s, depth)?;
-        loop_body(s, start, keyword, depth)?;
-    } else if s.take(&["case"]) {
-        case(s, start, depth)?;
-    } else if s.take(&["[["]) {
-        test(s, start, depth)?;
-    } else if s.take(&["function"]) {
-        word(s, depth)?;
-        return function(s, depth);
-    } else {
-        return simple(s, depth);
+    match keyword {
+        _ if CLOSERS.contains(&keyword) => return Err(s.unexpected()),
+        "(" if s.rest().starts_with("((") && s.eat(keyword) => enclosed(s, start, ["(", ")"], depth)?,
+        "(" | "{" if s.eat(keyword) => {
+            body(s, depth)?;
+            s.close(start, keyword, if keyword == "(" { ")" } else { "}" })?;
+        }
+        "if" if s.eat(keyword) => conditional(s, start, depth)?,
+        "while" | "until" if s.eat(keyword) => {
+            body(s, depth)?;
+            loop_body(s, start, keyword, depth)?;
+        }
+        "for" | "select" if s.eat(keyword) => {
+            loop_head(s, depth)?;
+            loop_body(s, start, keyword, depth)?;
+        }
+        "case" if s.eat(keyword) => case(s, start, depth)?,
+        "[[" if s.eat(keyword) => test(s, start, depth)?,
+        "function" if s.eat(keyword) => {
+            word(s, depth)?;
+            return function(s, depth);
+        }
+        _ => return simple(s, depth),
     }
     s.skip_blanks(None);
     while redirection(s, depth)? {

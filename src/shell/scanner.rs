@@ -70,19 +70,22 @@ impl<'a> Scanner<'a> {
         if !rest.starts_with(is_delimiter) || rest.starts_with("<(") || rest.starts_with(">(") {
             return None;
         }
-        OPERATORS.into_iter().find(|operator| rest.starts_with(operator))
+        let first = rest.bytes().next();
+        OPERATORS.into_iter().find(|operator| operator.bytes().next() == first && rest.starts_with(operator))
     }
 
     /// The next operator, or the next word if it is short enough to be a keyword. Empty at the end.
     pub fn peek(&self) -> &'a str {
         const LONGEST: usize = 40;
+        if let Some(operator) = self.operator() {
+            return operator;
+        }
         let rest = self.rest();
         let mut characters = rest.char_indices().skip(1);
         let end = characters.find(|&(at, c)| at >= LONGEST || is_delimiter(c)).map_or(rest.len(), |(at, _)| at);
         let word = &rest[..end];
         // A backslash that continues the line is no part of the keyword before it.
-        let word = if word == "\\" { word } else { word.strip_suffix('\\').unwrap_or(word) };
-        self.operator().unwrap_or(word)
+        if word == "\\" { word } else { word.strip_suffix('\\').unwrap_or(word) }
     }
 
     /// Takes the next operator or keyword if it is one of these.

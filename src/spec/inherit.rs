@@ -1,5 +1,7 @@
 //! What each group, leader and head ends up with. Roles inherit through the same merge as layers.
 
+use std::borrow::Cow;
+
 use serde::de::DeserializeOwned;
 
 use super::{ContainerKeys, HardwareKeys, PodKeys, ProgramKeys, RoleKeys, ServingKeys, Spec};
@@ -16,16 +18,16 @@ pub struct Roles<'a> {
     /// Never empty: without `[groups]` there is one, `worker`.
     pub groups: Vec<MergedGroup<'a>>,
     /// The head's pod keys, under Pathways.
-    pub head: Option<(PodKeys, Declared<'a>)>,
+    pub head: Option<(Box<PodKeys>, Declared<'a>)>,
 }
 
 /// A group, with all that it inherits.
 pub struct MergedGroup<'a> {
     pub name: At<String>,
-    pub keys: RoleKeys,
+    pub keys: Cow<'a, RoleKeys>,
     pub declared: Declared<'a>,
     /// The leader's keys, where they differ from the group's.
-    pub leader: Option<ProgramKeys>,
+    pub leader: Option<Box<ProgramKeys>>,
 }
 
 /// The keys that a table holds itself, before it inherits.
@@ -76,20 +78,20 @@ impl<'a> Roles<'a> {
     }
 
     /// `document` must have been read as `spec`, which leaves no value in it that does not fit.
-    pub fn new(spec: &Spec, document: &'a Node, sink: &mut Sink) -> Option<Self> {
+    pub fn new(spec: &'a Spec, document: &'a Node, sink: &mut Sink) -> Option<Self> {
         let top = Declared(Some(document));
         let mut groups = Vec::new();
         for name in spec.groups.keys() {
             let declared = top.get("groups").get(name);
             let table = inherit(inheritable(document), declared.0?, sink);
             let leader = leader_of(&table, sink);
-            groups.push(MergedGroup { name: name.clone(), keys: retype(table)?, declared, leader });
+            groups.push(MergedGroup { name: name.clone(), keys: Cow::Owned(retype(table)?), declared, leader });
         }
         if groups.is_empty() {
             let anchor = spec.workload.name.as_ref().map_or(document.span, |name| name.span);
             let leader = if spec.role.leader.is_some() { leader_of(&inheritable(document), sink) } else { None };
             let name = At::new("worker".to_owned(), anchor);
-            groups.push(MergedGroup { name, keys: spec.role.clone(), declared: Declared::default(), leader });
+            groups.push(MergedGroup { name, keys: Cow::Borrowed(&spec.role), declared: Declared::default(), leader });
         }
 
         let head =
@@ -133,7 +135,7 @@ fn head_of(document: &Node, sink: &mut Sink) -> Table {
     }
 }
 
-fn leader_of(group: &Table, sink: &mut Sink) -> Option<ProgramKeys> {
+fn leader_of(group: &Table, sink: &mut Sink) -> Option<Box<ProgramKeys>> {
     let own = group.get("leader")?;
     retype(inherit(group.clone(), own, sink))
 }

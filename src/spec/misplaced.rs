@@ -5,7 +5,7 @@
 use super::hints::{MOVE_UP, header, is_top_level, move_up};
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::source::SourceMap;
-use crate::document::{Node, Value};
+use crate::document::{Level, Node, Value};
 
 const TABLES_OF_NAMES: [&str; 12] = [
     "env",
@@ -25,7 +25,7 @@ const TABLES_OF_NAMES: [&str; 12] = [
 pub fn warn_of_misplaced_keys(document: &Node, sources: &SourceMap, sink: &mut Sink) {
     for (name, table) in TABLES_OF_NAMES.into_iter().filter_map(|name| Some((name, document.get(name)?))) {
         for (key, node) in table.table().into_iter().flatten() {
-            let folded = key.replace('-', "_");
+            let folded = Level::Keys.fold(key);
             let is_suspect = is_top_level(&folded) && document.get(&folded).is_none();
             let may_be_meant = || match name {
                 "vars" => mentions(document, key, sources),

@@ -74,9 +74,9 @@ fn keep_written(value: &mut Json, written: &Node, field: &str) -> Origins {
     let mut origins = Origins::default();
     match (value, &written.value) {
         (Json::Object(fields), Value::Table(table)) => {
-            fields.retain(|name, _| table.contains_key(name));
+            fields.retain(|name, _| table.contains_key(name.as_str()));
             for (name, value) in fields {
-                if let Some(node) = table.get(name) {
+                if let Some(node) = table.get(name.as_str()) {
                     *origins.entry(&[name]) = keep_written(value, node, name);
                 }
             }

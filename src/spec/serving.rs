@@ -12,12 +12,12 @@ keys! {
     pub struct ServingKeys {
         /// Adds a Service called `NAME-serve`. It sends requests to the leaders of an LWS, to the Pathways heads, or to
         /// the first host of a JobSet's group.
-        pub serve: Option<At<ServeKeys>>,
+        pub serve: Option<At<Box<ServeKeys>>>,
         /// How an LWS starts, restarts and rolls out.
-        pub lws: Option<At<RolloutKeys>>,
+        pub lws: Option<At<Box<RolloutKeys>>>,
         /// LWS only: adds a HorizontalPodAutoscaler, which sets the number of replicas in place of `replicas`. pwc
         /// checks quota against `max`.
-        pub autoscale: Option<At<AutoscaleKeys>>,
+        pub autoscale: Option<At<Box<AutoscaleKeys>>>,
     }
 
     pub struct ServeKeys {

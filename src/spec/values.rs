@@ -3,10 +3,10 @@
 use std::fmt;
 use std::ops::{Deref, RangeInclusive};
 
-use indexmap::IndexMap;
 use schemars::{JsonSchema, json_schema};
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 
+use crate::base::SmallMap;
 use crate::base::limits;
 use crate::base::source::At;
 use crate::base::units::{Quantity, Unit, inline_schema, whole_number};
@@ -15,16 +15,16 @@ use crate::document::{Either, Scalar, Value};
 /// A table keyed by names that the user chose, in order of first appearance.
 #[derive(Clone, Debug, serde::Deserialize)]
 #[serde(transparent)]
-pub struct Named<T>(IndexMap<At<String>, T>);
+pub struct Named<T>(SmallMap<At<String>, T>);
 
 impl<T> Default for Named<T> {
     fn default() -> Self {
-        Self(IndexMap::new())
+        Self(SmallMap::new())
     }
 }
 
 impl<T> Deref for Named<T> {
-    type Target = IndexMap<At<String>, T>;
+    type Target = SmallMap<At<String>, T>;
 
     fn deref(&self) -> &Self::Target {
         &self.0

@@ -3,6 +3,7 @@
 use std::hash::Hash;
 
 use super::report::Blame;
+use crate::base::SmallMap;
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::wording::quoted;
 use crate::k8s;
@@ -22,7 +23,7 @@ pub fn repeats<'a, K: Eq + Hash>(
     items: impl Iterator<Item = Cursor<'a>>,
     key: impl Fn(Cursor<'a>) -> Option<K>,
 ) -> Vec<(Cursor<'a>, Cursor<'a>)> {
-    let mut seen = foldhash::HashMap::default();
+    let mut seen = SmallMap::new();
     let mut pairs = Vec::new();
     for item in items {
         if let Some(first) = key(item).and_then(|key| seen.insert(key, item)) {

@@ -19,11 +19,12 @@ use crate::k8s::view::Cursor;
 use rule::Rule;
 
 pub fn check(node: Cursor, sink: &mut Sink) {
-    node.walk(&mut |table| {
-        for rule in rules(table) {
-            rule::apply(rule, table, sink);
-        }
-    });
+    node.walk(&mut |table| check_table(table, sink));
+}
+
+/// Without the tables that it holds.
+pub fn check_table(table: Cursor, sink: &mut Sink) {
+    rules(table).for_each(|rule| rule::apply(rule, table, sink));
 }
 
 /// The words that a field takes, by its path in an object, without list items. Empty if it is not limited to a few.

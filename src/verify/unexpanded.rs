@@ -1,5 +1,6 @@
 //! A shell's `$NAME` and `$(command)`, in text that no shell reads.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::commands::{Invocation, leading_name};
@@ -28,8 +29,9 @@ pub fn check(container: Cursor, invocation: &Invocation, is_defined: &dyn Fn(&st
 
 fn check_words(invocation: &Invocation, is_defined: &dyn Fn(&str) -> bool, sink: &mut Sink) {
     let script = invocation.script.as_ref();
-    let interpreter = invocation.words.iter().position(|word| Invocation::may_interpret(word.text()));
-    for (position, word) in invocation.words.iter().enumerate() {
+    let interpreter = LazyCell::new(|| invocation.words.iter().position(|word| Invocation::may_interpret(word.text())));
+    let launcher = script.filter(|script| script.is_launched).map_or(0, |script| script.position);
+    for (position, word) in invocation.words.iter().enumerate().skip(launcher) {
         // A shell may expand the script and the words after it in the same list, but not `args` after a `command`.
         if script.is_some_and(|script| position >= script.position && word.name == script.field.name) {
             continue;
@@ -47,9 +49,12 @@ fn check_words(invocation: &Invocation, is_defined: &dyn Fn(&str) -> bool, sink:
 fn check_env(container: Cursor, invocation: &Invocation, is_defined: &dyn Fn(&str) -> bool, sink: &mut Sink) {
     // Kubernetes pastes `$(NAME)` into a script, where the shell does read it.
     let script = invocation.script.as_ref().map_or("", |script| script.field.text());
-    let pasted = references(script).collect::<HashSet<_>>();
+    let pasted = LazyCell::new(|| references(script).collect::<HashSet<_>>());
     for variable in container.get("env").items().filter(|variable| variable.is_named_by_user()) {
         let (name, value) = (variable.get("name").text(), variable.get("value"));
+        if !value.text().contains(['$', '`']) {
+            continue;
+        }
         let is_substitution = value.text().starts_with("$(") && substitution(value.text()).is_some();
         let extends_itself = variables(value.text()).any(|(other, _)| other == name);
         // Several words may be a command, for the program to run later.

@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use super::commands::Invocation;
 use super::report::Blame;
 use super::unexpanded;
+use crate::base::SmallMap;
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::wording::{Extent, did_you_mean, nearest, quoted};
 use crate::k8s::Kind;
@@ -17,7 +18,7 @@ const SUGGESTIONS: usize = 200;
 
 /// The variables that a container has so far.
 struct Scope<'a> {
-    names: IndexSet<&'a str>,
+    names: SmallMap<&'a str, ()>,
     /// With `envFrom`, any name may exist.
     is_open: bool,
     has_tpus: bool,
@@ -30,7 +31,7 @@ impl Scope<'_> {
         // The kubelet describes each Service, and GKE's webhook each TPU slice.
         let of_service = name.ends_with("_SERVICE_HOST") || name.contains("_SERVICE_PORT");
         let of_slice = self.has_tpus && (name.starts_with("TPU_") || name.starts_with("MEGASCALE_"));
-        self.names.contains(name) || (of_service || of_slice) && !self.late.contains(&name)
+        self.names.contains_key(name) || (of_service || of_slice) && !self.late.contains(&name)
     }
 }
 
@@ -41,7 +42,7 @@ pub fn check(container: Cursor, invocation: &Invocation, kind: Kind, sink: &mut 
     };
     let (late, early): (Vec<_>, Vec<_>) = injected_variables(kind, container).into_iter().partition(is_late);
     let mut scope = Scope {
-        names: early.into_iter().collect(),
+        names: early.into_iter().map(|name| (name, ())).collect(),
         late,
         is_open: container.get("envFrom").is_set(),
         has_tpus: uses_tpus(container),
@@ -49,7 +50,7 @@ pub fn check(container: Cursor, invocation: &Invocation, kind: Kind, sink: &mut 
     for variable in container.get("env").items() {
         let (name, value) = (variable.get("name").text(), variable.get("value"));
         check_text(value, name.len() + 1, &scope, sink);
-        scope.names.insert(name);
+        scope.names.insert(name, ());
     }
     if kind == Kind::LeaderWorkerSet
         && scope.has_tpus
@@ -63,7 +64,7 @@ pub fn check(container: Cursor, invocation: &Invocation, kind: Kind, sink: &mut 
         )
         .help("leave it out, or set both `TPU_WORKER_HOSTNAMES` and `TPU_WORKER_ID`");
     }
-    scope.names.extend(std::mem::take(&mut scope.late));
+    scope.names.extend(scope.late.drain(..).map(|name| (name, ())));
     for word in &invocation.words {
         check_text(*word, 0, &scope, sink);
     }
@@ -88,7 +89,7 @@ fn check_text(node: Cursor, overhead: usize, scope: &Scope, sink: &mut Sink) {
     }
     let unknown = references(text).filter(|name| is_upper_case(name) && !scope.is_open && !scope.has(name));
     for name in unknown.collect::<IndexSet<_>>() {
-        let help = match nearest(name, scope.names.iter().copied().take(SUGGESTIONS)) {
+        let help = match nearest(name, scope.names.keys().copied().take(SUGGESTIONS)) {
             _ if scope.late.contains(&name) => {
                 "the controller adds it after those in `env`, so only `command` and `args` can use it".into()
             }

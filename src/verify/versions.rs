@@ -7,20 +7,18 @@ use crate::k8s::since::{self, Gate, Needs};
 use crate::k8s::view::Cursor;
 use crate::k8s::{Kind, Release, Versions};
 
-pub fn check(object: Cursor, versions: &Versions, sink: &mut Sink) {
-    let kind = object.kind();
-    object.get("spec").walk(&mut |table| {
-        let place = match table.name {
-            "spec" if table.get("containers").exists() => "pod",
-            "spec" if table.get("template").exists() => "job",
-            name => name,
-        };
-        for (name, value) in table.value.as_object().into_iter().flatten() {
-            if let Some(needs) = Needs::of(place, name, value) {
-                check_field(table.get(name), &needs, kind, versions, sink);
-            }
+/// Without the tables that it holds. `kind` is that of the whole object.
+pub fn check_table(table: Cursor, kind: Option<Kind>, versions: &Versions, sink: &mut Sink) {
+    let place = match table.name {
+        "spec" if table.get("containers").exists() => "pod",
+        "spec" if table.get("template").exists() => "job",
+        name => name,
+    };
+    for (name, value) in table.value.as_object().into_iter().flatten() {
+        if let Some(needs) = Needs::of(place, name, value) {
+            check_field(table.get(name), &needs, kind, versions, sink);
         }
-    });
+    }
 }
 
 fn check_field(field: Cursor, needs: &Needs, kind: Option<Kind>, versions: &Versions, sink: &mut Sink) {

@@ -91,7 +91,7 @@ pub fn text_if_from_flag(value: &Value) -> Value {
 }
 
 pub fn table_to_engine(table: &Table) -> BTreeMap<String, Value> {
-    table.iter().map(|(key, node)| (key.clone(), to_engine(node))).collect()
+    table.iter().map(|(key, node)| (key.to_string(), to_engine(node))).collect()
 }
 
 fn to_engine(node: &Node) -> Value {
@@ -137,7 +137,7 @@ pub fn from_engine(
             document::Value::List(value.try_iter()?.map(|item| node(&item)).collect::<Result<_, _>>()?)
         }
         ValueKind::Map => {
-            let entry = |key: Value| Ok((key.to_string(), node(&value.get_item(&key).unwrap_or_default())?));
+            let entry = |key: Value| Ok((key.to_string().into(), node(&value.get_item(&key).unwrap_or_default())?));
             value.try_iter()?.map(entry).collect::<Result<document::Table, ExpressionError>>()?.into()
         }
         _ => return Err(error::undefined()),

@@ -158,6 +158,8 @@ impl Walk<'_> {
         let container = self.value(container)?;
         if container.kind() != ValueKind::Map {
             self.charge(&container)?;
+        } else if is_text(key) {
+            return Ok(respell(container.get_item(key)?));
         }
         let found = self.engine.run("x0[x1]", &[text_if_from_flag(&container), plain(key)])?;
         if found.is_undefined() && container.kind() == ValueKind::Map && plain(key).is_number() {

@@ -173,7 +173,7 @@ impl Recovered {
         match node.table_mut() {
             // The line was to add to a table that other lines fill, under a key that is not typed yet.
             Some(table) if !table.is_empty() => {
-                table.insert(String::new(), broken);
+                table.insert("".into(), broken);
             }
             _ => *node = broken,
         }
@@ -184,5 +184,5 @@ impl Recovered {
 /// The steps of a dotted key that starts at `offset` in its file.
 fn key_at(key: &str, offset: usize) -> Option<Vec<(String, Range<usize>)>> {
     let steps = dotted_key(key)?.into_iter();
-    Some(steps.map(|(step, range)| (step, offset + range.start..offset + range.end)).collect())
+    Some(steps.map(|(step, range)| (step.into(), offset + range.start..offset + range.end)).collect())
 }

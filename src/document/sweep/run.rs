@@ -22,7 +22,7 @@ impl Run {
     }
 
     pub(super) fn variables(&self) -> Table {
-        self.choices.iter().map(|choice| (choice.axis.clone(), choice.node.clone())).collect()
+        self.choices.iter().map(|choice| (choice.axis.as_str().into(), choice.node.clone())).collect()
     }
 
     /// The values as a JSON object, in which each scalar is text.

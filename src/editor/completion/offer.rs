@@ -41,6 +41,11 @@ impl Offer {
 }
 
 /// The entries of a table, without those that are still being typed.
-pub fn entries(table: Option<&Node>) -> impl Iterator<Item = (&String, &Node)> {
-    table.and_then(Node::table).into_iter().flatten().filter(|(_, node)| !node.is_malformed)
+pub fn entries(table: Option<&Node>) -> impl Iterator<Item = (&str, &Node)> {
+    table
+        .and_then(Node::table)
+        .into_iter()
+        .flatten()
+        .filter(|(_, node)| !node.is_malformed)
+        .map(|(name, node)| (name.as_str(), node))
 }

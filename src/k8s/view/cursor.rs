@@ -45,6 +45,12 @@ impl<'a> Cursor<'a> {
         self.field(name, field(self.value, name))
     }
 
+    /// Like [`Self::get`], and quicker where the field is mostly absent, since it then follows no origins.
+    pub fn get_if_set(self, name: &'a str) -> Option<Self> {
+        let value = field(self.value, name);
+        Self { value, ..self }.is_set().then(|| self.field(name, value))
+    }
+
     pub fn at(self, path: &[&'a str]) -> Self {
         path.iter().fold(self, |node, field| node.get(field))
     }
@@ -73,7 +79,8 @@ impl<'a> Cursor<'a> {
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
         let items = items(self.value).iter().enumerate();
         items.map(move |(index, value)| {
-            let origins = self.origins.and_then(|origins| origins.child(&item_name(self.name, value, index)));
+            let origins = self.origins.filter(|origins| origins.has_children());
+            let origins = origins.and_then(|origins| origins.child(&item_name(self.name, value, index)));
             let span = origins.and_then(|origins| origins.span).unwrap_or(self.span);
             Self { value, span, origins, ..self }
         })

@@ -37,7 +37,7 @@ pub fn tokens(mut text: &str) -> impl Iterator<Item = Token<'_>> {
 
 /// The names that the kubelet looks up.
 pub fn references(text: &str) -> impl Iterator<Item = &str> {
-    tokens(text).filter_map(|token| match token {
+    tokens(if text.contains("$(") { text } else { "" }).filter_map(|token| match token {
         Token::Reference(name) => Some(name),
         _ => None,
     })

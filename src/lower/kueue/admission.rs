@@ -3,6 +3,7 @@
 use super::{Api, named, non_empty, traced_list};
 use crate::base::source::At;
 use crate::hardware::{GPU_RESOURCE, TPU_RESOURCE};
+use crate::ir::Entries;
 use crate::ir::{Admission, AdmissionCheck, Provisioning};
 use crate::k8s::kueue::{
     AdmissionCheckParameters, AdmissionCheckSpec, GROUP, PROVISIONING_CONTROLLER, PodSetUpdates,
@@ -29,7 +30,10 @@ pub(super) fn own(cause: At<Admission>, api: Api) -> Vec<Draft> {
         class: text(QUEUED_PROVISIONING),
         // Pods that request neither, such as a Pathways head, run on nodes that exist already.
         managed_resources: vec![text(TPU_RESOURCE), text(GPU_RESOURCE)],
-        node_selector: [("autoscaling.gke.io/provisioning-request".to_owned(), text("ResizeRequestName"))].into(),
+        node_selector: Entries::from_iter([(
+            "autoscaling.gke.io/provisioning-request".to_owned(),
+            text("ResizeRequestName"),
+        )]),
         // GKE fails a request with several pod sets, such as a leader's and its workers'.
         merge_policy: Some("IdenticalWorkloadSchedulingRequirements"),
         patch: Patch::default(),

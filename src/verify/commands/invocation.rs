@@ -23,6 +23,8 @@ pub struct ScriptCall<'a> {
     pub field: Cursor<'a>,
     /// Its place among the words.
     pub position: usize,
+    /// Whether the words before it are pwc's launcher.
+    pub is_launched: bool,
     /// As the shell gets it, but for references. `None` if the shell is not known to be like Bash.
     pub text: Option<String>,
     /// The word after the script, which becomes `$0`. The launcher supplies its own.
@@ -77,7 +79,8 @@ fn find_script<'a>(words: &[Cursor<'a>], has_command: bool) -> Option<ScriptCall
     if let Some((script, arguments)) = launcher::parse(&texts) {
         let position = words.len() - arguments.len() - 2;
         let text = Some(unescape(script));
-        return Some(ScriptCall { field: words[position], position, text, name: None, arguments: after(position + 1) });
+        let (field, arguments) = (words[position], after(position + 1));
+        return Some(ScriptCall { field, position, is_launched: true, text, name: None, arguments });
     }
 
     let shell = texts.iter().position(|word| Invocation::is_shell(word));
@@ -98,6 +101,7 @@ fn find_script<'a>(words: &[Cursor<'a>], has_command: bool) -> Option<ScriptCall
     Some(ScriptCall {
         field: words[position],
         position,
+        is_launched: false,
         text: is_known.then(|| unescape(texts[position])),
         name: words.get(position + 1).copied(),
         arguments: after(position + 1),

@@ -18,7 +18,7 @@ pub fn rules(table: Cursor) -> &'static [Rule] {
     match (table.parent, table.name) {
         (_, "metadata") => &[Name("finalizers", label_key), Check(check_metadata)],
         (_, "ownerReferences") => &[Required(&["apiVersion", "kind", "name", "uid"])],
-        (_, "spec") if table.value.get("containers").is_some() => POD,
+        (_, "spec") if table.get("containers").exists() => POD,
         (_, "containers" | "initContainers") => &[
             Required(&["name"]),
             Name("name", dns_label),

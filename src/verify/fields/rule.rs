@@ -41,25 +41,23 @@ pub fn apply(rule: &Rule, table: Cursor, sink: &mut Sink) {
         Rule::Present(_) => {}
         Rule::OneOf(fields) => choose(table, fields, true, sink),
         Rule::AtMostOneOf(fields) => choose(table, fields, false, sink),
-        Rule::Choice(field, words) => values(table, field).for_each(|value| check_word(value, words, sink)),
+        Rule::Choice(field, words) => for_each_value(table, field, |value| check_word(value, words, sink)),
         Rule::NotEmpty(fields) => {
-            for field in fields.iter().filter(|field| table.value[**field] == "") {
+            for field in fields.iter().filter(|field| k8s::field(table.value, field) == "") {
                 table.get(field).refuse(sink, "cannot be empty").help("give it a value, or leave it out");
             }
         }
-        Rule::Range(field, least, most) => values(table, field).for_each(|value| check_range(value, least, most, sink)),
-        Rule::Name(field, syntax) => values(table, field).for_each(|value| value.check_name(sink, syntax)),
-        Rule::Text(field, syntax) => {
-            for value in values(table, field) {
-                if let Err(invalid) = syntax(value.text()) {
-                    sink.invalid(codes::INVALID_VALUE, value.span, invalid);
-                }
+        Rule::Range(field, least, most) => for_each_value(table, field, |value| check_range(value, least, most, sink)),
+        Rule::Name(field, syntax) => for_each_value(table, field, |value| value.check_name(sink, syntax)),
+        Rule::Text(field, syntax) => for_each_value(table, field, |value| {
+            if let Err(invalid) = syntax(value.text()) {
+                sink.invalid(codes::INVALID_VALUE, value.span, invalid);
             }
-        }
+        }),
         Rule::Most(field, most) => {
-            let items = table.get(field);
-            if items.count() > most {
-                items.refuse(sink, &format!("has {} entries, and the limit is {most}", items.count()));
+            let count = k8s::items(k8s::field(table.value, field)).len();
+            if count > most {
+                table.get(field).refuse(sink, &format!("has {count} entries, and the limit is {most}"));
             }
         }
         Rule::Amount(field) => {
@@ -71,12 +69,13 @@ pub fn apply(rule: &Rule, table: Cursor, sink: &mut Sink) {
     }
 }
 
-/// The value of a field that is set, or each item of a list.
-fn values<'a>(table: Cursor<'a>, field: &'a str) -> impl Iterator<Item = Cursor<'a>> {
-    // Most are absent, and following their origins would be wasted.
-    let node = (!k8s::field(table.value, field).is_null()).then(|| table.get(field));
-    let single = node.filter(|node| node.is_set() && !node.value.is_array());
-    single.into_iter().chain(node.into_iter().flat_map(Cursor::items))
+/// Checks the value of a field that is set, or each item of a list.
+fn for_each_value<'a>(table: Cursor<'a>, field: &'a str, mut check: impl FnMut(Cursor<'a>)) {
+    match table.get_if_set(field) {
+        Some(list) if list.value.is_array() => list.items().for_each(check),
+        Some(value) => check(value),
+        None => {}
+    }
 }
 
 /// How a message names a table: `httpGet`, or an entry of `env`.
@@ -90,6 +89,9 @@ fn subject(table: Cursor) -> String {
 }
 
 fn require(table: Cursor, fields: &[&'static str], sink: &mut Sink) {
+    if fields.iter().all(|field| table.get_if_set(field).is_some()) {
+        return;
+    }
     let missing: Vec<Cursor> = fields.iter().map(|field| table.get(field)).filter(|field| !field.is_set()).collect();
     match missing.as_slice() {
         [] => {}

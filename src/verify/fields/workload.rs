@@ -35,7 +35,7 @@ pub fn rules(table: Cursor) -> &'static [Rule] {
         ],
         ("spec", "successPolicy") if table.value.get("rules").is_none() => &[OneOf(&["operator", "rules"])],
 
-        ("template", "spec") if table.value.get("template").is_some() => JOB,
+        ("template", "spec") if table.get("template").exists() => JOB,
         (_, "podFailurePolicy") => &[Present("rules"), Most("rules", 20)],
         ("podFailurePolicy", "rules") => &[
             Required(&["action"]),
