@@ -46,7 +46,7 @@ pub struct Compilation {
 pub struct CompiledSpec {
     /// The files whose change would change the result, by [`Loader::identity`](crate::base::source::Loader): its
     /// own, its bases and what it ships. One that is missing is there by its path.
-    pub files: IndexSet<Arc<Path>>,
+    pub files: IndexSet<Arc<Path>, foldhash::fast::RandomState>,
     /// Where its workloads are in the compilation's.
     pub workloads: Range<usize>,
     /// The cluster of each of those.

@@ -29,7 +29,7 @@ pub fn accepted_at<T: DeserializeOwned>(path: &[Option<&str>]) -> Accepted {
     const NO_KEY: &str = "\n";
     let unknown = RefCell::default();
     let node = nest(&[path, &[Some(NO_KEY)]].concat(), Level::Keys);
-    let outcome = T::deserialize(Reader { node: &node, unknown: Some(&unknown), known: None });
+    let outcome = T::deserialize(Reader::new(&node, Some(&unknown)));
     match (unknown.into_inner().into_iter().find(|unknown| *unknown.key == NO_KEY), outcome) {
         (Some(unknown), _) => Accepted::Keys(unknown.known),
         (_, Err(Mistake { misfit: Misfit::Choice { choices }, path: steps })) if steps.len() == path.len() => {

@@ -3,7 +3,8 @@
 //! Beyond the usual it gives each `At<T>` its spans, notes the keys that no field takes, and hands a field whose
 //! name starts with `..` the same table again, which is how spec types share groups of keys.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::iter;
 
 use compact_str::CompactString;
 use serde::de::value::{StrDeserializer, U128Deserializer};
@@ -17,6 +18,8 @@ use crate::base::{limits, small_map};
 
 /// Asks `deserialize_newtype_struct` for any value, with decimal numbers as the text that was typed.
 pub const AS_TYPED: &str = "$as-typed";
+/// Asks `deserialize_newtype_struct` for a list or a table, and for nothing in place of any other value.
+pub const GLANCE: &str = "$glance";
 /// Asks `deserialize_tuple_struct` for a value's span, its key's span, and then the value as often as it is wanted.
 pub const SPANNED: &str = "$spanned";
 const EMBEDDED: &str = "..";
@@ -32,16 +35,43 @@ pub struct UnknownKey {
 
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
-    pub node: &'a Node,
+    node: &'a Node,
     /// Where to note the keys that no field takes.
-    pub unknown: Option<&'a RefCell<Vec<UnknownKey>>>,
-    /// While reading an embedded group, the keys known to the struct that embeds it.
-    pub known: Option<&'a RefCell<Vec<&'static str>>>,
+    unknown: Option<&'a RefCell<Vec<UnknownKey>>>,
+    /// While reading an embedded group, the state of the struct that embeds it.
+    shared: Option<&'a Shared>,
+}
+
+/// What a struct and the groups that it embeds find out together.
+#[derive(Default)]
+struct Shared {
+    /// The fields of each group.
+    groups: RefCell<Vec<&'static [&'static str]>>,
+    /// A bit for each of the table's first entries, set once a field has taken it. It only saves searching.
+    taken: Cell<u64>,
+}
+
+impl Shared {
+    fn bit(position: usize) -> u64 {
+        if position < 64 { 1 << position } else { 0 }
+    }
+
+    fn take(&self, position: usize) {
+        self.taken.set(self.taken.get() | Self::bit(position));
+    }
+
+    fn is_taken(&self, position: usize) -> bool {
+        self.taken.get() & Self::bit(position) != 0
+    }
 }
 
 impl<'a> Reader<'a> {
+    pub fn new(node: &'a Node, unknown: Option<&'a RefCell<Vec<UnknownKey>>>) -> Self {
+        Self { node, unknown, shared: None }
+    }
+
     fn at(self, node: &'a Node) -> Self {
-        Self { node, known: None, ..self }
+        Self { node, shared: None, ..self }
     }
 
     fn mismatch(visitor: &dyn de::Expected) -> Mistake {
@@ -50,19 +80,23 @@ impl<'a> Reader<'a> {
 
     fn entries(self, table: &'a Table, fields: Option<&'static [&'static str]>) -> Entries<'a> {
         let groups = fields.unwrap_or_default().iter();
-        Entries { reader: self, fields, groups, entries: table.iter(), pending: None }
+        Entries { reader: self, fields, groups, entries: table.iter().enumerate(), pending: None }
     }
 
-    fn note_unknown(self, table: &Table, known: &[&'static str]) {
-        let Some(mut noted) = self.unknown.map(RefCell::borrow_mut) else {
+    fn note_unknown(self, table: &Table, fields: &'static [&'static str], shared: &Shared) {
+        let is_all_taken = || (0..table.len()).all(|position| shared.is_taken(position));
+        let Some(mut noted) = self.unknown.filter(|_| !is_all_taken()).map(RefCell::borrow_mut) else {
             return;
         };
+        let groups = shared.groups.borrow();
+        let fields = iter::once(&fields).chain(groups.iter()).flat_map(|fields| fields.iter().copied());
+        let known = Vec::from_iter(fields.filter(|field| !field.starts_with(EMBEDDED)));
         let room = limits::MISTAKES.saturating_sub(noted.len());
         let unknown = table.iter().filter(|(key, node)| !node.is_malformed && !known.contains(&key.as_str()));
         noted.extend(unknown.take(room).map(|(key, node)| UnknownKey {
             key: At::new(key.to_string(), node.key),
             table: self.node.span,
-            known: known.to_vec(),
+            known: known.clone(),
         }));
     }
 }
@@ -102,6 +136,8 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             return visitor.visit_newtype_struct(self).map_err(|mistake| mistake.of_unit(unit));
         }
         match (name, &self.node.value) {
+            (GLANCE, Value::List(_) | Value::Table(_)) => self.deserialize_any(visitor),
+            (GLANCE, _) => visitor.visit_unit(),
             (AS_TYPED, Value::Float(text)) => visitor.visit_str(text),
             (AS_TYPED, _) => self.deserialize_any(visitor).map_err(|mistake| mistake.wanting(Shape::Text)),
             _ => visitor.visit_newtype_struct(self),
@@ -128,14 +164,15 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         let Some(table) = self.node.table() else {
             return Err(Self::mismatch(&visitor));
         };
-        let own = RefCell::new(Vec::new());
-        let known = self.known.unwrap_or(&own);
-        known.borrow_mut().extend(fields.iter().filter(|field| !field.starts_with(EMBEDDED)));
-        let reader = Reader { known: Some(known), ..self };
+        let own = Shared::default();
+        if let Some(shared) = self.shared {
+            shared.groups.borrow_mut().push(fields);
+        }
+        let reader = Reader { shared: self.shared.or(Some(&own)), ..self };
         let result = visitor.visit_map(reader.entries(table, Some(fields)));
         let read_to_the_end = result.as_ref().err().is_none_or(|mistake| mistake.path.is_empty());
-        if self.known.is_none() && read_to_the_end {
-            self.note_unknown(table, &own.borrow());
+        if self.shared.is_none() && read_to_the_end {
+            self.note_unknown(table, fields, &own);
         }
         result
     }
@@ -165,7 +202,7 @@ struct Entries<'a> {
     /// `None` for a table of free names.
     fields: Option<&'static [&'static str]>,
     groups: std::slice::Iter<'static, &'static str>,
-    entries: small_map::Iter<'a, CompactString, Node>,
+    entries: iter::Enumerate<small_map::Iter<'a, CompactString, Node>>,
     /// The entry whose key was handed out last, or `None` after an embedded group's name.
     pending: Option<(&'a str, &'a Node)>,
 }
@@ -175,11 +212,18 @@ impl<'a> Entries<'a> {
         if let Some(group) = self.groups.find(|field| field.starts_with(EMBEDDED)) {
             return Some(group);
         }
-        let is_wanted =
-            |key: &str| self.fields.is_none_or(|fields| fields.contains(&key) && !key.starts_with(EMBEDDED));
-        let mut entries = self.entries.by_ref().map(|(key, node)| (key.as_str(), node));
-        self.pending = entries.find(|(key, node)| !node.is_broken() && is_wanted(key));
-        self.pending.map(|(key, _)| key)
+        let of_struct = self.fields.zip(self.reader.shared);
+        let (position, (key, node)) = self.entries.find(|&(position, (key, node))| {
+            let is_wanted = |(fields, shared): (&[&str], &Shared)| {
+                !shared.is_taken(position) && fields.contains(&key.as_str()) && !key.starts_with(EMBEDDED)
+            };
+            of_struct.is_none_or(is_wanted) && !node.is_broken()
+        })?;
+        if let Some((_, shared)) = of_struct {
+            shared.take(position);
+        }
+        self.pending = Some((key, node));
+        Some(key)
     }
 }
 
@@ -239,7 +283,7 @@ impl<'de> Deserializer<'de> for Key<'_> {
 
 struct Items<'a> {
     reader: Reader<'a>,
-    items: std::iter::Enumerate<std::slice::Iter<'a, Node>>,
+    items: iter::Enumerate<std::slice::Iter<'a, Node>>,
 }
 
 impl<'de> SeqAccess<'de> for Items<'_> {

@@ -36,7 +36,7 @@ pub fn load(roots: &[&OpenedRoot<'_>], files: &mut Files<'_>) -> Vec<Loaded> {
 fn own_layer(opened: &OpenedRoot<'_>, files: &Files<'_>, sink: &mut Sink) -> Option<Layer> {
     let name = opened.root.name();
     let parsed = match &opened.file {
-        Ok(file) => file.parse(&files.sources),
+        Ok(file) => file.parse(&files.sources, files.is_spec_key),
         Err(reason) => {
             sink.report(codes::UNREADABLE_FILE, Span::default(), format!("cannot read `{name}`: {reason}"));
             return None;

@@ -1,6 +1,6 @@
 //! The files of a run. Each is read once, and each base is parsed once, however many specs use it.
 
-use std::borrow::Borrow;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashMapExt};
 use super::layer::Layer;
 use super::parse;
 use super::project::Project;
-use crate::base::diagnostic::{Diagnostic, Sink, codes};
+use crate::base::diagnostic::{Code, Diagnostic, Sink, codes};
 use crate::base::source::{self, At, Encoding, FileKind, Loader, Source, SourceId, SourceMap, Span};
 use crate::base::wording::quoted;
 use crate::base::{limits, parallel};
@@ -32,11 +32,11 @@ pub struct Files<'a> {
     pub sources: SourceMap,
     pub(super) loader: &'a dyn Loader,
     /// Whether a spec may have this key at its top level.
-    is_spec_key: fn(&str) -> bool,
-    /// By the path that an `extends` leads to.
-    identities: HashMap<PathBuf, Result<Arc<Path>, Unreadable>>,
+    pub(super) is_spec_key: fn(&str) -> bool,
+    /// By the path that an `extends` leads to, as bytes, which are quicker to hash than a `Path`.
+    identities: HashMap<OsString, Result<Arc<Path>, Unreadable>>,
     /// By identity.
-    opened: HashMap<Arc<Path>, Result<OpenFile, Unreadable>>,
+    opened: HashMap<OsString, Result<OpenFile, Unreadable>>,
     /// Only files that something extends: keeping every spec's tree would cost memory for nothing.
     bases: HashMap<SourceId, Parsed<Arc<Layer>>>,
 }
@@ -61,6 +61,8 @@ pub struct OpenFile {
 pub struct Parsed<L> {
     pub layer: Option<L>,
     pub diagnostics: Vec<Diagnostic>,
+    /// The first sign that it is no spec at all.
+    doubt: Option<(Code, Span)>,
 }
 
 /// A file that is not in the source map yet.
@@ -73,7 +75,7 @@ impl Root {
     /// How messages name it.
     pub fn name(&self) -> String {
         match self {
-            Self::File(path) => path.display().to_string(),
+            Self::File(path) => path.to_string_lossy().into_owned(),
             Self::Bytes { name, .. } => name.clone(),
         }
     }
@@ -105,7 +107,7 @@ impl<'a> Files<'a> {
         for (root, identity, decoded) in decoded {
             let file = decoded.map(|decoded| self.add(decoded));
             if let Some(identity) = &identity {
-                self.opened.insert(Arc::clone(identity), file.clone());
+                self.opened.insert(identity.as_os_str().into(), file.clone());
             }
             opened.push(OpenedRoot { root, identity, file });
         }
@@ -113,16 +115,20 @@ impl<'a> Files<'a> {
     }
 
     pub fn identity(&mut self, path: &Path) -> Result<Arc<Path>, Unreadable> {
-        let ask = || self.loader.identity(path).map(Arc::from).map_err(|error| source::io_reason(&error));
-        self.identities.entry(path.to_owned()).or_insert_with(ask).clone()
+        if let Some(known) = self.identities.get(path.as_os_str()) {
+            return known.clone();
+        }
+        let identity = self.loader.identity(path).map(Arc::from).map_err(|error| source::io_reason(&error));
+        self.identities.insert(path.into(), identity.clone());
+        identity
     }
 
     /// The base with this identity. Its mistakes go to every spec that asks.
     pub fn base(&mut self, identity: &Arc<Path>) -> Result<Parsed<Arc<Layer>>, Unreadable> {
         let file = self.open(identity)?;
         let parse = || {
-            let Parsed { layer, diagnostics } = file.parse(&self.sources);
-            Parsed { layer: layer.map(Arc::new), diagnostics }
+            let Parsed { layer, diagnostics, doubt } = file.parse(&self.sources, self.is_spec_key);
+            Parsed { layer: layer.map(Arc::new), diagnostics, doubt }
         };
         Ok(self.bases.entry(file.source).or_insert_with(parse).clone())
     }
@@ -130,17 +136,8 @@ impl<'a> Files<'a> {
     /// An error that quotes nothing, to replace all others about a file that `spec` leads to, if that file may hold
     /// secrets. It may if it does not read as a spec, and either lies outside the project or is not named `*.toml`, like
     /// a `.env` or the key that a pipeline saves beside its checkout. `name` is the file's path as the user wrote it.
-    pub fn withhold(
-        &self,
-        file: &Parsed<impl Borrow<Layer>>,
-        identity: &Path,
-        name: At<&str>,
-        spec: &Root,
-    ) -> Option<Diagnostic> {
-        let (code, place) = match file.diagnostics.iter().find(|found| found.is_error()) {
-            Some(error) => (error.code, error.primary.span),
-            None => (codes::UNKNOWN_KEY, file.layer.as_ref()?.borrow().foreign_key(self.is_spec_key)?),
-        };
+    pub fn withhold<L>(&self, file: &Parsed<L>, identity: &Path, name: At<&str>, spec: &Root) -> Option<Diagnostic> {
+        let (code, place) = file.doubt?;
         let project = Project::of(self.loader, spec.folder(), [Path::new(".")]);
         let is_named_by_user = matches!(spec, Root::File(path) if self.is_itself(path, identity));
         let reason = if !project.holds(identity) {
@@ -164,18 +161,18 @@ impl<'a> Files<'a> {
 
     /// The text of the file with this identity, if it has been read.
     pub fn source_of(&self, identity: &Path) -> Option<SourceId> {
-        Some(self.opened.get(identity)?.as_ref().ok()?.source)
+        Some(self.opened.get(identity.as_os_str())?.as_ref().ok()?.source)
     }
 
     fn open(&mut self, identity: &Arc<Path>) -> Result<OpenFile, Unreadable> {
-        if let Some(file) = self.opened.get(identity) {
+        if let Some(file) = self.opened.get(identity.as_os_str()) {
             return file.clone();
         }
         let file = match self.loader.kind(identity) {
             Ok(FileKind::Special) => Err(FileKind::NOT_REGULAR.to_owned()),
             _ => read(self.loader, &self.loader.shortest_name(identity)).map(|decoded| self.add(decoded)),
         };
-        self.opened.insert(Arc::clone(identity), file.clone());
+        self.opened.insert(identity.as_os_str().into(), file.clone());
         file
     }
 
@@ -185,10 +182,13 @@ impl<'a> Files<'a> {
 }
 
 impl OpenFile {
-    pub fn parse(self, sources: &SourceMap) -> Parsed<Layer> {
+    pub fn parse(self, sources: &SourceMap, is_spec_key: fn(&str) -> bool) -> Parsed<Layer> {
         let mut sink = Sink::default();
         let layer = self.layer(sources, &mut sink);
-        Parsed { layer, diagnostics: sink.finish() }
+        let diagnostics = sink.finish();
+        let error = diagnostics.iter().find(|found| found.is_error()).map(|error| (error.code, error.primary.span));
+        let doubt = error.or_else(|| Some((codes::UNKNOWN_KEY, layer.as_ref()?.foreign_key(is_spec_key)?)));
+        Parsed { layer, diagnostics, doubt }
     }
 
     fn layer(self, sources: &SourceMap, sink: &mut Sink) -> Option<Layer> {

@@ -34,7 +34,7 @@ pub fn read<T: DeserializeOwned>(root: &mut Node, hints: Hints<'_>, sink: &mut S
 
 /// Reads the keys that `T` takes from a table whose values are known to be good, and leaves the rest.
 pub fn read_part<T: DeserializeOwned>(node: &Node) -> Option<T> {
-    T::deserialize(Reader { node, unknown: None, known: None }).ok()
+    T::deserialize(Reader::new(node, None)).ok()
 }
 
 type Attempt<'a> = &'a mut dyn FnMut(Reader<'_>) -> Result<(), Mistake>;
@@ -46,7 +46,7 @@ fn read_until_it_fits(root: &mut Node, attempt: Attempt<'_>, hints: Hints<'_>, s
     let mut as_typed = None;
     for _ in 0..limits::READINGS {
         let unknown = RefCell::default();
-        let outcome = attempt(Reader { node: root, unknown: Some(&unknown), known: None });
+        let outcome = attempt(Reader::new(root, Some(&unknown)));
         let mut unknown: Vec<UnknownKey> = unknown.into_inner();
         unknown.retain(|unknown| !reported.contains(&unknown.key.span));
         let mut report_unknown = |sink: &mut Sink| {

@@ -8,7 +8,7 @@ use schemars::{JsonSchema, json_schema};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::deserializer::{AS_TYPED, SPANNED};
+use super::deserializer::{AS_TYPED, GLANCE, SPANNED};
 use super::{Node, Table, Value};
 use crate::base::source::{At, Span};
 use crate::base::units::inline_schema;
@@ -72,14 +72,9 @@ impl<'de, T: Deserialize<'de>> FromLooks<'de> for At<T> {
 
 impl<'de, Short: Deserialize<'de>, Long: Deserialize<'de> + LongForm> FromLooks<'de> for Either<Short, Long> {
     fn from_looks<A: SeqAccess<'de>>(_: At<()>, looks: &mut A) -> Result<Self, A::Error> {
-        match look::<Scalar, A>(looks) {
-            Ok(_) => look(looks).map(Self::Short),
-            Err(_) => {
-                // A value of neither form is told about the short one, which most people write.
-                let is_list = look::<Vec<de::IgnoredAny>, A>(looks).is_ok();
-                if is_list == Long::IS_LIST { look(looks).map(Self::Long) } else { look(looks).map(Self::Short) }
-            }
-        }
+        let is_long = look::<Form, A>(looks)? == if Long::IS_LIST { Form::List } else { Form::Table };
+        // A value of neither form is told about the short one, which most people write.
+        if is_long { look(looks).map(Self::Long) } else { look(looks).map(Self::Short) }
     }
 }
 
@@ -106,8 +101,9 @@ deserialize_with_looks!(At<T>, Either<Short, Long>, Both<First, Second>);
 
 impl<'de> Deserialize<'de> for Scalar {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_newtype_struct(AS_TYPED, Tree { scalars_only: true }).and_then(|value| {
-            value.scalar_text().map(Self).ok_or_else(|| de::Error::custom("this value cannot be read"))
+        deserializer.deserialize_newtype_struct(AS_TYPED, Tree { scalars_only: true }).and_then(|value| match value {
+            Value::Text(text) => Ok(Self(text)),
+            other => other.scalar_text().map(Self).ok_or_else(|| de::Error::custom("this value cannot be read")),
         })
     }
 }
@@ -122,6 +118,42 @@ impl<'de> Deserialize<'de> for Node {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let At { value, span, key } = At::deserialize(deserializer)?;
         Ok(Self { key, ..Self::new(value, span) })
+    }
+}
+
+/// What kind of value is there, found without reading it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Scalar,
+    List,
+    Table,
+}
+
+impl<'de> Deserialize<'de> for Form {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_newtype_struct(GLANCE, Glance)
+    }
+}
+
+struct Glance;
+
+impl<'de> Visitor<'de> for Glance {
+    type Value = Form;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Form, E> {
+        Ok(Form::Scalar)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, _: A) -> Result<Form, A::Error> {
+        Ok(Form::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, _: A) -> Result<Form, A::Error> {
+        Ok(Form::Table)
     }
 }
 

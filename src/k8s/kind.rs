@@ -130,7 +130,7 @@ impl Kind {
             Self::Topology if kueue < since::kueue::TOPOLOGY_BY_DEFAULT => "v1alpha1",
             _ => "v1beta1",
         };
-        format!("{}/{version}", self.group())
+        [self.group(), version].join("/")
     }
 
     /// The name of its resource in the API, such as `jobsets`.

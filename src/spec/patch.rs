@@ -59,8 +59,8 @@ pub struct Fields<T> {
 
 impl<'de, T: Serialize + DeserializeOwned> Deserialize<'de> for Fields<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Both(typed, written) = Both::<T, Node>::deserialize(deserializer)?;
-        let mut value = serde_json::to_value(typed).unwrap_or_default();
+        let Both(typed, written) = Both::<Box<T>, Node>::deserialize(deserializer)?;
+        let mut value = serde_json::to_value(&typed).unwrap_or_default();
         let mut origins = keep_written(&mut value, &written, "");
         // Faults elsewhere in the object must not be blamed on this patch.
         (origins.span, origins.key) = (None, None);

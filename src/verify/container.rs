@@ -1,7 +1,5 @@
 //! Rules that span the fields of one container.
 
-use std::collections::HashSet;
-
 use super::duplicates::{check_unique, repeats, report_repeat};
 use super::report::Blame;
 use crate::base::diagnostic::{Sink, codes};
@@ -58,10 +56,13 @@ fn check_ports(ports: Cursor, sink: &mut Sink) {
 fn check_mounts(container: Cursor, pod: Cursor, claims: &[&str], sink: &mut Sink) {
     let (mounts, devices, volumes) =
         (container.get("volumeMounts"), container.get("volumeDevices"), pod.get("volumes"));
+    if !mounts.is_set() && !devices.is_set() {
+        return;
+    }
     check_unique(mounts.items(), "mountPath", "mount path", sink);
     check_unique(devices.items(), "devicePath", "device path", sink);
     check_unique(devices.items(), "name", "device", sink);
-    let known: HashSet<_> = if mounts.is_set() { volumes.names().collect() } else { HashSet::new() };
+    let known: foldhash::HashSet<_> = volumes.names().collect();
     for name in mounts.items().chain(devices.items()).map(|mount| mount.get("name")) {
         if name.is_set() && !known.contains(name.text()) {
             name.check_reference(sink, "volume", volumes.names().chain(claims.iter().copied()));
