@@ -58,7 +58,7 @@ pub struct Workload {
     pub lifecycle: Lifecycle,
     /// In an order in which each follows those that it depends on. Empty for a Pathways client.
     pub groups: Vec<Group>,
-    pub pathways: Option<Pathways>,
+    pub pathways: Option<Box<Pathways>>,
     pub jobset_patch: Patch,
 }
 
@@ -111,7 +111,7 @@ pub struct Group {
     pub hosts: Hosts,
     pub worker: Pod,
     /// The first pod of each replica of a plain LWS, when there are others.
-    pub leader: Option<Leader>,
+    pub leader: Option<Box<Leader>>,
     pub depends_on: Vec<At<(String, Milestone)>>,
     /// Unused under Pathways, where the head serves.
     pub serving: Serving,

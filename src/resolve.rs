@@ -68,7 +68,7 @@ pub fn resolve(spec: &Spec, roles: &Roles<'_>, cluster: &Cluster, target: Target
     let (groups, pathways) = match &spec.pathways {
         Some(keys) => {
             let (groups, pathways) = pathways::resolve(keys, &hosts, &mut cx);
-            (groups, Some(pathways))
+            (groups, Some(Box::new(pathways)))
         }
         None => (group::resolve(&hosts, &mut cx), None),
     };
@@ -86,7 +86,7 @@ pub fn resolve(spec: &Spec, roles: &Roles<'_>, cluster: &Cluster, target: Target
         versions: cluster.versions,
         pod_security: cluster.pod_security,
         policy: Arc::clone(&cluster.policy),
-        lifecycle: lifecycle::resolve(&groups, pathways.as_ref(), &mut cx),
+        lifecycle: lifecycle::resolve(&groups, pathways.as_deref(), &mut cx),
         groups,
         pathways,
         jobset_patch: patch::part(&spec.role.program.patch, Part::JobSet),

@@ -55,16 +55,16 @@ use crate::k8s::{Kind, Object};
 /// the cluster's releases and rules, and whether pwc added Pathways.
 pub fn verify(objects: &[Object], resolved: &Workload, sink: &mut Sink) {
     let mut found = Sink::default();
-    names::check(objects, resolved, &mut found);
+    let pod_sets = Vec::from_iter(objects.iter().map(|object| pod_sets(Cursor::root(object))));
+    names::check(objects, &pod_sets, resolved, &mut found);
     let names_are_valid = !found.has_errors();
-    for object in objects {
+    for (object, pod_sets) in objects.iter().zip(pod_sets) {
         let root = Cursor::root(object);
         if !metadata::check_type(root, &mut found) {
             continue;
         }
         metadata::check_object(root.get("metadata"), &mut found);
         characters::check(root, &mut found);
-        let pod_sets = pod_sets(root);
         match root.kind() {
             Some(Kind::JobSet) => {
                 jobset::check(root, &pod_sets, &mut found);

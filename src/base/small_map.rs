@@ -52,6 +52,10 @@ impl<K, V> SmallMap<K, V> {
         Self { entries: Vec::with_capacity(capacity), index: None }
     }
 
+    pub fn reserve(&mut self, more: usize) {
+        self.entries.reserve(more);
+    }
+
     pub fn len(&self) -> usize {
         self.entries.len()
     }
@@ -228,7 +232,7 @@ impl<K: Hash + Eq, V: PartialEq> PartialEq for SmallMap<K, V> {
 impl<K: Hash + Eq, V> Extend<(K, V)> for SmallMap<K, V> {
     fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, entries: I) {
         let entries = entries.into_iter();
-        self.entries.reserve(entries.size_hint().0);
+        self.reserve(entries.size_hint().0);
         for (key, value) in entries {
             self.insert(key, value);
         }

@@ -17,7 +17,7 @@ pub struct Analysis {
     /// Empty if the spec has none, or if a value in it could not be read.
     pub cluster: Arc<Cluster>,
     /// What the spec resolves to, if its objects are valid. It may still be over quota.
-    pub workload: Option<Workload>,
+    pub workload: Option<Box<Workload>>,
     /// The key `sweep`, if the spec has runs.
     pub sweep: Option<Span>,
     pub later_runs: Vec<LaterRun>,

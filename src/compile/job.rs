@@ -35,7 +35,7 @@ pub struct Job<'a> {
     sink: Sink,
     outcome: Outcome,
     /// Kept only for an analysis.
-    workload: Option<Workload>,
+    workload: Option<Box<Workload>>,
 }
 
 /// Takes all the jobs through one phase before any starts the next, since the code of one phase fits in a core's cache
@@ -126,7 +126,7 @@ impl<'a> Job<'a> {
     /// Checks the objects against the cluster's quota, and keeps what the link step needs of them.
     fn admit(&mut self, built: BuiltWorkload) {
         if self.request.purpose == Purpose::Analyze {
-            self.workload = Some(built.workload.clone());
+            self.workload = Some(Box::new(built.workload.clone()));
         }
         if self.request.targets.kueue {
             self.want_queues(built.workload.name.span);

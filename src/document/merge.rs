@@ -17,6 +17,7 @@ pub fn merge(base: &mut Table, layer: Table, level: Level) {
         *base = layer;
         return;
     }
+    base.reserve(layer.len());
     for (key, mut node) in layer {
         let Some(existing) = base.get_mut(&key) else {
             base.insert(key, node);

@@ -80,8 +80,13 @@ impl Trace {
 
     /// Schedules a patch for the value that this trace describes.
     pub fn patch(&mut self, patch: &Patch) {
+        self.patch_at(&[], patch);
+    }
+
+    /// Schedules a patch for the value at `path`.
+    pub fn patch_at(&mut self, path: &[&str], patch: &Patch) {
         if !patch.is_empty() {
-            let (at, patch) = (Vec::new(), patch.clone());
+            let (at, patch) = (path.iter().map(|&step| step.into()).collect(), patch.clone());
             self.edits.push(PendingPatch { at, patch });
         }
     }

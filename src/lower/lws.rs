@@ -123,7 +123,7 @@ impl LwsPlan<'_> {
 
     fn templates(&self, workload: &Workload, owner: &At<String>) -> (LeaderWorkerTemplate, Trace) {
         let head = || PodOptions {
-            avoid: workload.pathways.iter().flat_map(pod::nodes_of_other_heads).collect(),
+            avoid: workload.pathways.as_deref().map(pod::nodes_of_other_heads).unwrap_or_default(),
             ..PodOptions::default()
         };
         let host = |pod_set_group| match self.hosts {

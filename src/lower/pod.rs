@@ -42,16 +42,18 @@ pub fn lower(pod: &Pod, owner: &At<String>, options: PodOptions) -> (core::PodTe
 
 fn spec(pod: &Pod, owner: &At<String>, options: PodOptions) -> (core::PodSpec, Trace) {
     let mut trace = Trace::default();
-    let (mut containers, mut init_containers) = (Vec::new(), Vec::new());
+    let running = pod.containers.iter().filter(|container| container.stage == Stage::Run).count();
+    let (mut containers, mut init_containers) =
+        (Vec::with_capacity(running), Vec::with_capacity(pod.containers.len() - running));
     for container in &pod.containers {
         let (list, field) = match container.stage {
             Stage::Run => (&mut containers, "containers"),
             _ => (&mut init_containers, "initContainers"),
         };
         let (lowered, inner) = container::lower(container, options.slice);
-        let mut common = Trace::default();
-        pod.container_patches.iter().for_each(|patch| common.patch(patch));
-        trace.nest(&[field, &container.name], common);
+        for patch in &pod.container_patches {
+            trace.patch_at(&[field, &container.name], patch);
+        }
         trace.nest(&[field, &container.name], inner);
         list.push(lowered);
     }

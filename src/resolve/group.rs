@@ -126,7 +126,7 @@ fn leader_worker_set(role: &MergedGroup<'_>, hosts: &Hosts, cx: &mut SpecContext
                 .help("write `command` as text, or have the program subtract 1 from `LWS_WORKER_INDEX`");
         }
         warn_of_inherited_probes(role, cx);
-        (worker, Some(Leader { pod: leader, is_extra: extra.is_some(), is_declared: role.leader.is_some() }))
+        (worker, Some(Box::new(Leader { pod: leader, is_extra: extra.is_some(), is_declared: role.leader.is_some() })))
     };
     Group { leader, serving, ..of_workers(role, hosts, worker, cx) }
 }

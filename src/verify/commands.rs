@@ -14,9 +14,10 @@ use crate::base::diagnostic::Sink;
 use crate::k8s::view::{Cursor, PROBES};
 
 pub fn check(container: Cursor, main: &Invocation, sink: &mut Sink) {
-    let hooks = ["postStart", "preStop"].map(|hook| container.at(&["lifecycle", hook]));
-    let handlers = PROBES.map(|probe| container.get(probe)).into_iter().chain(hooks);
-    let others = Vec::from_iter(handlers.filter(|handler| handler.exists()).map(Invocation::of_handler));
+    let lifecycle = container.get("lifecycle");
+    let hooks = ["postStart", "preStop"].into_iter().filter_map(|hook| lifecycle.get_if_set(hook));
+    let handlers = PROBES.into_iter().filter_map(|probe| container.get_if_set(probe)).chain(hooks);
+    let others = Vec::from_iter(handlers.map(Invocation::of_handler));
     for invocation in others.iter().chain([main]) {
         match &invocation.script {
             Some(script) => script::check(script, sink),

@@ -129,6 +129,9 @@ fn check_probes(container: Cursor, pod: Cursor, sink: &mut Sink) {
             }
         }
     }
+    if !lifecycle.exists() {
+        return;
+    }
     let grace = pod.get("terminationGracePeriodSeconds");
     for sleep in ["postStart", "preStop"].map(|hook| lifecycle.at(&[hook, "sleep", "seconds"])) {
         let seconds =

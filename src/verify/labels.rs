@@ -17,14 +17,15 @@ pub fn check_labels(labels: Cursor, sink: &mut Sink) {
 }
 
 pub fn check_annotations(annotations: Cursor, sink: &mut Sink) {
+    let size = |annotation: &Cursor| annotation.name.len() + annotation.text().len();
+    let mut total = 0;
     for annotation in annotations.entries() {
+        total += size(&annotation);
         // Unlike a label's, an annotation's prefix may have capitals.
         if let Err(invalid) = label_key(annotation.name).or_else(|_| label_key(&annotation.name.to_ascii_lowercase())) {
             report_name(sink, annotation.key(), invalid);
         }
     }
-    let size = |annotation: &Cursor| annotation.name.len() + annotation.text().len();
-    let total: usize = annotations.entries().map(|annotation| size(&annotation)).sum();
     if total > ANNOTATION_BYTES
         && let Some(largest) = annotations.entries().max_by_key(size)
     {

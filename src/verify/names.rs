@@ -8,7 +8,7 @@ use crate::ir::Workload;
 use crate::k8s::labels::gke;
 use crate::k8s::names::{dns_1035_label, dns_label, dns_subdomain};
 use crate::k8s::since;
-use crate::k8s::view::{Cursor, PodSet, peak_replicas, pod_sets, queue};
+use crate::k8s::view::{Cursor, PodSet, peak_replicas, queue};
 use crate::k8s::{Kind, Object, Versions};
 
 const LABEL: i64 = 63;
@@ -25,8 +25,9 @@ struct Limit {
     other: Option<(Span, &'static str)>,
 }
 
-/// The longest name allowed is given in terms of what the user typed, before any suffix.
-pub fn check(objects: &[Object], resolved: &Workload, sink: &mut Sink) {
+/// The longest name allowed is given in terms of what the user typed, before any suffix. `pod_sets` has those of
+/// each object.
+pub fn check(objects: &[Object], pod_sets: &[Vec<PodSet>], resolved: &Workload, sink: &mut Sink) {
     let (typed, versions) = (&resolved.typed_name(), &resolved.versions);
     if !objects.iter().any(is_workload) {
         return objects.iter().for_each(|object| check_syntax(object, sink));
@@ -43,8 +44,8 @@ pub fn check(objects: &[Object], resolved: &Workload, sink: &mut Sink) {
         return;
     }
 
-    let limits = objects.iter().flat_map(|object| {
-        let limits = limits(object, objects, versions).into_iter();
+    let limits = objects.iter().zip(pod_sets).flat_map(|(object, pod_sets)| {
+        let limits = limits(object, pod_sets, objects, versions).into_iter();
         limits.map(move |limit| (length(object.name()) - limit.longest, object, limit))
     });
     match limits.filter(|(excess, ..)| *excess > 0).max_by_key(|(excess, ..)| *excess) {
@@ -85,9 +86,8 @@ fn check_syntax(object: &Object, sink: &mut Sink) {
     Cursor::root(object).at(&["metadata", "name"]).check_name(sink, syntax);
 }
 
-fn limits(object: &Object, objects: &[Object], versions: &Versions) -> Vec<Limit> {
+fn limits(object: &Object, pod_sets: &[PodSet], objects: &[Object], versions: &Versions) -> Vec<Limit> {
     let root = Cursor::root(object);
-    let pod_sets = pod_sets(root);
     let mut limits = match root.kind() {
         Some(Kind::JobSet) => pod_sets.iter().filter_map(job_limit).chain(coordinator_limit(root)).collect(),
         Some(Kind::LeaderWorkerSet) => lws_limits(object, objects, versions),
@@ -146,8 +146,8 @@ fn coordinator_limit(jobset: Cursor) -> Option<Limit> {
 /// The kubelet refuses to start a pod whose full DNS name cannot be its host name.
 fn full_hostname_limit(pods: &PodSet, workload: Cursor, objects: &[Object]) -> Option<Limit> {
     let is_full = pods.spec().get("setHostnameAsFQDN");
-    let has_dns_name = pods.is_indexed() && workload.at(&["spec", "network", "enableDNSHostnames"]).value != false;
-    if !is_full.is_true() || !has_dns_name || pods.spec().get("hostNetwork").is_true() {
+    let has_dns_name = || pods.is_indexed() && workload.at(&["spec", "network", "enableDNSHostnames"]).value != false;
+    if !is_full.is_true() || !has_dns_name() || pods.spec().get("hostNetwork").is_true() {
         return None;
     }
     let indexes = if pods.job.is_some() {

@@ -21,8 +21,9 @@ pub fn amounts(owner: Cursor<'_>) -> impl Iterator<Item = Cursor<'_>> {
 
 /// What a container or a pod asks for, which is its limit where it states no request.
 pub fn request(owner: Cursor, resource: &str) -> Option<At<Quantity>> {
+    let resources = owner.get("resources");
     ["requests", "limits"].into_iter().find_map(|side| {
-        let amount = owner.at(&["resources", side]).get(resource);
+        let amount = resources.at(&[side, resource]);
         Some(At::new(amount.quantity()?, amount.span))
     })
 }

@@ -69,6 +69,8 @@ fn links_are_followed_and_loops_refused() {
     symlink("../elsewhere", scratch.path().join("specs/linked")).unwrap();
     symlink("nowhere", scratch.path().join("specs/broken")).unwrap();
     assert_eq!(built_names(&scratch.pwc(&["build", "specs"])), ["a", "b"]);
+    symlink("a.pwc.toml", scratch.path().join("specs/same.pwc.toml")).unwrap();
+    assert_eq!(built_names(&scratch.pwc(&["build", "specs"])), ["a", "b"]);
     symlink(".", scratch.path().join("specs/loop")).unwrap();
     assert_refused(&scratch.pwc(&["build", "specs"]), 2, "`specs/loop` links back");
     symlink("nowhere", scratch.path().join("elsewhere/gone.pwc.toml")).unwrap();

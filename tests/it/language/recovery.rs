@@ -42,6 +42,13 @@ fn a_key_that_cannot_be_read_is_not_missing() {
 }
 
 #[test]
+fn unknown_keys_are_told_from_known_ones_at_any_place_in_a_long_table() {
+    let unknown: String = (0..70).map(|index| format!("frobnicate{index} = 1\n")).collect();
+    let expected = Vec::from_iter((1..=70).map(|line| (line, "unknown-key")));
+    check(&format!("{unknown}{HEAD}"), &expected);
+}
+
+#[test]
 fn a_key_that_is_missing_is_reported_beside_unrelated_mistakes() {
     let found = diagnostics("name = 'Job'\nttl = 'soon'\nfrobnicate = 1\nworkdir =\n", &[]);
     let mut codes: Vec<_> = found.iter().map(|it| it.code.as_str()).collect();
