@@ -48,13 +48,11 @@ fn apply_to(draft: Draft, misses: &mut Misses) -> Object {
     let (mut origins, mut edits) = (trace.origins, trace.edits);
     edits.sort_by_key(|edit| std::cmp::Reverse(edit.at.len()));
     let mut orphans = Vec::new();
-    let mut has_lost_items = false;
     for PendingPatch { at, patch } in &edits {
         for removal in &patch.remove {
             let key = (removal.written.value.clone(), removal.written.span);
             match remove(&mut value, &mut origins, at, removal) {
-                Ok(Removed { is_item, volume }) => {
-                    has_lost_items |= is_item;
+                Ok(volume) => {
                     orphans.extend(volume);
                     misses.insert(key, None);
                 }
@@ -68,7 +66,7 @@ fn apply_to(draft: Draft, misses: &mut Misses) -> Object {
     for path in &orphans {
         unmount(&mut value, path);
     }
-    if has_lost_items {
+    if edits.iter().any(|edit| !edit.patch.remove.is_empty()) {
         drop_empty_lists(&mut value);
     }
     let pods: Vec<_> = (trace.for_added_containers.chunk_by(|one, other| one.at == other.at))
@@ -153,22 +151,19 @@ fn find(parent: &Value, field: &str, step: &str) -> Result<(usize, CompactString
     }
 }
 
-#[derive(Default)]
-struct Removed {
-    /// Whether it was in a list.
-    is_item: bool,
-    /// Its path, if it was a volume of pwc's.
-    volume: Option<Vec<CompactString>>,
-}
-
-fn remove(root: &mut Value, origins: &mut Origins, part: &[CompactString], removal: &Removal) -> Result<Removed, Miss> {
+/// Gives the path of what it removed, if that was a volume of pwc's.
+fn remove(
+    root: &mut Value,
+    origins: &mut Origins,
+    part: &[CompactString],
+    removal: &Removal,
+) -> Result<Option<Vec<CompactString>>, Miss> {
     let whole = [part, &removal.path].concat();
     let Some((last, parents)) = whole.split_last() else {
-        return Ok(Removed::default());
+        return Ok(None);
     };
     let (parent, mut steps) = descend(root, parents)?;
     let (index, name) = find(parent, steps.last().map_or("", CompactString::as_str), last)?;
-    let is_item = parent.is_array();
     if let Some(items) = parent.as_array_mut() {
         items.remove(index);
     } else if let Some(fields) = parent.as_object_mut() {
@@ -178,7 +173,7 @@ fn remove(root: &mut Value, origins: &mut Origins, part: &[CompactString], remov
     // What the cluster then misses is this removal's doing.
     let origin = origins.entry(&steps);
     origin.set(removal.written.span);
-    Ok(Removed { is_item, volume: origin.is_added.then_some(steps) })
+    Ok(origin.is_added.then_some(steps))
 }
 
 /// Takes the volume at `path` out of the containers that pwc mounted it in.

@@ -225,3 +225,21 @@ pub fn is_only_cluster(document: &Node, sources: &SourceMap) -> bool {
         && entries
             .all(|(key, node)| matches!(key.as_str(), "cluster" | "vars" | "allow") || (key != "name" && is_flag(node)))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::Spec;
+    use crate::document::{Accepted, accepted_at};
+
+    #[test]
+    fn no_table_gets_one_key_from_two_groups() {
+        for table in ["", "groups.a", "leader", "head", "sidecars.a", "pathways.colocated_python", "cluster.pools.a"] {
+            let path = Vec::from_iter(table.split_terminator('.').map(Some));
+            let Accepted::Keys(keys) = accepted_at::<Spec>(&path) else { panic!("`{table}` is no table") };
+            let mut seen = HashSet::new();
+            assert_eq!(keys.iter().find(|key| !seen.insert(*key)), None, "in `{table}`");
+        }
+    }
+}

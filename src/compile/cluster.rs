@@ -1,7 +1,6 @@
 //! A `[cluster]`'s way through the phases, which it takes once for all the specs that have it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::iter;
 use std::sync::Arc;
 
 use crate::base::diagnostic::{Diagnostic, Sink};
@@ -80,7 +79,7 @@ impl CompiledCluster {
     /// Reports the mistakes in the cluster's objects, and if there are none, checks one workload's demands.
     /// Returns the digest of the queues that the cluster declares, if they are valid.
     pub fn check(&self, demands: &[Demand], sink: &mut Sink) -> Option<u64> {
-        let named = iter::once(demands).flat_map(|demands| quota::namespaces(&Vec::from_iter(demands)));
+        let named = quota::namespaces(&demands.iter().collect::<Vec<_>>());
         match with_named_queues(&self.described, named) {
             Some(completed) => {
                 Lowered::new(&Arc::new(completed)).check(demands, sink);

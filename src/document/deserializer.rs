@@ -47,7 +47,8 @@ pub struct Reader<'a> {
 struct Shared {
     /// The fields of each group.
     groups: RefCell<Vec<&'static [&'static str]>>,
-    /// A bit for each of the table's first entries, set once a field has taken it. It only saves searching.
+    /// A bit for each of the table's first entries, set once a field has taken it. No two groups have a key in common, so
+    /// this only saves searching.
     taken: Cell<u64>,
 }
 
