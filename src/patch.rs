@@ -132,9 +132,6 @@ fn descend<'a>(mut value: &'a mut Value, path: &[CompactString]) -> Result<(&'a 
 
 /// A list item answers to its key, to its `name` (a mount, a port, a rule) and to its `key` (a toleration).
 fn find(parent: &Value, field: &str, step: &str) -> Result<(usize, CompactString), Miss> {
-    if let Some(index) = parent.as_object().and_then(|fields| fields.keys().position(|key| key == step)) {
-        return Ok((index, step.into()));
-    }
     let keys = parent.as_object().into_iter().flat_map(|fields| fields.keys().map(Cow::from));
     let item_names = items(parent).iter().enumerate().map(|(index, item)| item_name(field, item, index));
     let names = keys.chain(item_names);

@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Sink, codes};
 use crate::base::limits;
 use crate::base::source::{SourceMap, Span};
 use crate::base::wording::quoted;
-use crate::document::{self, Files, Loaded, Node, OpenedRoot, Value, dotted_key};
+use crate::document::{self, Files, Level, Loaded, Node, OpenedRoot, Value, dotted_key};
 use crate::spec;
 
 const KEY: &str = "cluster";
@@ -122,7 +122,7 @@ fn find_changes<'a>(
 
 /// `unset` takes `-` for `_` in pwc's own keys.
 fn descend<'a, T>(node: &'a Node, path: &[(CompactString, T)]) -> Option<&'a Node> {
-    path.iter().try_fold(node, |node, (key, _)| node.get(key).or_else(|| node.get(&key.replace('-', "_"))))
+    path.iter().try_fold(node, |node, (key, _)| node.get(key).or_else(|| node.get(&Level::Keys.fold(key))))
 }
 
 /// Whether two values say the same, wherever they are written.

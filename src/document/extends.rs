@@ -151,7 +151,7 @@ impl Walk<'_, '_> {
         is_complete
     }
 
-    fn open(&mut self, entry: &Node, identity: &Arc<Path>) -> Option<Arc<Layer>> {
+    fn open(&mut self, entry: &Node, identity: &Path) -> Option<Arc<Layer>> {
         let base = self.files.base(identity).inspect_err(|reason| self.report_unreadable(entry, reason)).ok()?;
         if let Some(error) = self.files.withhold(&base, identity, At::new(entry.text()?, entry.span), self.spec) {
             self.sink.extend([error]);

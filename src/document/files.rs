@@ -124,7 +124,7 @@ impl<'a> Files<'a> {
     }
 
     /// The base with this identity. Its mistakes go to every spec that asks.
-    pub fn base(&mut self, identity: &Arc<Path>) -> Result<Parsed<Arc<Layer>>, Unreadable> {
+    pub fn base(&mut self, identity: &Path) -> Result<Parsed<Arc<Layer>>, Unreadable> {
         let file = self.open(identity)?;
         let parse = || {
             let Parsed { layer, diagnostics, doubt } = file.parse(&self.sources, self.is_spec_key);
@@ -164,7 +164,7 @@ impl<'a> Files<'a> {
         Some(self.opened.get(identity.as_os_str())?.as_ref().ok()?.source)
     }
 
-    fn open(&mut self, identity: &Arc<Path>) -> Result<OpenFile, Unreadable> {
+    fn open(&mut self, identity: &Path) -> Result<OpenFile, Unreadable> {
         if let Some(file) = self.opened.get(identity.as_os_str()) {
             return file.clone();
         }

@@ -6,10 +6,10 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelecto
 use super::{claims, container, non_empty, restricted, traced, traced_list, traced_map, volume};
 use crate::base::source::At;
 use crate::ir::{Affinity, Entries, HEAD_ROLE, Pathways, Placement, Pod, RunAs, Stage, Workload};
-use crate::k8s::Trace;
 use crate::k8s::labels::{self, gke, kueue};
 use crate::k8s::since;
 use crate::k8s::view::REQUIRED_AFFINITY;
+use crate::k8s::{Trace, index_name};
 
 /// The parts of a pod template that depend on the JobSet or LWS around it.
 #[derive(Default)]
@@ -149,7 +149,7 @@ fn affinity(pod: &Pod, avoid: Vec<core::PodAffinityTerm>, trace: &mut Trace) -> 
     let mut rules = Vec::new();
     for (operator, labels) in [("In", &pod.node_choices), ("NotIn", &pod.avoided_nodes)] {
         for (label, values) in labels {
-            trace.mark(&[&TERM[..], &["matchExpressions", &rules.len().to_string()]].concat(), values.span);
+            trace.mark(&[&TERM[..], &["matchExpressions", &index_name(rules.len())]].concat(), values.span);
             rules.push(rule(label, operator, Some(values.value.clone())));
         }
     }

@@ -286,7 +286,7 @@ impl Pods {
 
     /// Whether `capacity` asks for flex-start. The selector alone does not tell, as queued provisioning has it too.
     pub fn wants_flex_start(&self) -> bool {
-        !self.tolerations.is_empty() && self.tolerations.contains(&Taint::flex_start().toleration())
+        self.tolerations.contains(&Taint::flex_start().toleration())
     }
 
     pub fn selects(&self, key: &str) -> bool {

@@ -9,9 +9,6 @@ use crate::k8s::view::{Cursor, PodSet};
 
 /// For each pod set, the stages in which it holds its nodes.
 pub fn of(workload: Cursor, sets: &[PodSet]) -> Vec<RangeInclusive<usize>> {
-    if sets.len() == 1 {
-        return vec![0..=0];
-    }
     let mut starts = HashMap::<&str, usize>::new();
     // The first stage that waits for a group to complete, and the last that needs it ready.
     let (mut done_by, mut needed_until) = (HashMap::<&str, usize>::new(), HashMap::<&str, usize>::new());

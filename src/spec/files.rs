@@ -10,7 +10,9 @@ use crate::ship::Selection;
 
 /// A group may inherit `files` and set `exclude`, so each role is looked at once it has inherited.
 pub fn selections(document: &Node) -> IndexSet<Selection> {
-    if !ships_files(document) {
+    let mut ships_files = false;
+    document.visit(&mut |path, _| ships_files |= matches!(path, [.., "mounts", _, "files"]));
+    if !ships_files {
         return IndexSet::new();
     }
     let roles = merged_roles(document);
@@ -19,12 +21,6 @@ pub fn selections(document: &Node) -> IndexSet<Selection> {
         Some(Selection::new(&words(mount.get("files")?), &mount.get("exclude").map(words).unwrap_or_default()))
     };
     mounts.filter_map(selection).collect()
-}
-
-fn ships_files(role: &Node) -> bool {
-    let members = |key| role.get(key).and_then(Node::table).into_iter().flat_map(Table::values);
-    members("mounts").any(|mount| mount.get("files").is_some())
-        || members("groups").chain(role.get("leader")).chain(role.get("head")).any(ships_files)
 }
 
 /// What [`super::Words`] makes of a value. Typing reports whatever this passes over.

@@ -10,7 +10,7 @@ use super::{ContainerKeys, HardwareKeys, LayerKeys, PodKeys, ProgramKeys, Servin
 use crate::base::diagnostic::{Change, Fix};
 use crate::base::source::{SourceMap, Span};
 use crate::base::wording::did_you_mean;
-use crate::document::{Hint, UnknownKey, keys_of};
+use crate::document::{Hint, Level, UnknownKey, keys_of};
 
 pub const MOVE_UP: &str = "move it above the first `[table]` header";
 
@@ -36,7 +36,7 @@ pub fn header(table: Span, sources: &SourceMap) -> Option<&str> {
 }
 
 pub fn cure(unknown: &UnknownKey, sources: &SourceMap) -> Option<Hint> {
-    let key = unknown.key.replace('-', "_");
+    let key = Level::Keys.fold(&unknown.key);
     let letters = |word: &str| word.to_lowercase().replace('_', "");
     let typed = letters(&key);
     let advise = |text: String| Some(Hint { help: text.into(), fix: None });

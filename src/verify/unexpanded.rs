@@ -49,12 +49,9 @@ fn check_words(invocation: &Invocation, is_defined: &dyn Fn(&str) -> bool, sink:
 fn check_env(container: Cursor, invocation: &Invocation, is_defined: &dyn Fn(&str) -> bool, sink: &mut Sink) {
     // Kubernetes pastes `$(NAME)` into a script, where the shell does read it.
     let script = invocation.script.as_ref().map_or("", |script| script.field.text());
-    let pasted = LazyCell::new(|| references(script).collect::<HashSet<_>>());
+    let pasted = references(script).collect::<HashSet<_>>();
     for variable in container.get("env").items().filter(|variable| variable.is_named_by_user()) {
         let (name, value) = (variable.get("name").text(), variable.get("value"));
-        if !value.text().contains(['$', '`']) {
-            continue;
-        }
         let is_substitution = value.text().starts_with("$(") && substitution(value.text()).is_some();
         let extends_itself = variables(value.text()).any(|(other, _)| other == name);
         // Several words may be a command, for the program to run later.

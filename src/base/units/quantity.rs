@@ -111,8 +111,8 @@ impl FromStr for Quantity {
             return Err(Invalid::new(message, "use zero or more"));
         }
         let (number, suffix) = split(text);
-        let (whole, fraction) = split_at_point(number);
-        let is_number = fraction.bytes().all(|byte| byte != b'.') && whole.len() + fraction.len() > 0;
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        let is_number = !fraction.contains('.') && whole.len() + fraction.len() > 0;
         let scale = if is_number { Scale::of(suffix) } else { None };
         let Some(scale) = scale else {
             let respelt = if is_number { respell(written, number, suffix) } else { None };
@@ -132,13 +132,7 @@ impl FromStr for Quantity {
 /// The digits and points that a quantity starts with, and the rest.
 fn split(text: &str) -> (&str, &str) {
     let text = text.strip_prefix('+').unwrap_or(text);
-    text.split_at(text.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'.').count())
-}
-
-/// The digits before the first point, and all that follows it.
-fn split_at_point(number: &str) -> (&str, &str) {
-    let (whole, rest) = number.split_at(number.bytes().take_while(u8::is_ascii_digit).count());
-    (whole, rest.get(1..).unwrap_or_default())
+    text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()))
 }
 
 /// What a suffix multiplies by: `factor` times ten to the `power`.
@@ -161,7 +155,7 @@ impl Scale {
     }
 
     fn millis(&self, number: &str) -> Option<(u128, Rounding)> {
-        let (whole, fraction) = split_at_point(number);
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         let fraction = fraction.trim_end_matches('0');
         let mut digits = whole.bytes().chain(fraction.bytes());
         let digits = digits.try_fold(0_u128, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()))?;

@@ -46,7 +46,7 @@ fn replicated_job(job: Cursor) -> PodSet {
         kind: Kind::JobSet,
         name: job.get("name").text(),
         job: Some(job),
-        template: spec.get("template"),
+        template: job.at(&JOB_POD_TEMPLATE),
         copies: job.get("replicas").int().unwrap_or(1),
         size: parallelism.min(spec.get("completions").int().unwrap_or(parallelism)),
     }

@@ -3,13 +3,12 @@
 use super::{Api, named, non_empty, traced_list};
 use crate::base::source::At;
 use crate::hardware::{GPU_RESOURCE, TPU_RESOURCE};
-use crate::ir::Entries;
-use crate::ir::{Admission, AdmissionCheck, Provisioning};
+use crate::ir::{Admission, AdmissionCheck, Entries, Provisioning};
 use crate::k8s::kueue::{
     AdmissionCheckParameters, AdmissionCheckSpec, GROUP, PROVISIONING_CONTROLLER, PodSetUpdates,
     ProvisioningConfigSpec, QUEUED_PROVISIONING, SelectorUpdate, config_kind,
 };
-use crate::k8s::{Draft, Kind, Patch, Trace};
+use crate::k8s::{Draft, Kind, Patch, Trace, index_name};
 
 /// The objects of a check that pwc adds itself.
 pub(super) fn own(cause: At<Admission>, api: Api) -> Vec<Draft> {
@@ -59,7 +58,7 @@ pub(super) fn provisioning(config: &Provisioning, api: Api) -> Draft {
     trace.mark(&["spec", "provisioningClassName"], config.class.span);
     let resources = traced_list(&config.managed_resources, &["spec", "managedResources"], &mut trace);
     let selector = non_empty(config.node_selector.iter().enumerate().map(|(index, (label, detail))| {
-        trace.mark(&["spec", "podSetUpdates", "nodeSelector", &index.to_string()], detail.key);
+        trace.mark(&["spec", "podSetUpdates", "nodeSelector", &index_name(index)], detail.key);
         SelectorUpdate { key: Some(label.clone()), value_from_provisioning_class_detail: Some(detail.value.clone()) }
     }));
     let spec = ProvisioningConfigSpec {

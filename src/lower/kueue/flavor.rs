@@ -4,12 +4,12 @@ use super::{Api, named, traced, traced_list, traced_map};
 use crate::base::source::At;
 use crate::ir::{Flavor, Taint};
 use crate::k8s::kueue::{ResourceFlavorSpec, TopologyLevel, TopologySpec};
-use crate::k8s::{Draft, Kind, Trace};
+use crate::k8s::{Draft, Kind, Trace, index_name};
 
 pub(super) fn topology(name: &At<String>, levels: &[At<String>], api: Api) -> Draft {
     let mut trace = Trace::new(name.span);
     let levels = levels.iter().enumerate().map(|(index, level)| {
-        trace.mark(&["spec", "levels", &index.to_string()], level.span);
+        trace.mark(&["spec", "levels", &index_name(index)], level.span);
         TopologyLevel { node_label: Some(level.value.clone()) }
     });
     let spec = TopologySpec { levels: Some(levels.collect()) };

@@ -15,7 +15,7 @@ use crate::k8s::kueue::{
     FairSharing, FlavorFungibility, LocalQueueSpec, NAMESPACE_NAME, Preemption, ReclaimPolicy, WhenCanBorrow,
     WhenCanPreempt, WithinQueue,
 };
-use crate::k8s::{Draft, Kind, Trace};
+use crate::k8s::{Draft, Kind, Trace, index_name};
 
 pub(super) fn cluster_queue(queue: &Queue, checks: &OwnChecks, api: Api) -> Draft {
     let mut trace = Trace::new(queue.name.span);
@@ -130,7 +130,7 @@ fn add_admission_checks(spec: &mut ClusterQueueSpec, queue: &Queue, own: &OwnChe
     let path: &[&str] =
         if is_plain { &["spec", "admissionChecks"] } else { &["spec", "admissionChecksStrategy", "admissionChecks"] };
     for (index, check) in flavors.keys().enumerate() {
-        trace.mark(&[path, &[&index.to_string()]].concat(), check.span);
+        trace.mark(&[path, &[&index_name(index)]].concat(), check.span);
     }
     if is_plain {
         spec.admission_checks = non_empty(flavors.into_keys().map(|check| check.value));

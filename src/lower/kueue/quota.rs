@@ -10,12 +10,12 @@ use super::non_empty;
 use crate::base::source::At;
 use crate::hardware::TPU_RESOURCE;
 use crate::ir::{ALWAYS_COVERED, Amounts, Quota};
-use crate::k8s::Trace;
 use crate::k8s::kueue::{FlavorQuotas, ResourceGroup, ResourceQuota};
+use crate::k8s::{Trace, index_name};
 
 pub(super) fn resource_groups(quotas: &[Quota], trace: &mut Trace) -> Option<Vec<ResourceGroup>> {
     let groups = partition(quotas).into_iter().enumerate();
-    non_empty(groups.map(|(index, members)| resource_group(&members, &index.to_string(), trace)))
+    non_empty(groups.map(|(index, members)| resource_group(&members, &index_name(index), trace)))
 }
 
 fn resources(quota: &Quota) -> impl Iterator<Item = &str> {
@@ -60,7 +60,7 @@ fn resource_group(quotas: &[&Quota], index: &str, trace: &mut Trace) -> Resource
     let flavors = Some(flavors.collect());
     for (place, name) in covered.iter().enumerate() {
         if let Some(quota) = quotas.iter().find(|quota| !quota.is_of_hosts && quota.nominal.contains_key(*name)) {
-            trace.mark(&["spec", "resourceGroups", index, "coveredResources", &place.to_string()], quota.nominal.span);
+            trace.mark(&["spec", "resourceGroups", index, "coveredResources", &index_name(place)], quota.nominal.span);
         }
     }
     ResourceGroup { flavors, covered_resources: Some(covered.into_iter().map(String::from).collect()) }

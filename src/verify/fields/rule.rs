@@ -89,9 +89,6 @@ fn subject(table: Cursor) -> String {
 }
 
 fn require(table: Cursor, fields: &[&'static str], sink: &mut Sink) {
-    if fields.iter().all(|field| table.get_if_set(field).is_some()) {
-        return;
-    }
     let missing: Vec<Cursor> = fields.iter().map(|field| table.get(field)).filter(|field| !field.is_set()).collect();
     match missing.as_slice() {
         [] => {}
