@@ -214,15 +214,15 @@ impl<'a> Entries<'a> {
             return Some(group);
         }
         let of_struct = self.fields.zip(self.reader.shared);
-        let (position, (key, node)) = self.entries.find(|&(position, (key, node))| {
-            let is_wanted = |(fields, shared): (&[&str], &Shared)| {
-                !shared.is_taken(position) && fields.contains(&key.as_str()) && !key.starts_with(EMBEDDED)
-            };
-            of_struct.is_none_or(is_wanted) && !node.is_broken()
+        let (_, (key, node)) = self.entries.find(|&(position, (key, node))| {
+            if let Some((fields, shared)) = of_struct {
+                if shared.is_taken(position) || !fields.contains(&key.as_str()) || key.starts_with(EMBEDDED) {
+                    return false;
+                }
+                shared.take(position);
+            }
+            !node.is_broken()
         })?;
-        if let Some((_, shared)) = of_struct {
-            shared.take(position);
-        }
         self.pending = Some((key, node));
         Some(key)
     }

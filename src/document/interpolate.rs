@@ -282,7 +282,7 @@ impl Evaluator<'_> {
 /// Every expression has one of these characters, and so has every [`unfilled::near_miss`].
 fn may_use_variables(node: &Node) -> bool {
     match &node.value {
-        Value::Text(text) => text.bytes().any(|byte| matches!(byte, b'$' | b'{')),
+        Value::Text(text) => memchr::memchr2(b'$', b'{', text.as_bytes()).is_some(),
         Value::List(items) => items.iter().any(may_use_variables),
         Value::Table(table) => table.values().any(may_use_variables),
         _ => false,

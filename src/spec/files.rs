@@ -10,9 +10,7 @@ use crate::ship::Selection;
 
 /// A group may inherit `files` and set `exclude`, so each role is looked at once it has inherited.
 pub fn selections(document: &Node) -> IndexSet<Selection> {
-    let mut ships_files = false;
-    document.visit(&mut |path, _| ships_files |= matches!(path, [.., "mounts", _, "files"]));
-    if !ships_files {
+    if !names_files(document) {
         return IndexSet::new();
     }
     let roles = merged_roles(document);
@@ -21,6 +19,13 @@ pub fn selections(document: &Node) -> IndexSet<Selection> {
         Some(Selection::new(&words(mount.get("files")?), &mount.get("exclude").map(words).unwrap_or_default()))
     };
     mounts.filter_map(selection).collect()
+}
+
+/// Whether a mount of this table, or of a role within it, has `files`.
+fn names_files(role: &Node) -> bool {
+    let named = |key| role.get(key).and_then(Node::table).into_iter().flat_map(Table::values);
+    let mut inner = named("groups").chain(role.get("leader")).chain(role.get("head"));
+    named("mounts").any(|mount| mount.get("files").is_some()) || inner.any(names_files)
 }
 
 /// What [`super::Words`] makes of a value. Typing reports whatever this passes over.
