@@ -2,6 +2,7 @@
 
 pub mod diagnostic;
 pub mod digest;
+pub mod json;
 pub mod limits;
 pub mod parallel;
 pub mod small_map;

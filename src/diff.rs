@@ -11,12 +11,11 @@ mod pairing;
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use serde_json::Value;
-
 pub use compare::compare;
 pub use files::ShippedChange;
 pub use normalize::{drop_bookkeeping, label_default_queue, without_defaults};
 
+use crate::base::json::Value;
 use crate::k8s::{Kind, Versions, text, view};
 use pairing::{pair, unpaired};
 

@@ -14,8 +14,7 @@ mod xpk;
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
+use crate::base::json::Value;
 use crate::base::source::NoFiles;
 use crate::base::units::Duration;
 use crate::base::wording::Invalid;

@@ -20,8 +20,6 @@ pub mod yaml;
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
 pub use drafts::{Draft, Patch, PendingPatch, Removal, Trace};
 pub use kind::Kind;
 pub use merge_keys::{index_name, item_name, list_key};
@@ -42,6 +40,8 @@ macro_rules! resource {
 }
 use resource;
 
+use crate::base::json::Value;
+
 /// An object as the cluster will receive it.
 #[derive(Clone, Debug)]
 pub struct Object {
@@ -53,7 +53,7 @@ pub struct Object {
 impl Object {
     /// Its `kind` as written, which a patch can make any text.
     pub fn kind(&self) -> &str {
-        text(field(&self.value, "kind"))
+        text(&self.value["kind"])
     }
 
     pub fn is(&self, kind: Kind) -> bool {
@@ -61,21 +61,11 @@ impl Object {
     }
 
     pub fn name(&self) -> &str {
-        text(field(field(&self.value, "metadata"), "name"))
+        text(&self.value["metadata"]["name"])
     }
 
     pub fn namespace(&self) -> Option<&str> {
-        field(field(&self.value, "metadata"), "namespace").as_str()
-    }
-}
-
-/// The same as `table[name]`, and quicker: nearly every table is small, and there comparing beats hashing.
-pub fn field<'a>(table: &'a Value, name: &str) -> &'a Value {
-    match table.as_object() {
-        Some(fields) if fields.len() <= 16 => {
-            fields.iter().find(|(key, _)| *key == name).map_or(&Value::Null, |(_, value)| value)
-        }
-        _ => &table[name],
+        self.value["metadata"]["namespace"].as_str()
     }
 }
 

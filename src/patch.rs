@@ -6,10 +6,10 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use compact_str::CompactString;
-use serde_json::{Value, json};
 
 use crate::base::SmallMap;
 use crate::base::diagnostic::{Sink, codes};
+use crate::base::json::{Value, json};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::wording::{Extent, list, quoted, suggest};
@@ -132,6 +132,9 @@ fn descend<'a>(mut value: &'a mut Value, path: &[CompactString]) -> Result<(&'a 
 
 /// A list item answers to its key, to its `name` (a mount, a port, a rule) and to its `key` (a toleration).
 fn find(parent: &Value, field: &str, step: &str) -> Result<(usize, CompactString), Miss> {
+    if let Some(index) = parent.as_object().and_then(|fields| fields.get_index_of(step)) {
+        return Ok((index, step.into()));
+    }
     let keys = parent.as_object().into_iter().flat_map(|fields| fields.keys().map(Cow::from));
     let item_names = items(parent).iter().enumerate().map(|(index, item)| item_name(field, item, index));
     let names = keys.chain(item_names);

@@ -1,6 +1,6 @@
 //! A map that keeps the order of insertion, and is cheap while it is small.
 //!
-//! Compiling a spec makes some two hundred maps, most of which hold a few entries. An `IndexMap` gives each of them a
+//! Compiling a spec makes some three hundred maps, most of which hold a few entries. An `IndexMap` gives each of them a
 //! hash table. This one searches its entries in turn, and gets a hash table only once it has outgrown that.
 
 use std::borrow::Borrow;
@@ -10,6 +10,7 @@ use std::{fmt, mem, slice, vec};
 
 use hashbrown::HashTable;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::{Serialize, Serializer};
 
 /// The most entries that are searched in turn.
 const FEW: usize = 16;
@@ -166,6 +167,14 @@ impl<K: Hash + Eq, V> SmallMap<K, V> {
         }
     }
 
+    pub fn sort_keys(&mut self)
+    where
+        K: Ord,
+    {
+        self.entries.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
+        self.reindex();
+    }
+
     /// Adds a key that is not there yet, and gives its position.
     fn push(&mut self, key: K, value: V) -> usize {
         let position = self.len();
@@ -290,6 +299,12 @@ impl<K, V> Clone for Iter<'_, K, V> {
     }
 }
 
+impl<K: Serialize, V: Serialize> Serialize for SmallMap<K, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self)
+    }
+}
+
 impl<'de, K: Deserialize<'de> + Hash + Eq, V: Deserialize<'de>> Deserialize<'de> for SmallMap<K, V> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Collect(PhantomData))
@@ -332,7 +347,11 @@ mod tests {
                     ours.retain(|_, other| *other % 3 != value % 3);
                     theirs.retain(|_, other| *other % 3 != value % 3);
                 }
-                1..6 => assert_eq!(ours.shift_remove(key.as_str()), theirs.shift_remove(&key)),
+                1 => {
+                    ours.sort_keys();
+                    theirs.sort_keys();
+                }
+                2..6 => assert_eq!(ours.shift_remove(key.as_str()), theirs.shift_remove(&key)),
                 6..12 => assert_eq!(ours.entry(key.clone()).or_insert(value), theirs.entry(key).or_insert(value)),
                 _ => assert_eq!(ours.insert(key.clone(), value), theirs.insert(key, value)),
             }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use super::specs::Options;
 use super::{Failure, Result, streams};
+use crate::base::json::json;
 use crate::diff::{ObjectDiff, diff, label_default_queue};
 use sides::Side;
 
@@ -80,7 +81,7 @@ impl Diff {
             DiffFormat::Markdown => streams::print_for_people(&(diff.to_markdown() + &quota_lines))?,
             DiffFormat::Json => {
                 let mut json = diff.to_json();
-                json["quotas"] = serde_json::json!(quotas);
+                json["quotas"] = json!(quotas);
                 streams::print(&format!("{json:#}\n"))?;
             }
         }

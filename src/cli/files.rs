@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use serde_json::Value;
 use walkdir::WalkDir;
 
 use super::disk::{Disk, read_at_most};
 use super::root::Confined;
 use super::{Failure, Result};
+use crate::base::json::Value;
 use crate::base::limits::YAML_BYTES;
 use crate::base::parallel;
 use crate::base::source::{self, Loader};

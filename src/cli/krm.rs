@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use serde_json::Value;
 
 use super::files::{self, STDIN};
 use super::root::RootFlag;
 use super::specs::{self, Options, Specs, TargetName};
 use super::{Failure, Result, streams};
+use crate::base::json::Value;
 use crate::base::wording::{list, quoted, suggest};
 use crate::render::manifests;
 

@@ -5,6 +5,7 @@ use super::request::{Purpose, Request};
 use super::shared_service::Participant;
 use crate::base::diagnostic::Sink;
 use crate::base::digest;
+use crate::base::json::Value;
 use crate::base::source::At;
 use crate::document::Node;
 use crate::ir::{Cluster, Workload};
@@ -88,7 +89,7 @@ pub fn objects(workload: &Workload, sink: &mut Sink) -> Vec<Object> {
 
 /// Eight hexadecimal digits that change with the objects' content, and not with the order of their fields.
 fn digest(objects: &[Object]) -> String {
-    let mut content: serde_json::Value = objects.iter().map(|object| object.value.clone()).collect();
+    let mut content: Value = objects.iter().map(|object| object.value.clone()).collect();
     content.sort_all_objects();
     digest::hex(content.to_string(), 4)
 }

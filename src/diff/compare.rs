@@ -1,9 +1,9 @@
 //! The differences between two normalised objects, with keyed lists matched by key.
 
 use indexmap::IndexMap;
-use serde_json::Value;
 
 use super::{Effect, FieldChange, FieldPath, PathSegment};
+use crate::base::json::Value;
 use crate::k8s::view::references;
 use crate::k8s::{item_name, list_key};
 
@@ -41,7 +41,7 @@ impl Walk {
         let removed = (old.into_iter().flatten()).filter(|(name, _)| !new.is_some_and(|new| new.contains_key(*name)));
         for (name, _) in removed.chain(new.into_iter().flatten()) {
             let [before, after] = [old, new].map(|table| table?.get(name));
-            self.below(PathSegment::Field(name.clone()), name, before, after);
+            self.below(PathSegment::Field(name.to_string()), name, before, after);
         }
     }
 

@@ -2,9 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use serde_json::Value;
-
 use super::{Diff, Effect, FieldChange, FieldPath, ObjectChange, ObjectDiff, ObjectId, PathSegment, ShippedChange};
+use crate::base::json::Value;
 use crate::base::wording::{byte_size, printable};
 use crate::k8s::{Kind, view};
 

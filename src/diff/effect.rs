@@ -3,9 +3,8 @@
 //! Kueue copies a workload's pods into a Workload once, and admits by that copy. A change that the server accepts but
 //! the copy never sees therefore needs recreating, just as one that is refused does.
 
-use serde_json::Value;
-
 use super::{Effect, FieldChange, PathSegment};
+use crate::base::json::Value;
 use crate::k8s::labels::kueue::{MAX_EXEC_TIME, PRIORITY_CLASS, QUEUE};
 use crate::k8s::view::{self, Cursor};
 use crate::k8s::{Kind, Versions, since};

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use k8s_openapi::ByteString;
 use serde::Deserialize;
-use serde_json::Value;
 use similar::TextDiff;
 
+use crate::base::json::Value;
 use crate::k8s::{items, text, view};
 
 const CONTENT: [&str; 2] = ["data", "binaryData"];

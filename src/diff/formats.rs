@@ -1,9 +1,8 @@
 //! A diff for programs, and for a pull request.
 
-use serde_json::{Value, json};
-
 use super::display::totals;
 use super::{Diff, Effect, FieldChange, ObjectChange, ObjectDiff};
+use crate::base::json::{Value, json};
 
 impl Diff {
     pub fn to_json(&self) -> Value {

@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Value, json};
-
 use super::ObjectId;
+use crate::base::json::{Value, json};
 use crate::base::units::Quantity;
 use crate::ir::DEFAULT;
 use crate::k8s::labels::kueue::{PRIORITY_CLASS, QUEUE};
@@ -13,7 +12,7 @@ use crate::k8s::{Kind, defaults, items, kueue, labels, text, view};
 /// `is_scaled` says that an autoscaler owns `replicas` on both sides.
 pub fn normalize(old: &Value, new: &Value, is_scaled: bool) -> (Value, Value) {
     let (mut before, mut after) = (old.clone(), new.clone());
-    let leaves_out = |field| old["metadata"][field].is_null() || new["metadata"][field].is_null();
+    let leaves_out = |field: &str| old["metadata"][field].is_null() || new["metadata"][field].is_null();
     for (object, other) in [(&mut before, new), (&mut after, old)] {
         if is_live(object) && !is_live(other) {
             drop_written_fields(object, other);
@@ -38,9 +37,9 @@ pub fn label_default_queue(objects: &mut [Value], workloads: &HashSet<ObjectId>)
         if Kind::of(object).is_some_and(Kind::is_workload)
             && workloads.contains(&ObjectId::of(object))
             && let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut)
-            && let Some(labels) = metadata.entry("labels").or_insert_with(|| json!({})).as_object_mut()
+            && let Some(labels) = metadata.entry("labels".into()).or_insert_with(|| json!({})).as_object_mut()
         {
-            labels.entry(QUEUE).or_insert_with(|| DEFAULT.into());
+            labels.entry(QUEUE.into()).or_insert_with(|| DEFAULT.into());
         }
     }
 }

@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::Value;
-
 use super::{ObjectId, files};
+use crate::base::json::Value;
 use crate::k8s::{Kind, labels, text};
 
 /// For each new object, the index of the old one that it replaces.

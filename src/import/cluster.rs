@@ -17,13 +17,12 @@ mod security;
 
 use std::collections::HashMap;
 
-use serde_json::{Value, json};
-
 pub use objects::{NAMESPACE, NODE};
 
 use super::differences::note_changes;
 use super::json::{is_empty, put, title};
 use super::{Imported, compile_spec, toml_writer};
+use crate::base::json::{Value, json};
 use crate::base::wording::Invalid;
 use crate::compile::Compilation;
 use crate::diff::{self, ObjectId};

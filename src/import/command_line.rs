@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
-
 use super::json::{name, put};
+use crate::base::json::{Value, json};
 use crate::base::units::whole_number;
 use crate::base::wording::{Invalid, quoted};
 

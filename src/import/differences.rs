@@ -1,8 +1,8 @@
 //! The note that lists how an object that the spec builds differs from the one that was imported.
 
 use indexmap::{IndexMap, IndexSet};
-use serde_json::Value;
 
+use crate::base::json::Value;
 use crate::diff::{FieldChange, FieldPath, PathSegment};
 
 /// Adds no note if nothing differs.

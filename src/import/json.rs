@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use serde_json::{Map, Value};
+use compact_str::CompactString;
 
+use crate::base::json::{Map, Value};
 use crate::base::wording::quoted;
 pub use crate::k8s::{items, text};
 
-pub fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
+pub fn entries(table: &Value) -> impl Iterator<Item = (&CompactString, &Value)> {
     table.as_object().into_iter().flatten()
 }
 

@@ -40,10 +40,9 @@ mod workload;
 mod xla_flags;
 mod xpk_wrapper;
 
-use serde_json::Value;
-
 use super::Imported;
 use super::json::{entries, items, text};
+use crate::base::json::Value;
 use crate::base::limits::{self, IMPORTED_ITEMS, IMPORTED_VALUES};
 use crate::base::wording::{Invalid, list, nearest, quoted};
 use crate::k8s::{Kind, yaml};

@@ -1,7 +1,6 @@
 //! Makes the places where a workload refers to itself follow its `name`, so that a copy finds its own pods.
 
-use serde_json::Value;
-
+use crate::base::json::Value;
 use crate::base::wording::{list, quoted};
 use crate::import::json::text;
 use crate::k8s::labels::{GCLUSTER_WORKLOAD, jobset, lws};
@@ -45,7 +44,7 @@ impl Search<'_> {
             }
             Value::Array(list) => list.iter_mut().for_each(|item| self.visit(item, key, path)),
             Value::String(text) if text == self.name && SELF_REFERENCES.contains(&key) => *text = "${{ name }}".into(),
-            Value::String(text) => *text = self.in_addresses(text, path),
+            Value::String(text) => *text = self.in_addresses(text, path).into(),
             _ => {}
         }
     }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
-use serde_json::Value;
 
+use crate::base::json::Value;
 use crate::base::limits;
 use crate::base::wording::{Invalid, list, quoted, suggest};
 use crate::k8s::{text, yaml};

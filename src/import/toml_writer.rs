@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use serde_json::Value;
-
 use super::json::{entries, items};
+use crate::base::json::Value;
 
 const WIDTH: usize = 100;
 
@@ -81,7 +80,7 @@ impl Keys {
 /// Keeps text that looks like an expression from being evaluated.
 pub fn escape_expressions(value: &mut Value) {
     match value {
-        Value::String(text) => *text = text.replace("${{", "${{ '${{' }}"),
+        Value::String(text) => *text = text.replace("${{", "${{ '${{' }}").into(),
         Value::Array(list) => list.iter_mut().for_each(escape_expressions),
         Value::Object(table) => table.values_mut().for_each(escape_expressions),
         _ => {}
@@ -173,7 +172,7 @@ impl Written {
                 let list: Vec<_> = list.iter().map(inline).collect();
                 self.text += &format!("[{}]", list.join(", "));
             }
-            Value::String(text) => self.text += &toml_edit::Value::from(text).to_string(),
+            Value::String(text) => self.text += &toml_edit::Value::from(text.as_str()).to_string(),
             Value::Null => self.text += "\"\"",
             scalar => self.text += &scalar.to_string(),
         }

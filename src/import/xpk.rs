@@ -7,12 +7,11 @@ mod variables;
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
-
 use super::command_line::Translator;
 use super::json::put;
 use super::shell_options::keep_meaning;
 use super::{Surroundings, duration, exit_codes};
+use crate::base::json::{Value, json};
 use crate::base::units::whole_number;
 use crate::base::wording::{Invalid, quoted};
 use crate::hardware::Hardware;

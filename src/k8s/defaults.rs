@@ -6,9 +6,8 @@
 
 use std::sync::LazyLock;
 
-use serde_json::Value;
-
 use super::Kind;
+use crate::base::json::Value;
 use IgnoredBy::{Both, Diff, Import, Neither};
 
 /// Who treats a field at its default as if it were absent.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use compact_str::CompactString;
-use serde_json::Value;
 
 use super::Origins;
+use crate::base::json::{Value, to_value};
 use crate::base::source::{At, Span};
 
 /// An object as lowering made it, with the user's patches still to apply.
@@ -17,9 +17,7 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(object: &impl serde::Serialize, trace: Trace) -> Self {
-        // Serialising fails only on maps whose keys are not strings, and no Kubernetes type has one.
-        let value = serde_json::to_value(object).unwrap_or_default();
-        Self { value, trace }
+        Self { value: to_value(object), trace }
     }
 }
 

@@ -2,11 +2,9 @@
 
 use std::fmt;
 
-use serde_json::Value;
-
-use super::field;
 use super::kueue;
 use super::since;
+use crate::base::json::Value;
 use crate::base::units::Version;
 
 /// In the order to apply them: each kind comes after those that it refers to.
@@ -64,7 +62,7 @@ impl Kind {
 
     /// The kind of an object, or of a reference to one.
     pub fn of(object: &Value) -> Option<Self> {
-        Self::named(field(object, "kind").as_str()?)
+        Self::named(object["kind"].as_str()?)
     }
 
     pub const fn name(self) -> &'static str {

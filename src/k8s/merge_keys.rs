@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
-
-use super::field;
+use crate::base::json::Value;
 
 /// The field by which Kubernetes merges the items of the list called `list`, if it does.
 pub fn list_key(list: &str, item: &Value) -> Option<&'static str> {
@@ -39,7 +37,7 @@ pub fn index_name(index: usize) -> Cow<'static, str> {
 
 /// The step that names a list item in a path: its key's value, or its index in a list without keys.
 pub fn item_name<'a>(list: &str, item: &'a Value, index: usize) -> Cow<'a, str> {
-    match list_key(list, item).map(|key| field(item, key)) {
+    match list_key(list, item).map(|key| &item[key]) {
         Some(Value::String(name)) => Cow::Borrowed(name),
         Some(Value::Null) | None => index_name(index),
         Some(other) => Cow::Owned(other.to_string()),

@@ -7,9 +7,8 @@
 //! | LWS | The CRD in `config/crd/bases` likewise, and `pkg/controllers` and `pkg/webhooks`, up to 0.10.0 |
 //! | Kueue | `apis/kueue`, `apis/config` and `pkg/features/kube_features.go` at each tag up to 0.19.2 |
 
-use serde_json::Value;
-
 use super::{items, text};
+use crate::base::json::Value;
 use crate::base::units::Version;
 
 // The types of a patch refuse any field that they lack, and the rows below cover those that they have. With newer

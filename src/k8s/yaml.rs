@@ -12,8 +12,9 @@ mod scalar;
 mod tests;
 
 use serde::{Serialize, Serializer};
-use serde_json::Value;
 use serde_saphyr::DoubleQuoted;
+
+use crate::base::json::Value;
 
 pub use error::ReadError;
 pub use read::{objects, read, spellings};

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use serde_json::{Map, Value};
-
+use crate::base::json::{Map, Value};
 use crate::base::units::Quantity;
 use crate::k8s::list_key;
 
@@ -18,7 +17,7 @@ pub fn merge(target: &mut Value, patch: &Value, field: &str) {
         (Value::Object(fields), Value::Object(patch))
             if patch.is_empty() && matches!(field, "namespaceSelector" | "labelSelector") =>
         {
-            fields.clear();
+            *fields = Map::new();
         }
         (Value::Object(fields), Value::Object(patch)) => merge_fields(fields, patch, field),
         (Value::Array(items), Value::Array(patch))
@@ -30,7 +29,7 @@ pub fn merge(target: &mut Value, patch: &Value, field: &str) {
     }
 }
 
-fn merge_fields(fields: &mut Map<String, Value>, patch: &Map<String, Value>, parent: &str) {
+fn merge_fields(fields: &mut Map, patch: &Map, parent: &str) {
     if let Some(is_alternative) = alternatives(parent)
         && patch.keys().any(|name| is_alternative(name))
     {
@@ -41,7 +40,7 @@ fn merge_fields(fields: &mut Map<String, Value>, patch: &Map<String, Value>, par
         if is_empty_list(value) {
             fields.shift_remove(name);
         } else {
-            merge(fields.entry(name).or_insert(Value::Null), value, field);
+            merge(fields.entry(name.clone()).or_default(), value, field);
         }
     }
 }
@@ -92,7 +91,7 @@ fn settled(value: &Value, field: &str) -> Value {
         Value::String(text)
             if matches!(field, QUANTITY | "averageValue" | "nominalQuota" | "borrowingLimit" | "lendingLimit") =>
         {
-            text.parse::<Quantity>().map_or_else(|_| text.clone(), |quantity| quantity.to_string()).into()
+            text.parse::<Quantity>().map_or_else(|_| value.clone(), |quantity| quantity.to_string().into())
         }
         other => other.clone(),
     }

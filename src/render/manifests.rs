@@ -1,8 +1,7 @@
 //! Objects as text: one YAML stream, one JSON `List`, or a file each.
 
-use serde_json::{Value, json};
-
 use crate::base::digest;
+use crate::base::json::{Value, json};
 use crate::k8s::Object;
 use crate::k8s::yaml;
 

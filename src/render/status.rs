@@ -1,9 +1,9 @@
 //! The answers of `pwc why`, for people and for programs.
 
 use indexmap::IndexMap;
-use serde_json::json;
 
 use super::diagnostics::excerpt;
+use crate::base::json::{Value, json};
 use crate::base::source::{SourceMap, Span};
 use crate::base::wording::counted;
 use crate::status::{Cause, Diagnosis, Outlook, Resource, Snapshot, Summary};
@@ -66,7 +66,7 @@ pub fn json(answers: &[Answer]) -> String {
             "not_seen": unseen.collect::<Vec<_>>(),
         })
     });
-    format!("{:#}\n", serde_json::Value::from_iter(objects))
+    format!("{:#}\n", Value::from_iter(objects))
 }
 
 impl Answer<'_> {

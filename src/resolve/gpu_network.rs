@@ -1,11 +1,10 @@
 //! What GPU and Trainium machines need: the driver's libraries, a network stack between hosts, and NVLink.
 
-use serde_json::json;
-
 use super::claims;
 use super::context::SpecContext;
 use super::on_selector::Seat;
 use crate::base::diagnostic::codes;
+use crate::base::json::json;
 use crate::base::source::{At, Span};
 use crate::base::units::Quantity;
 use crate::base::wording::{list, quoted};

@@ -8,9 +8,9 @@ use k8s_openapi::api::core::v1::{Container, PodSpec};
 use schemars::{JsonSchema, json_schema};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value as Json;
 
 use super::Words;
+use crate::base::json::{Value as Json, to_value};
 use crate::base::source::At;
 use crate::base::units::inline_schema;
 use crate::document::{Both, Node, Value};
@@ -60,7 +60,7 @@ pub struct Fields<T> {
 impl<'de, T: Serialize + DeserializeOwned> Deserialize<'de> for Fields<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Both(typed, written) = Both::<Box<T>, Node>::deserialize(deserializer)?;
-        let mut value = serde_json::to_value(&typed).unwrap_or_default();
+        let mut value = to_value(&typed);
         let mut origins = keep_written(&mut value, &written, "");
         // Faults elsewhere in the object must not be blamed on this patch.
         (origins.span, origins.key) = (None, None);
@@ -75,7 +75,7 @@ fn keep_written(value: &mut Json, written: &Node, field: &str) -> Origins {
     match (value, &written.value) {
         (Json::Object(fields), Value::Table(table)) => {
             fields.retain(|name, _| table.contains_key(name.as_str()));
-            for (name, value) in fields {
+            for (name, value) in fields.iter_mut() {
                 if let Some(node) = table.get(name.as_str()) {
                     *origins.entry(&[name]) = keep_written(value, node, name);
                 }

@@ -1,7 +1,5 @@
 //! The first link: why Kueue holds a workload back.
 
-use serde_json::Value;
-
 use super::blame::Blame;
 use super::creation::missing_priority_class;
 use super::diagnosis::{Cause, Diagnosis, Outlook, brief};
@@ -12,6 +10,7 @@ use super::resource::Resource;
 use super::shortage::shortage;
 use super::subject::Subject;
 use super::summary::{WorkloadKind, WorkloadStatus};
+use crate::base::json::Value;
 use crate::base::wording::quoted;
 use crate::k8s::labels::{kueue, lws};
 use crate::k8s::{items, text};

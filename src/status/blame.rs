@@ -1,8 +1,7 @@
 //! The field of a workload that lies behind a cause, and from it the key of the spec.
 
-use serde_json::Value;
-
 use super::fields::label;
+use crate::base::json::Value;
 use crate::base::source::Span;
 use crate::k8s::Object;
 use crate::k8s::labels::{jobset, lws};

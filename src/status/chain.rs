@@ -1,7 +1,5 @@
 //! Follows a workload from its queue to its containers, as far as the first link that is broken.
 
-use serde_json::Value;
-
 use super::blame::Blame;
 use super::diagnosis::{Cause, Diagnosis, Outlook};
 use super::fields::{condition, is, is_being_deleted, name};
@@ -11,6 +9,7 @@ use super::snapshot::{Snapshot, key_of};
 use super::subject::Subject;
 use super::summary::{Summary, WorkloadKind, WorkloadStatus};
 use super::{admission, containers, crash, creation, ending, scheduling};
+use crate::base::json::Value;
 use crate::base::wording::{counted, quoted};
 use crate::k8s::labels::jobset;
 use crate::k8s::{items, text};
@@ -87,7 +86,7 @@ fn suspended(subject: &Subject) -> Option<Diagnosis> {
 }
 
 fn rollout(subject: &Subject) -> Diagnosis {
-    let count = |field| subject.object["status"][field].as_u64().unwrap_or(0);
+    let count = |field: &str| subject.object["status"][field].as_u64().unwrap_or(0);
     let state = format!(
         "{} ready, {} of {} updated",
         counted(count("readyReplicas"), "replica"),

@@ -1,12 +1,11 @@
 //! Why the containers of a pod that has a node do not start, or are not ready.
 
-use serde_json::Value;
-
 use super::blame::Blame;
 use super::creation::missing;
 use super::diagnosis::{Cause, Diagnosis, Outlook};
 use super::fields::{is, name};
 use super::subject::Subject;
+use crate::base::json::Value;
 use crate::base::wording::quoted;
 use crate::k8s::{items, text};
 

@@ -1,13 +1,13 @@
 //! Containers that have ended badly, and which of them did so first.
 
 use k8s_openapi::jiff::Timestamp;
-use serde_json::Value;
 
 use super::blame::Blame;
 use super::containers::statuses;
 use super::diagnosis::{Cause, Diagnosis, FirstFailure, Outlook};
 use super::fields::{condition, event_time, is, label, name, time, words};
 use super::subject::Subject;
+use crate::base::json::Value;
 use crate::base::wording::{counted, quoted};
 use crate::ir::PREEMPTION_CODES;
 use crate::k8s::labels::lws;
@@ -86,7 +86,7 @@ fn recreated_replica(subject: &Subject, pods: &[&Value]) -> Option<Diagnosis> {
 
 /// Adds the restarts that a running JobSet has behind it.
 pub fn with_restarts(subject: &Subject, diagnosis: Diagnosis) -> Diagnosis {
-    let count = |field| subject.object["status"][field].as_u64();
+    let count = |field: &str| subject.object["status"][field].as_u64();
     let Some(restarts) = count("restarts").filter(|restarts| *restarts > 0) else {
         return diagnosis;
     };

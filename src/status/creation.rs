@@ -1,13 +1,12 @@
 //! Why pods do not come to exist, and the objects that they name and that are missing.
 
-use serde_json::Value;
-
 use super::blame::Blame;
 use super::diagnosis::{Cause, Diagnosis, Outlook, brief};
 use super::fields::{is, is_being_deleted, label, words};
 use super::resource::Resource;
 use super::subject::Subject;
 use super::summary::WorkloadKind;
+use crate::base::json::Value;
 use crate::base::wording::quoted;
 use crate::k8s::labels::kueue;
 use crate::k8s::{Kind, text};
@@ -171,8 +170,8 @@ fn expected_children(subject: &Subject) -> u64 {
 }
 
 fn lacks_pods(child: &Value) -> bool {
-    let count = |field| child["status"][field].as_u64().unwrap_or(0);
-    let wanted = |field| child["spec"][field].as_u64().unwrap_or(1);
+    let count = |field: &str| child["status"][field].as_u64().unwrap_or(0);
+    let wanted = |field: &str| child["spec"][field].as_u64().unwrap_or(1);
     if child["kind"] == "StatefulSet" {
         return count("replicas") < wanted("replicas");
     }

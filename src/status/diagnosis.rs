@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use serde_json::Value;
 
 use super::blame::Blame;
 use super::fields::name;
 use super::resource::Resource;
+use crate::base::json::Value;
 use crate::k8s::text;
 
 /// The names are part of the JSON, and the headings of the manual's troubleshooting page.

@@ -1,7 +1,5 @@
 //! Why a JobSet has failed.
 
-use serde_json::Value;
-
 use super::blame::Blame;
 use super::crash::{self, first_failed_job};
 use super::diagnosis::{Cause, Diagnosis, Outlook, brief};
@@ -9,6 +7,7 @@ use super::fields::{condition, label, name, words};
 use super::hosts::pods_in_order;
 use super::resource::Resource;
 use super::subject::Subject;
+use crate::base::json::Value;
 use crate::base::units::Duration;
 use crate::base::wording::{counted, quoted};
 use crate::k8s::labels::{JOB_NAME, jobset};

@@ -1,12 +1,11 @@
 //! Workloads from which Kueue has taken their quota back.
 
-use serde_json::Value;
-
 use super::diagnosis::{Cause, Diagnosis, Outlook, brief};
 use super::fields::{Condition, condition, name, words};
 use super::holders::Owner;
 use super::resource::Resource;
 use super::subject::Subject;
+use crate::base::json::Value;
 use crate::base::wording::{counted, quoted};
 
 const SLOW_START: &str = "run `pwc why` while it starts, to see what keeps its pods from being ready; \

@@ -1,8 +1,8 @@
 //! The fields that all live objects share, and the values inside controllers' messages.
 
 use k8s_openapi::jiff::Timestamp;
-use serde_json::Value;
 
+use crate::base::json::Value;
 use crate::k8s::{items, text};
 
 pub fn name(object: &Value) -> &str {

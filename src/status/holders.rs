@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use serde_json::Value;
 
 use super::fields::{is, name, namespace};
+use crate::base::json::Value;
 use crate::base::units::Quantity;
 use crate::k8s::view::Cursor;
 use crate::k8s::{items, text};

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde_json::Value;
-
 use super::containers::statuses;
 use super::fields::{is_being_deleted, label, name};
 use super::resource::Resource;
 use super::snapshot::Snapshot;
 use super::subject::Subject;
 use super::summary::{Summary, WorkloadKind};
+use crate::base::json::Value;
 use crate::ir::{MAIN_CONTAINER, is_pathways_server};
 use crate::k8s::labels::{COMPLETION_INDEX, jobset, lws};
 use crate::k8s::text;

@@ -1,12 +1,11 @@
 //! Queues that are missing, inactive or closed to a workload.
 
-use serde_json::Value;
-
 use super::blame::Blame;
 use super::diagnosis::{Cause, Diagnosis, Outlook, brief};
 use super::fields::{condition, name};
 use super::resource::Resource;
 use super::subject::Subject;
+use crate::base::json::Value;
 use crate::base::wording::{counted, quoted, suggest};
 use crate::k8s::labels::kueue;
 use crate::k8s::{Kind, text};

@@ -1,9 +1,9 @@
 //! Reads what `kubectl get -o json` prints. Each object is trimmed as it arrives, since most of a pod is never needed.
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
 
 use super::resource::Resource;
+use crate::base::json::{Map, Value};
 
 /// The objects in any number of JSON documents, each of which is an object or a list of them.
 pub fn read(json: &str) -> serde_json::Result<Vec<Value>> {
@@ -21,15 +21,15 @@ pub fn read(json: &str) -> serde_json::Result<Vec<Value>> {
 struct Document {
     items: Option<Vec<Trimmed>>,
     #[serde(flatten)]
-    fields: Map<String, Value>,
+    fields: Map,
 }
 
 #[derive(Deserialize)]
-#[serde(from = "Map<String, Value>")]
+#[serde(from = "Map")]
 struct Trimmed(Value);
 
-impl From<Map<String, Value>> for Trimmed {
-    fn from(fields: Map<String, Value>) -> Self {
+impl From<Map> for Trimmed {
+    fn from(fields: Map) -> Self {
         let mut object = Value::Object(fields);
         remove(object.get_mut("metadata"), &["annotations", "managedFields"]);
         match Resource::of(&object) {

@@ -1,7 +1,6 @@
 //! The kinds of object that bear on a workload's state.
 
-use serde_json::Value;
-
+use crate::base::json::Value;
 use crate::k8s::{Kind, kueue};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

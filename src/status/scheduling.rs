@@ -2,7 +2,6 @@
 
 use k8s_openapi::api::core::v1::{Taint, Toleration};
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::blame::Blame;
 use super::creation::missing;
@@ -10,6 +9,7 @@ use super::diagnosis::{Cause, Diagnosis, Outlook};
 use super::fields::{condition, label, name, words};
 use super::resource::Resource;
 use super::subject::Subject;
+use crate::base::json::Value;
 use crate::base::wording::{counted, quoted};
 use crate::k8s::labels::{HOSTNAME, gke};
 use crate::k8s::view::{Cursor, PodSet, pod_requests};

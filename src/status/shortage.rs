@@ -2,14 +2,13 @@
 
 use std::cmp::Reverse;
 
-use serde_json::Value;
-
 use super::blame::{Blame, pod_set_named};
 use super::diagnosis::{Cause, Diagnosis, Outlook};
 use super::fields::{all_words, name, words};
 use super::queue::{cluster_queue, queue_blame};
 use super::resource::Resource;
 use super::subject::Subject;
+use crate::base::json::Value;
 use crate::base::units::Quantity;
 use crate::base::wording::{counted, list, quoted};
 use crate::hardware::{GPU_RESOURCE, TPU_RESOURCE};

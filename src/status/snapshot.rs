@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexMap;
-use serde_json::Value;
 
 use super::fields::{label, name, namespace};
 use super::holders::Holders;
 use super::resource::Resource;
 use super::summary::WorkloadKind;
+use crate::base::json::Value;
 use crate::k8s::{items, text, view};
 
 /// A resource that has not been read is not an empty one: only a resource that was read can prove an object missing.

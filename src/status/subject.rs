@@ -3,12 +3,11 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
 use super::fields::event_time;
 use super::resource::Resource;
 use super::snapshot::{Snapshot, key, key_of};
 use super::summary::Summary;
+use crate::base::json::Value;
 use crate::k8s::view::{Cursor, PodSet, pod_sets};
 use crate::k8s::{items, text};
 

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use serde::Serialize;
-use serde_json::Value;
 
 use super::fields::is;
 use super::resource::Resource;
+use crate::base::json::Value;
 use crate::k8s::view::{Cursor, pod_sets};
 use crate::k8s::{Kind, items, labels, labels::kueue, text};
 
@@ -182,7 +182,7 @@ impl Summary {
         for pods in pod_sets(Cursor::of(jobset)) {
             let hosts = u64::try_from(pods.size).unwrap_or(0);
             let counts = items(&jobset["status"]["replicatedJobsStatus"]).iter().find(|it| it["name"] == pods.name);
-            let jobs = |state| counts.and_then(|counts: &Value| counts[state].as_u64()).unwrap_or(0);
+            let jobs = |state: &str| counts.and_then(|counts: &Value| counts[state].as_u64()).unwrap_or(0);
             let add = |total: &mut u64, jobs: u64| *total = total.saturating_add(jobs.saturating_mul(hosts));
             add(&mut self.hosts_needed, u64::try_from(pods.copies).unwrap_or(0));
             add(&mut self.hosts_running, jobs("ready"));

@@ -1,8 +1,7 @@
 //! Characters that the API server keeps, but that do not survive the tools on the way to it.
 
-use serde_json::Value;
-
 use crate::base::diagnostic::{Sink, codes};
+use crate::base::json::Value;
 use crate::k8s::view::Cursor;
 
 /// kubectl and kustomize write these out raw when they encode an object again, whatever pwc's spelling was.

@@ -6,10 +6,10 @@ mod schema;
 use std::sync::OnceLock;
 
 use indexmap::IndexMap;
-use serde_json::Value;
 
 use super::report::Blame;
 use crate::base::diagnostic::{Sink, codes};
+use crate::base::json::Value;
 use crate::base::source::Span;
 use crate::base::wording::{list, quoted};
 use crate::k8s::Object;

@@ -6,12 +6,11 @@ use super::report::Blame;
 use crate::base::SmallMap;
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::wording::quoted;
-use crate::k8s;
 use crate::k8s::view::Cursor;
 
 /// Reports each item whose `field` repeats that of an earlier one. `what` reads "container name".
 pub fn check_unique<'a>(items: impl Iterator<Item = Cursor<'a>>, field: &'a str, what: &str, sink: &mut Sink) {
-    let key = |item: Cursor<'a>| k8s::field(item.value, field).as_str().filter(|text| !text.is_empty());
+    let key = |item: Cursor<'a>| item.value[field].as_str().filter(|text| !text.is_empty());
     for (first, again) in repeats(items, key) {
         let text = quoted(again.get(field).text());
         report_repeat(first, again, field, format!("the {what} {text} is used twice"), sink);

@@ -9,11 +9,10 @@ mod syntax;
 mod volumes;
 mod workload;
 
-use serde_json::json;
-
 pub use scheduling::TAINT_EFFECTS;
 
 use crate::base::diagnostic::Sink;
+use crate::base::json::json;
 use crate::k8s::Kind;
 use crate::k8s::view::Cursor;
 use rule::Rule;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::report::Blame;
 use crate::base::diagnostic::{Sink, codes};
+use crate::base::json::Number;
 use crate::base::units::Quantity;
 use crate::k8s::view::Cursor;
 
@@ -11,7 +12,7 @@ use crate::k8s::view::Cursor;
 pub fn check_quantity(amount: Cursor, sink: &mut Sink) -> Option<Quantity> {
     let written = amount.value.as_str().map_or_else(|| amount.value.to_string().into(), Cow::Borrowed);
     match written.parse::<Quantity>() {
-        Ok(quantity) if amount.value.is_f64() || written.trim() != written => {
+        Ok(quantity) if amount.value.as_number().is_some_and(Number::is_f64) || written.trim() != written => {
             amount
                 .report(sink, codes::INVALID_VALUE, format!("Kubernetes does not take {} as a quantity", amount.value))
                 .help(format!("write \"{quantity}\""));

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde_json::Value;
 
 use super::revision::Revision;
+use crate::base::json::Value;
 use crate::base::source::{FileKind, Loader};
 use crate::base::wording::quoted;
 use crate::cli::disk::Disk;

@@ -6,12 +6,11 @@ mod judge;
 mod recreate;
 mod server;
 
-use serde_json::Value;
-
 use super::dependencies::Dependencies;
 use super::kubectl::Kubectl;
 use super::objects::{LiveObjects, title};
 use super::{connect, say};
+use crate::base::json::Value;
 use crate::cli::specs::Specs;
 use crate::cli::{Failure, Result, streams};
 use crate::compile::Compilation;

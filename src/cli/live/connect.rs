@@ -1,8 +1,7 @@
 //! What to type next, once a workload is applied.
 
-use serde_json::Value;
-
 use super::kubectl::Kubectl;
+use crate::base::json::Value;
 use crate::ir::{INSECURE_GRPC_VARIABLE, PROXY_CONTAINER, head_host, is_pathways_server};
 use crate::k8s::labels::{COMPLETION_INDEX, jobset, lws};
 use crate::k8s::view::{Cursor, pod_sets};

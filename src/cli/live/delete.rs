@@ -2,8 +2,6 @@
 
 use std::io::{self, BufRead, Read};
 
-use serde_json::Value;
-
 use super::dependencies::Dependencies;
 use super::kubectl::{Kubectl, KubectlError};
 use super::objects::{reference, title};
@@ -11,6 +9,7 @@ use super::removal::{self, NotGone};
 use super::selection::{SPEC_FLAGS, Selection};
 use super::survey::{Filters, survey, survey_without_kueue};
 use super::{FIELD_MANAGER, list, say};
+use crate::base::json::Value;
 use crate::base::wording::counted;
 use crate::cli::specs::Options;
 use crate::cli::{Failure, Result, streams};

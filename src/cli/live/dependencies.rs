@@ -8,11 +8,10 @@ mod users;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
-
 use super::kubectl::{Kubectl, KubectlError};
 use super::objects::{LiveObjects, title, titles};
 use super::{FIELD_MANAGER, removal, say};
+use crate::base::json::{Value, json};
 use crate::cli::{Failure, Result, streams};
 use crate::k8s::{Kind, items, labels, text};
 use crate::status::is_being_deleted;
@@ -225,7 +224,7 @@ fn owners_patch(dependency: &Value, users: &Users) -> Option<Value> {
 fn as_applied(live: &Value) -> Value {
     let mut object = live.clone();
     if let Some(fields) = object.as_object_mut() {
-        fields.remove("status");
+        fields.shift_remove("status");
     }
     if let Some(metadata) = object["metadata"].as_object_mut() {
         metadata.retain(|field, _| matches!(field.as_str(), "name" | "namespace" | "labels" | "annotations"));

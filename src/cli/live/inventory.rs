@@ -1,8 +1,7 @@
 //! Reads what `pwc import --from-cluster` needs, as far as the user may list it.
 
-use serde_json::Value;
-
 use super::kubectl::{Kubectl, KubectlError, in_parallel};
+use crate::base::json::Value;
 use crate::base::wording::list;
 use crate::cli::{Failure, Result};
 use crate::import::{NAMESPACE, NODE};

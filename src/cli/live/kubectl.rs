@@ -7,11 +7,10 @@ use std::process::Command;
 use std::thread;
 use std::time::Duration;
 
-use serde_json::Value;
-
 pub use error::KubectlError;
 
 use super::interrupt::Interrupt;
+use crate::base::json::Value;
 use crate::base::units;
 use crate::base::wording::quoted;
 use crate::cli::Failure;

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use serde_json::{Value, json};
-
+use crate::base::json::{Value, json};
 use crate::k8s::{Kind, text};
 use crate::status::WorkloadKind;
 

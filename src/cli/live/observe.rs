@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
 use super::kubectl::{GET, Kubectl, KubectlError, in_parallel, objects_only};
 use super::objects::selector;
+use crate::base::json::Value;
 use crate::status::{self, Diagnosis, Resource, Snapshot, Summary, WorkloadKind};
 
 /// Most events are of these kinds, and say only that all is well.

@@ -1,8 +1,7 @@
 //! Who has set which fields of a live object. Applying leaves another manager's fields as they are.
 
-use serde_json::Value;
-
 use super::FIELD_MANAGER;
+use crate::base::json::Value;
 use crate::diff::PathSegment;
 use crate::k8s::{items, text};
 

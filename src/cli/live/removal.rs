@@ -3,11 +3,10 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
-
 use super::kubectl::{Kubectl, KubectlError, Reply};
 use super::objects::{indented, title};
 use super::say;
+use crate::base::json::Value;
 use crate::k8s::{items, text};
 use crate::status::is_being_deleted;
 

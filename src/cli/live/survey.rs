@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
-
 use super::kubectl::{Kubectl, KubectlError, in_parallel};
 use super::observe::{get, read, record};
+use crate::base::json::Value;
 use crate::base::wording::{quoted, suggest};
 use crate::k8s::text;
 use crate::status::{self, Resource, Snapshot, Summary, WorkloadKind, WorkloadStatus};

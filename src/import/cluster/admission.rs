@@ -1,8 +1,7 @@
 //! Admission checks, from AdmissionChecks and ProvisioningRequestConfigs.
 
-use serde_json::{Value, json};
-
 use super::objects::{Object, Objects};
+use crate::base::json::{Value, json};
 use crate::import::json::{items, name, put, take, text};
 use crate::k8s::Kind;
 use crate::k8s::kueue::{GROUP, config_kind};

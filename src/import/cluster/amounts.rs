@@ -1,8 +1,8 @@
 //! The quantities in Kueue's objects: quotas and weights.
 
 use indexmap::IndexMap;
-use serde_json::Value;
 
+use crate::base::json::Value;
 use crate::base::units::{Quantity, Rounding};
 use crate::base::wording::quoted;
 use crate::import::json::items_mut;

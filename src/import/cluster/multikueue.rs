@@ -1,8 +1,7 @@
 //! `multikueue` and `worker_clusters`, from MultiKueueConfigs and MultiKueueClusters.
 
-use serde_json::{Value, json};
-
 use super::objects::{Object, Objects};
+use crate::base::json::{Value, json};
 use crate::import::json::{put, take, texts};
 use crate::k8s::Kind;
 

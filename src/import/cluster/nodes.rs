@@ -1,8 +1,7 @@
 //! What Nodes tell of a flavor's hosts.
 
-use serde_json::{Value, json};
-
 use super::amounts::amount;
+use crate::base::json::{Value, json};
 use crate::base::units::Quantity;
 use crate::hardware::{GPU_RESOURCE, INSTANCE_TYPE_LABEL, TPU_RESOURCE};
 use crate::import::json::{common, entries, put};

@@ -1,7 +1,6 @@
 //! One spelling for each of Kueue's objects, whichever API version it came in.
 
-use serde_json::{Value, json};
-
+use crate::base::json::{Value, json};
 use crate::diff;
 use crate::import::json::{items, items_mut, name, put, take, text};
 use crate::k8s::{Kind, kueue};

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use super::amounts;
 use super::normalize::{is_read_by_kueue, respell, simplify};
+use crate::base::json::Value;
+use crate::base::json::to_value;
 use crate::base::limits;
 use crate::base::wording::{Invalid, counted, list, quoted};
 use crate::diff::{ObjectId, drop_bookkeeping};
@@ -233,7 +234,7 @@ fn check_lists(object: &Value, notes: &mut Vec<String>) -> Result<(), Invalid> {
 
 fn known_fields(kind: Kind, spec: &Value) -> serde_json::Result<Value> {
     fn through<T: Default + Serialize + DeserializeOwned>(spec: &Value) -> serde_json::Result<Value> {
-        serde_json::to_value(if spec.is_null() { T::default() } else { T::deserialize(spec)? })
+        Ok(to_value(&if spec.is_null() { T::default() } else { T::deserialize(spec)? }))
     }
     match kind {
         Kind::Topology => through::<kueue::TopologySpec>(spec),

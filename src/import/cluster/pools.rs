@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use serde_json::{Value, json};
 
 use super::nodes::Alike;
 use super::objects::{Object, Objects, some_of};
+use crate::base::json::{Value, json};
 use crate::base::wording::quoted;
 use crate::hardware::{
     CUBE, GPU_LABEL, GPU_RESOURCE, Hardware, INSTANCE_TYPE_LABEL, TPU_ACCELERATOR_LABEL, TPU_RESOURCE,

@@ -1,8 +1,7 @@
 //! Priorities, from PriorityClasses or WorkloadPriorityClasses.
 
-use serde_json::{Value, json};
-
 use super::objects::Object;
+use crate::base::json::{Value, json};
 use crate::import::json::{has_only, put};
 
 pub fn import<'a>(classes: impl Iterator<Item = &'a Object>) -> Value {

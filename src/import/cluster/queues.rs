@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use serde_json::{Value, json};
 
 use super::objects::{Object, Objects, some_of};
 use super::pools::Pools;
 use super::quota;
+use crate::base::json::{Value, json};
 use crate::base::wording::{Invalid, quoted};
 use crate::import::json::{entries, get, is_empty, items, push, put, take, text, texts};
 use crate::ir::DEFAULT;

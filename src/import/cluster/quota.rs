@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Map, Value, json};
-
 use super::amounts::amount;
 use super::objects::Object;
 use super::pools::Pools;
+use crate::base::json::{Map, Value, json};
 use crate::base::wording::{Invalid, list, quoted};
 use crate::import::json::{entries, items, name, put, texts, title};
 use crate::k8s::view::Cursor;
@@ -32,7 +31,7 @@ pub fn import(owner: &Object, groups: &Value, pools: &Pools) -> Result<Value, In
                 let fault = format!("has no `nominalQuota` of {} in {}", quoted(name(quota)), quoted(pool));
                 return Err(refuse(fault, "give it one; 0 will do".into()));
             }
-            if quotas.insert(pool.to_owned(), quota(resources, pools.get(pool).and_then(|it| it.chips))).is_some() {
+            if quotas.insert(pool.into(), quota(resources, pools.get(pool).and_then(|it| it.chips))).is_some() {
                 return Err(refuse(
                     format!("lists the flavor {} twice", quoted(pool)),
                     "a flavor belongs to one group".into(),

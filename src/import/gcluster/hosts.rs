@@ -1,8 +1,7 @@
 //! The flags that choose machines and nodes.
 
-use serde_json::{Value, json};
-
 use super::flags::JOB;
+use crate::base::json::{Value, json};
 use crate::base::units::Topology;
 use crate::base::wording::{Invalid, quoted};
 use crate::hardware::{self, Hardware, TPU_TOPOLOGY_LABEL};

@@ -1,7 +1,6 @@
 //! `--mount`, and the folder for multi-tier checkpoints.
 
-use serde_json::{Value, json};
-
+use crate::base::json::{Value, json};
 use crate::base::wording::{Invalid, quoted};
 use crate::import::command_line::Translator;
 use crate::import::json::put;

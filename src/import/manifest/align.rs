@@ -1,13 +1,14 @@
 //! Rewrites the manifest in pwc's spelling wherever the meaning is the same, so that only real differences remain.
 
 use indexmap::IndexSet;
-use serde_json::{Value, json};
 
 use super::built::Built;
 use super::draft::SpecDraft;
 use super::pathways_containers::is_component;
 use super::pod_template::PodTemplate;
 use super::{claims, command, mounts, variables};
+use crate::base::json::Map;
+use crate::base::json::{Value, json};
 use crate::base::wording::list;
 use crate::hardware::{GPU_RESOURCE, NEURON_RESOURCE, TPU_RESOURCE};
 use crate::import::json::{by_name, items, items_mut, name, named, push, put, take, take_items, text};
@@ -83,7 +84,7 @@ fn align_pod(wanted: &mut PodTemplate, built: &PodTemplate) {
         }
     }
     let annotations = wanted.metadata.get_mut("annotations").and_then(Value::as_object_mut);
-    for (key, value) in annotations.into_iter().flatten() {
+    for (key, value) in annotations.into_iter().flat_map(Map::iter_mut) {
         let twin = &built.metadata["annotations"][key];
         let is_structured = key == gke::INTERFACES || key.starts_with(gke::DEVICES_PREFIX);
         if is_structured && yaml::read(text(value)).is_ok_and(|ours| Ok(ours) == yaml::read(text(twin))) {

@@ -1,10 +1,9 @@
 //! Joins the keys of a draft into one spec, and compiles it.
 
-use serde_json::Value;
-
 use super::draft::SpecDraft;
 use super::pod_template::{LEADER, WORKER};
 use super::{inheritance, pathways, xla_flags};
+use crate::base::json::Value;
 use crate::compile::Compilation;
 use crate::import::json::{entry, is_empty, name, put};
 use crate::import::toml_writer::{self, Written, escape_expressions};
@@ -95,7 +94,7 @@ fn spec(draft: &SpecDraft) -> Value {
     for (key, table) in draft.refused.iter().filter_map(|path| path.split_last()) {
         let table: Vec<_> = table.iter().map(String::as_str).collect();
         if let Some(table) = entry(&mut spec, &table).as_object_mut() {
-            table.shift_remove(key);
+            table.shift_remove(key.as_str());
         }
     }
     remove_empty(&mut spec);

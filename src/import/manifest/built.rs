@@ -1,11 +1,10 @@
 //! The objects that a draft compiles to, split as the manifest was, and paired with it piece by piece.
 
-use serde_json::Value;
-
 use super::draft::SpecDraft;
 use super::normalize::{Repairs, normalize};
 use super::pod_template::{self, PodTemplate};
 use super::workload::{Companion, WorkloadDraft};
+use crate::base::json::Value;
 use crate::compile::Compilation;
 use crate::k8s::Kind;
 

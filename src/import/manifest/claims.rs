@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use serde_json::{Value, json};
-
 use super::draft::{Reading, SpecDraft};
 use super::hosts;
 use super::pod_template::PodTemplate;
 use super::workload::{PodDraft, Tables};
+use crate::base::json::{Value, json};
 use crate::base::wording::quoted;
 use crate::hardware::Attachment;
 use crate::import::json::{has_only, items, items_mut, name, named, put, take, text};

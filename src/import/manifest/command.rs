@@ -1,7 +1,6 @@
 //! A container's `command` and `args` in a spec's terms.
 
-use serde_json::{Value, json};
-
+use crate::base::json::{Value, json};
 use crate::import::json::{items, put, texts};
 use crate::import::shell_options::keep_meaning;
 use crate::ir::text::starts_with_name;

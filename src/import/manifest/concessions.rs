@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
-
 use super::pathways;
 use super::pathways_containers::is_component;
 use super::pod_template::{EXCLUSIVE, NODE_TERMS, PodTemplate};
 use super::workload::{PodDraft, WorkloadDraft};
+use crate::base::json::Value;
 use crate::hardware::TPU_RESOURCE;
 use crate::import::json::{get, items, name, named, take, take_items};
 use crate::k8s::labels::{ROLE, gke, kueue};

@@ -1,8 +1,7 @@
 //! Writes keys for whatever the manifest's container has beyond the built one.
 
-use serde_json::{Value, json};
-
 use super::{command, variables};
+use crate::base::json::{Value, json};
 use crate::import::duration;
 use crate::import::json::{entries, has_only, items, put, text};
 

@@ -1,10 +1,9 @@
 //! `[debug]` and `[tensorboard]`.
 
-use serde_json::Value;
-
 use super::draft::SpecDraft;
 use super::pod_template::variable;
 use super::xpk_wrapper;
+use crate::base::json::Value;
 use crate::import::json::{items, put, text};
 use crate::ir::{STACK_TRACES_CONTAINER, XLA_DUMP_CONTAINER};
 

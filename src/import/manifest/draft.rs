@@ -1,8 +1,7 @@
 //! The spec while it is being worked out.
 
-use serde_json::Value;
-
 use super::workload::WorkloadDraft;
+use crate::base::json::Value;
 
 /// How much of a manifest is read as pwc's features.
 #[derive(Clone, Copy, PartialEq)]

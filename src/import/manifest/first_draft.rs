@@ -1,10 +1,9 @@
 //! The first draft: the keys that make pwc add things, such as hardware and Pathways, which no comparison could find.
 
-use serde_json::{Value, json};
-
 use super::draft::{Reading, SpecDraft};
 use super::workload::WorkloadDraft;
 use super::{claims, debug, hosts, lifecycle, live, notes, pathways, serving};
+use crate::base::json::{Value, json};
 use crate::base::wording::Invalid;
 use crate::import::json::{name, put};
 use crate::k8s::Kind;

@@ -1,10 +1,9 @@
 //! Hardware keys, from a pod's selectors and requests.
 
-use serde_json::Value;
-
 use super::draft::Reading;
 use super::pod_template::{LEADER, PodTemplate};
 use super::workload::{PodDraft, WorkloadDraft};
+use crate::base::json::Value;
 use crate::base::wording::quoted;
 use crate::hardware::{
     Attachment, CUBE, GPU_NETWORKS, GPU_RESOURCE, GpuMachine, GpuNetwork, HUGE_PAGES, Hardware, Link, TPU_RESOURCE,

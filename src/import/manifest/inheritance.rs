@@ -1,7 +1,6 @@
 //! Uses inheritance to write each key once: shared keys move to the top level, and each pod overrides the rest.
 
-use serde_json::{Value, json};
-
+use crate::base::json::{Value, json};
 use crate::document::keys_of;
 use crate::import::json::{entries, get, is_empty, items, push, put, take, text};
 use crate::import::toml_writer::key_text;

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
-
 use super::container::seconds;
 use super::draft::SpecDraft;
 use super::inheritance;
 use super::workload::{PodDraft, WorkloadDraft};
+use crate::base::json::{Value, json};
 use crate::import::exit_codes;
 use crate::import::json::{common, is_empty, items, name, put, take, text};
 use crate::ir::{PREEMPTION_CODES, PRIORITIES};

@@ -1,8 +1,7 @@
 //! Removes what Kueue writes into a workload when it admits it. Applied again, those fields stop it from starting.
 
-use serde_json::Value;
-
 use super::draft::SpecDraft;
+use crate::base::json::Value;
 use crate::import::json::{entries, name, take, take_items};
 use crate::k8s::labels::kueue;
 

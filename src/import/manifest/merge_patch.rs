@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use serde_json::{Map, Value};
-
+use crate::base::json::{Map, Value};
 use crate::import::json::entries;
 use crate::k8s::list_key;
 
@@ -16,7 +15,7 @@ pub fn missing(wanted: &Value, built: &Value, field: &str) -> Value {
         _ if wanted == built => Value::Null,
         (Value::Object(_), Value::Object(_)) => {
             let fields = entries(wanted).map(|(key, value)| (key.clone(), missing(value, &built[key], key)));
-            let fields: Map<_, _> = fields.filter(|(_, patch)| !patch.is_null()).collect();
+            let fields: Map = fields.filter(|(_, patch)| !patch.is_null()).collect();
             if fields.is_empty() { Value::Null } else { fields.into() }
         }
         (Value::Array(list), Value::Array(have)) if is_keyed(field, list) => {
@@ -32,7 +31,7 @@ pub fn missing(wanted: &Value, built: &Value, field: &str) -> Value {
                 let Value::Object(fields) = missing(item, twin, "") else {
                     return None;
                 };
-                Some(Map::from_iter([(key.to_owned(), item[key].clone())].into_iter().chain(fields)).into())
+                Some(Map::from_iter([(key.into(), item[key].clone())].into_iter().chain(fields)).into())
             };
             let patches: Vec<Value> = list.iter().filter_map(patch).collect();
             if patches.is_empty() { Value::Null } else { patches.into() }

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use serde_json::{Value, json};
-
 use super::pod_template::PodTemplate;
 use super::workload::PodDraft;
+use crate::base::json::{Value, json};
 use crate::import::json::{by_name, entries, items, items_mut, name, named, put, text};
 use crate::ir::SHM_PATH;
 use crate::k8s::fuse;
@@ -131,7 +130,7 @@ fn bucket(attributes: &Value, pod: &PodTemplate) -> Value {
 /// A pod's annotation does not say which claim it is for, unless there is only one or the name tells.
 fn driver(volume: &Value, pod: &PodTemplate, claims: usize) -> Option<&'static str> {
     ["gcsfuse", "parallelstore"].into_iter().find(|driver| {
-        pod.metadata["annotations"][format!("gke-{driver}/volumes")] == "true"
+        pod.metadata["annotations"][&format!("gke-{driver}/volumes")] == "true"
             && (claims == 1 || name(volume).contains(driver))
     })
 }

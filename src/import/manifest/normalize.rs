@@ -1,8 +1,10 @@
 //! Rewrites a manifest in one canonical form, without nulls, the server's bookkeeping or fields at their defaults.
 
-use serde_json::{Value, json};
+use serde::Deserialize;
 
 use super::variables;
+use crate::base::json::Map;
+use crate::base::json::{Value, json};
 use crate::base::units::Quantity;
 use crate::diff::drop_bookkeeping;
 use crate::import::json::{entries, entry, is_empty, items_mut, put, take, text};
@@ -110,7 +112,7 @@ pub fn child_place(place: &str, table: &str, field: &str) -> String {
 
 fn quantity(value: Option<&mut Value>) {
     if let Some(value) = value
-        && let Ok(parsed) = serde_json::from_value::<Quantity>(value.clone())
+        && let Ok(parsed) = Quantity::deserialize(&*value)
     {
         *value = parsed.to_string().into();
     }
@@ -138,7 +140,7 @@ fn pod(spec: &mut Value) {
 fn container(container: &mut Value, place: &str, repairs: &mut Repairs) {
     for bound in ["limits", "requests"] {
         let amounts = container.pointer_mut(&format!("/resources/{bound}")).and_then(Value::as_object_mut);
-        amounts.into_iter().flatten().for_each(|(_, amount)| quantity(Some(amount)));
+        amounts.into_iter().flat_map(Map::values_mut).for_each(|amount| quantity(Some(amount)));
     }
     // A limit alone is also the request.
     for (resource, limit) in container["resources"]["limits"].as_object().cloned().unwrap_or_default() {

@@ -1,7 +1,6 @@
 //! The notes for the user: mistakes that were repaired, objects that were skipped, and differences that remain.
 
 use indexmap::IndexSet;
-use serde_json::{Value, json};
 
 use super::built::Built;
 use super::draft::SpecDraft;
@@ -9,6 +8,7 @@ use super::normalize::Repairs;
 use super::pathways_containers::is_component;
 use super::pod_template::{EXCLUSIVE, NODE_TERMS, PodTemplate};
 use super::variables;
+use crate::base::json::{Value, json};
 use crate::base::wording::{list, quoted};
 use crate::diff;
 use crate::import::differences::{fold, note_changes};

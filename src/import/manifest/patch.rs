@@ -1,7 +1,5 @@
 //! Writes `patch`, for the fields that no key can express.
 
-use serde_json::{Value, json};
-
 use super::built::Built;
 use super::concessions::{conceded_object, conceded_pod};
 use super::draft::SpecDraft;
@@ -9,6 +7,7 @@ use super::merge_patch::missing;
 use super::pathways_containers::is_component;
 use super::pod_template::{LEADER, PodTemplate};
 use super::workload::{Companion, PodDraft, WorkloadDraft};
+use crate::base::json::{Value, json};
 use crate::import::json::{entries, is_empty, items, name, push, put, take, take_items};
 use crate::import::toml_writer::key_text;
 use crate::k8s::labels::lws;

@@ -1,12 +1,11 @@
 //! Recognises a Pathways cluster by its programs' flags, whatever its containers and jobs are called.
 
-use serde_json::{Value, json};
-
 use super::draft::{Reading, SpecDraft};
 use super::pod_template::{EXCLUSIVE, PodTemplate, WORKER, flag, has_accelerators, variable};
 use super::variables;
 use super::workload::{PodDraft, WorkloadDraft};
 use super::{command, container, hosts, inheritance, xla_flags};
+use crate::base::json::{Value, json};
 use crate::base::wording::quoted;
 use crate::hardware::{self, Hardware};
 use crate::import::json::{common, entries, entry, get, is_empty, items, name, named, push, put, take, text, texts};

@@ -1,7 +1,5 @@
 //! Writes keys for whatever the manifest's pod has beyond the built one.
 
-use serde_json::{Value, json};
-
 use super::built::Built;
 use super::concessions::conceded_pod;
 use super::container::{self, seconds};
@@ -10,6 +8,7 @@ use super::pathways_containers::is_component;
 use super::pod_template::{EXCLUSIVE, PodTemplate};
 use super::workload::PodDraft;
 use super::{inheritance, mounts, pathways, serving};
+use crate::base::json::{Value, json};
 use crate::import::json::{common, entries, entry, get, has_only, is_empty, items, name, put, take, text};
 use crate::k8s::fuse;
 use crate::k8s::labels::{gke, jobset, kueue};

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
-
+use crate::base::json::Map;
+use crate::base::json::Value;
 use crate::hardware::{GPU_RESOURCE, NEURON_RESOURCE, TPU_RESOURCE};
 use crate::import::json::{entry, get, has_only, is_empty, items, items_mut, name, named, put, take, text};
 use crate::k8s::labels::jobset::EXCLUSIVE_TOPOLOGY;
@@ -88,7 +88,7 @@ impl PodTemplate {
     }
 
     pub fn containers_mut(&mut self) -> impl Iterator<Item = &mut Value> {
-        let fields = entry(&mut self.spec, &[]).as_object_mut().into_iter().flatten();
+        let fields = entry(&mut self.spec, &[]).as_object_mut().into_iter().flat_map(Map::iter_mut);
         let lists = fields.filter(|(field, _)| matches!(field.as_str(), "containers" | "initContainers"));
         lists.filter_map(|(_, list)| list.as_array_mut()).flatten()
     }

@@ -1,12 +1,11 @@
 //! `[serve]` and `[autoscale]`, from the Service and autoscaler that point at a workload.
 
-use serde_json::{Value, json};
-
 use super::built::Built;
 use super::container::seconds;
 use super::draft::SpecDraft;
 use super::pod_template::{LEADER, WORKER};
 use super::workload::{Companion, PodDraft, WorkloadDraft};
+use crate::base::json::{Value, json};
 use crate::import::json::{common, entries, items, name, put};
 use crate::k8s::labels::{COMPLETION_INDEX, jobset, lws};
 use crate::k8s::{Kind, view};
@@ -47,7 +46,7 @@ fn service(workload: &WorkloadDraft, object: &Value) -> Option<Companion> {
     }
     let pod = workload.pods.iter().position(|pod| selects(selector, workload, pod, true))?;
     let first = items(&spec["ports"]).first()?;
-    let port = if first["targetPort"].is_u64() { &first["targetPort"] } else { &first["port"] };
+    let port = if first["targetPort"].as_u64().is_some() { &first["targetPort"] } else { &first["port"] };
     let mut keys = json!({"port": port, "service_type": spec["type"]});
     if first["port"] != *port {
         put(&mut keys, &["service_port"], first["port"].clone());

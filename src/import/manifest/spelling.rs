@@ -1,8 +1,7 @@
 //! Numbers and booleans that stand where Kubernetes wants text. They become the text that was typed: `3.10`, not `3.1`.
 
-use serde_json::Value;
-
 use super::normalize::{Repairs, child_place, item_place};
+use crate::base::json::Value;
 
 /// Tables whose values must all be text.
 const TEXT_TABLES: &[&str] = &["labels", "annotations", "nodeSelector", "volumeAttributes"];
@@ -29,7 +28,7 @@ fn visit(value: &mut Value, typed: &Value, field: &str, place: &str, repairs: &m
             }
         }
         Value::Object(table) => {
-            for (key, child) in table {
+            for (key, child) in table.iter_mut() {
                 let is_value = key == "value" && matches!(field, "env" | "tolerations");
                 descend(
                     child,

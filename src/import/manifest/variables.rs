@@ -5,10 +5,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::{Value, json};
-
 use super::command::{can_be_spelled, unescape};
 use super::xla_flags;
+use crate::base::json::{Value, json};
 use crate::import::json::{by_name, entries, has_only, items, items_mut, name, put, text};
 use crate::ir::LIBTPU_FLAGS_VARIABLE;
 use crate::k8s::view::{self, Token};
@@ -27,7 +26,7 @@ pub fn merge_repeats(container: &mut Value) -> Vec<String> {
     for (index, original) in variables.iter().enumerate() {
         let (mut variable, called) = (original.clone(), name(original));
         if let Some(Value::String(value)) = variable.get_mut("value") {
-            *value = replace_references(value, |name| stand_ins.get(name).cloned());
+            *value = replace_references(value, |name| stand_ins.get(name).cloned()).into();
         }
         if last[called] == index {
             stand_ins.remove(called);
@@ -68,7 +67,7 @@ pub fn escape_forward_references(container: &mut Value) {
     let mut later: HashSet<String> = items(&container["env"]).iter().map(|it| name(it).to_owned()).collect();
     for variable in items_mut(container, "env") {
         if let Some(Value::String(text)) = variable.get_mut("value") {
-            *text = replace_references(text, |name| later.contains(name).then(|| format!("$$({name})")));
+            *text = replace_references(text, |name| later.contains(name).then(|| format!("$$({name})"))).into();
         }
         later.remove(name(variable));
     }

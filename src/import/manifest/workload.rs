@@ -2,11 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::{Value, json};
-
 use super::command;
 use super::pathways_containers::{self, is_component};
 use super::pod_template::{self, PodTemplate, WORKER, has_accelerators};
+use crate::base::json::{Value, json};
 use crate::base::limits;
 use crate::base::wording::{Invalid, quoted};
 use crate::import::json::{entries, items, name, push, put, take_items, text};

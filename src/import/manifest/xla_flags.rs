@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Map, Value};
-
 use super::pod_template::PodTemplate;
+use crate::base::json::{Map, Value};
 use crate::hardware::TPU_RESOURCE;
 use crate::import::json::{items, put, take};
 use crate::ir::LIBTPU_FLAGS_VARIABLE;
@@ -35,13 +34,13 @@ pub fn meaning(text: &str) -> Option<Value> {
 }
 
 /// `None` unless every word is `--NAME=VALUE`, each name comes once, and nothing is filled in later.
-fn parse(text: &str) -> Option<Map<String, Value>> {
+fn parse(text: &str) -> Option<Map> {
     let mut flags = Map::new();
     // libtpu splits at spaces, and at no other blank.
     for word in text.split(' ').filter(|word| !word.is_empty()) {
         let (name, value) = word.strip_prefix("--")?.split_once('=')?;
         let is_plain = is_xla_name(name) && !value.contains(|c: char| c.is_whitespace() || c == '$');
-        if !is_plain || flags.insert(name.to_owned(), typed(value).unwrap_or_else(|| value.into())).is_some() {
+        if !is_plain || flags.insert(name.into(), typed(value).unwrap_or_else(|| value.into())).is_some() {
             return None;
         }
     }
@@ -51,5 +50,5 @@ fn parse(text: &str) -> Option<Map<String, Value>> {
 /// A flag's value as a boolean or a whole number, if TOML would spell that the same.
 pub fn typed(value: &str) -> Option<Value> {
     let typed: Value = serde_json::from_str(value).ok()?;
-    ((typed.is_boolean() || typed.is_i64()) && typed.to_string().len() == value.len()).then_some(typed)
+    ((typed.is_boolean() || typed.as_i64().is_some()) && typed.to_string().len() == value.len()).then_some(typed)
 }

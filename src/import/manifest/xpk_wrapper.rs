@@ -1,8 +1,7 @@
 //! Removes the shell script that xpk wraps around a command, and sets the `[debug]` keys that do the same job.
 
-use serde_json::Value;
-
 use super::pod_template::PodTemplate;
+use crate::base::json::Value;
 use crate::import::json::{items_mut, name, put, take_items, text};
 
 const XPK_LOGS: &str = "export TPU_STDERR_LOG_LEVEL=0 && export TPU_MIN_LOG_LEVEL=0 && export TF_CPP_MIN_LOG_LEVEL=0 \

@@ -1,7 +1,6 @@
 //! `--env` and `--env-file`.
 
-use serde_json::Value;
-
+use crate::base::json::Value;
 use crate::base::wording::{Invalid, quoted};
 use crate::import::Surroundings;
 use crate::import::command_line::Flags;

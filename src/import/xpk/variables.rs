@@ -1,8 +1,7 @@
 //! The variables that xpk gives to GPU and CPU jobs, where pwc's are missing or mean something else.
 
-use serde_json::json;
-
 use super::Translator;
+use crate::base::json::json;
 use crate::base::wording::list;
 use crate::hardware::Hardware;
 use crate::import::json::{entries, put, text};

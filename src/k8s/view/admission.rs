@@ -1,9 +1,8 @@
 //! What Kueue does to live objects: the fields that it adds to a JobSet, and the objects that it keeps while in use.
 
-use serde_json::{Value, json};
-
 use super::cursor::Cursor;
 use super::workload::queue;
+use crate::base::json::{Value, json};
 use crate::k8s::{Kind, items, text};
 
 /// The fields of a pod to which Kueue adds a flavor's labels and tolerations, which then look like the user's own.

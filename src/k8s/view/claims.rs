@@ -1,9 +1,8 @@
 //! The devices that pods claim.
 
-use serde_json::Value;
-
 use super::cursor::Cursor;
 use super::pod_set::PodSet;
+use crate::base::json::Value;
 use crate::base::source::At;
 use crate::hardware::CHANNEL_CLASS;
 use crate::k8s::compute_domain::CHANNEL_TEMPLATE;

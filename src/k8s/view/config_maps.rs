@@ -1,8 +1,7 @@
 //! ConfigMaps: those that hold shipped files, and those that an object names.
 
-use serde_json::Value;
-
 use super::cursor::Cursor;
+use crate::base::json::Value;
 use crate::k8s::{Kind, labels};
 
 pub fn is_shipped(object: &Value) -> bool {

@@ -1,10 +1,9 @@
 //! A cursor that moves through an object and its origins together.
 
-use serde_json::Value;
-
+use crate::base::json::Value;
 use crate::base::source::Span;
 use crate::base::units::Quantity;
-use crate::k8s::{Kind, Object, Origins, field, item_name, items, text};
+use crate::k8s::{Kind, Object, Origins, item_name, items, text};
 
 /// A field of an object, and the text to blame for it. An absent field has a cursor too, whose value is null.
 #[derive(Clone, Copy)]
@@ -41,13 +40,16 @@ impl<'a> Cursor<'a> {
         Kind::of(self.value)
     }
 
+    // Hundreds of rules call this, and a copy in each would crowd the cache.
+    #[inline(never)]
     pub fn get(self, name: &'a str) -> Self {
-        self.field(name, field(self.value, name))
+        self.field(name, &self.value[name])
     }
 
     /// Like [`Self::get`], and quicker where the field is mostly absent, since it then follows no origins.
+    #[inline(never)]
     pub fn get_if_set(self, name: &'a str) -> Option<Self> {
-        let value = field(self.value, name);
+        let value = &self.value[name];
         Self { value, ..self }.is_set().then(|| self.field(name, value))
     }
 
@@ -88,13 +90,13 @@ impl<'a> Cursor<'a> {
 
     /// The item of a list that has this `name` field.
     pub fn named(self, name: &str) -> Option<Self> {
-        self.items().find(|item| field(item.value, "name") == name)
+        self.items().find(|item| item.value["name"] == name)
     }
 
     /// The `name` field of each item.
     pub fn names(self) -> impl Iterator<Item = &'a str> + Clone {
         let items = items(self.value).iter();
-        items.filter_map(|item| field(item, "name").as_str())
+        items.filter_map(|item| item["name"].as_str())
     }
 
     /// Visits this table and every table below it, parents first.
@@ -104,7 +106,7 @@ impl<'a> Cursor<'a> {
             Value::Object(fields) => {
                 visit(self);
                 for (name, value) in fields {
-                    if value.is_object() || value.get(0).is_some_and(Value::is_object) {
+                    if value.is_object() || value[0].is_object() {
                         self.field(name, value).walk(visit);
                     }
                 }

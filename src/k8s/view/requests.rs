@@ -7,7 +7,6 @@ use crate::base::SmallMap;
 use crate::base::source::At;
 use crate::base::units::Quantity;
 use crate::hardware::{GPU_RESOURCE, Hardware, Slice, TPU_ACCELERATOR_LABEL, TPU_RESOURCE, TpuFamily};
-use crate::k8s::field;
 use crate::k8s::labels::gke;
 
 /// Amounts, by the name of the resource.
@@ -97,7 +96,7 @@ pub fn hardware(pods: &PodSet) -> Option<Hardware> {
 /// The same, for a caller that has their [`pod_requests`].
 pub fn hardware_for(pods: &PodSet, requests: &Requests) -> Option<Hardware> {
     let ((tpus, gpus), selector) = (chips_among(requests), pods.spec().get("nodeSelector"));
-    let label = |key: &str| field(selector.value, key).as_str();
+    let label = |key: &str| selector.value[key].as_str();
     // Sub-slices and super-slices state their shape in an annotation.
     if tpus > 0
         && let Some(shape) = pods.annotation(gke::SLICE_TOPOLOGY).value.as_str()

@@ -1,9 +1,8 @@
 //! The workload that an autoscaler or a Service points at, and how many replicas a workload has.
 
-use serde_json::Value;
-
 use super::cursor::Cursor;
 use super::rollout::RollingUpdate;
+use crate::base::json::Value;
 use crate::base::source::At;
 use crate::k8s::{Kind, Object, labels};
 
@@ -60,7 +59,7 @@ pub fn peak_replicas(lws: Cursor, objects: &[Object]) -> i64 {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
+    use crate::base::json::json;
 
     use super::*;
 

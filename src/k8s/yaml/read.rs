@@ -4,11 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, Visitor};
-use serde_json::{Map, Value};
 
 use super::cause::{NO_BREAK_SPACE, explain};
 use super::guard::{refuse_redefined_anchors, refuse_runaway, too_deep};
 use super::{ReadError, scalar};
+use crate::base::json::{Map, Value};
 use crate::base::limits::{YAML_BYTES, YAML_NESTING, YAML_VALUES};
 use crate::base::wording::quoted;
 
@@ -136,7 +136,7 @@ struct ValueReader<'a> {
     reading: &'a Reading<'a>,
     depth: usize,
     /// For a key: the entries before it. Keys are judged here, so that an error gets the key's own line.
-    siblings: Option<&'a Map<String, Value>>,
+    siblings: Option<&'a Map>,
 }
 
 impl ValueReader<'_> {
@@ -149,7 +149,7 @@ impl ValueReader<'_> {
         let key = match value {
             Value::Null => return Err(self.reading.refuse("a key is empty or null; quote it")),
             Value::String(key) => key,
-            other => other.to_string(),
+            other => other.to_string().into(),
         };
         if siblings.contains_key(&key) {
             let message = format!("the key {} appears twice; keep one", quoted(&key));
@@ -270,7 +270,7 @@ impl<'de> Visitor<'de> for ValueReader<'_> {
 }
 
 /// As in kubectl, `<<` overrides the keys above it, and the first mapping of a list wins.
-fn expand_merge_key(written: Map<String, Value>) -> Option<Value> {
+fn expand_merge_key(written: Map) -> Option<Value> {
     if !written.contains_key("<<") {
         return Some(written.into());
     }
@@ -280,7 +280,7 @@ fn expand_merge_key(written: Map<String, Value>) -> Option<Value> {
             ("<<", Value::Object(base)) => merged.extend(base),
             ("<<", Value::Array(bases)) => {
                 for mut base in bases.into_iter().rev() {
-                    merged.append(base.as_object_mut()?);
+                    merged.extend(std::mem::take(base.as_object_mut()?));
                 }
             }
             ("<<", _) => return None,

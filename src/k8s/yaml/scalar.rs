@@ -1,6 +1,6 @@
 //! What kubectl makes of an unquoted word that YAML 1.2, and so serde_yaml, calls text.
 
-use serde_json::{Number, Value};
+use crate::base::json::{Number, Value};
 
 pub fn plain(word: &str) -> Option<Value> {
     match word {

@@ -1,9 +1,8 @@
 use std::io::{Seek, Write};
 use std::process::Command;
 
-use serde_json::{Value, json};
-
 use super::*;
+use crate::base::json::{Value, json};
 
 const CHOSEN: &[&str] = &[
     "",

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::outline::{self, Outline};
 use super::workload::SizedWorkload;
+use crate::base::json::Value;
 use crate::ir::DEFAULT;
 use crate::k8s::labels::gke;
 use crate::k8s::view::{self, Cursor, PodSet, references};
@@ -84,8 +85,7 @@ fn of_pod(pods: &PodSet, is_shipped: &impl Fn(&str) -> bool, needs: &mut Needs) 
     ] {
         needs.add(kind, pod.get(field).text());
     }
-    let interfaces: serde_json::Value =
-        serde_json::from_str(pods.annotation(gke::INTERFACES).text()).unwrap_or_default();
+    let interfaces: Value = serde_json::from_str(pods.annotation(gke::INTERFACES).text()).unwrap_or_default();
     let networks = items(&interfaces).iter().filter_map(|interface| interface["network"].as_str());
     for network in networks.filter(|network| *network != "default") {
         needs.add("networks", network);

@@ -1,8 +1,7 @@
 //! The fields that an API server would drop, because the CRD's schema lacks them.
 
-use serde_json::Value;
-
 use crate::base::diagnostic::{Sink, codes};
+use crate::base::json::Value;
 use crate::base::wording::quoted;
 use crate::k8s::view::Cursor;
 use crate::verify::report::Blame;

@@ -5,12 +5,13 @@ use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
 use crate::base::diagnostic::{Sink, codes};
+use crate::base::json;
 use crate::base::wording::{list, quoted};
 use crate::k8s::view::Cursor;
 use crate::verify::report::Blame;
 
-pub fn compile(schema: &Value) -> Option<Validator> {
-    let mut schema = schema.clone();
+pub fn compile(schema: &json::Value) -> Option<Validator> {
+    let mut schema = serde_json::to_value(schema).ok()?;
     adapt(&mut schema)?;
     let options = jsonschema::draft4::options().should_validate_formats(false);
     options.build(&schema).ok()
@@ -52,7 +53,8 @@ fn adapt(schema: &mut Value) -> Option<()> {
 }
 
 pub fn check(object: Cursor, validator: &Validator, file: &str, sink: &mut Sink) {
-    for error in validator.iter_errors(object.value) {
+    let instance = serde_json::to_value(object.value).unwrap_or_default();
+    for error in validator.iter_errors(&instance) {
         let field = locate(object, error.instance_path().as_str());
         let message = format!("the cluster's {} CRD refuses `{}`: {}", object.name, field.name, reason(&error));
         field

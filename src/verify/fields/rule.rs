@@ -43,7 +43,7 @@ pub fn apply(rule: &Rule, table: Cursor, sink: &mut Sink) {
         Rule::AtMostOneOf(fields) => choose(table, fields, false, sink),
         Rule::Choice(field, words) => for_each_value(table, field, |value| check_word(value, words, sink)),
         Rule::NotEmpty(fields) => {
-            for field in fields.iter().filter(|field| k8s::field(table.value, field) == "") {
+            for field in fields.iter().filter(|field| table.value[field] == "") {
                 table.get(field).refuse(sink, "cannot be empty").help("give it a value, or leave it out");
             }
         }
@@ -55,7 +55,7 @@ pub fn apply(rule: &Rule, table: Cursor, sink: &mut Sink) {
             }
         }),
         Rule::Most(field, most) => {
-            let count = k8s::items(k8s::field(table.value, field)).len();
+            let count = k8s::items(&table.value[field]).len();
             if count > most {
                 table.get(field).refuse(sink, &format!("has {count} entries, and the limit is {most}"));
             }

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde_json::Value;
-
+use crate::base::json::Value;
 use crate::cli::live::kubectl::{Kubectl, KubectlError};
 use crate::cli::live::objects::title;
 use crate::cli::live::say;

@@ -1,7 +1,6 @@
 //! Objects that a finalizer would hold. Once deleted, they could be neither used for long nor made again.
 
-use serde_json::Value;
-
+use crate::base::json::Value;
 use crate::cli::live::kubectl::Kubectl;
 use crate::cli::live::objects::{LiveObjects, indented, title};
 use crate::cli::{Failure, Result};

@@ -1,8 +1,7 @@
 //! Compares the objects with the cluster's, and decides which can be updated and which must be replaced.
 
-use serde_json::Value;
-
 use super::{admission, finalizers};
+use crate::base::json::Value;
 use crate::cli::live::kubectl::Kubectl;
 use crate::cli::live::objects::{LiveObjects, indented, title};
 use crate::cli::live::owners::{other_owner, own_fields};
@@ -119,7 +118,7 @@ fn keep_count(live: &Value, object: &mut Value, neighbours: &[Value]) {
         && !own_fields(live)["f:spec"]["f:replicas"].is_null()
         && let Some(spec) = object.get_mut("spec").and_then(Value::as_object_mut)
     {
-        spec.entry("replicas").or_insert_with(|| live["spec"]["replicas"].clone());
+        spec.entry("replicas".into()).or_insert_with(|| live["spec"]["replicas"].clone());
     }
 }
 
@@ -128,6 +127,6 @@ fn keep_description(live: &Value, object: &mut Value) {
     if live["kind"] == Kind::PriorityClass
         && let (Some(description), Some(fields)) = (live.get("description"), object.as_object_mut())
     {
-        fields.entry("description").or_insert_with(|| description.clone());
+        fields.entry("description".into()).or_insert_with(|| description.clone());
     }
 }

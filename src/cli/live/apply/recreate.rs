@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
-
 use super::judge::Plan;
 use super::server::{Server, not_applied};
+use crate::base::json::Value;
 use crate::cli::live::kubectl::{Kubectl, KubectlError};
 use crate::cli::live::objects::{LiveObjects, selector, title, titles};
 use crate::cli::live::removal::{self, NotGone, PAUSE, with_retries};

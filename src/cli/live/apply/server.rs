@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
-
 use super::judge::Plan;
+use crate::base::json::Value;
 use crate::cli::live::kubectl::{Kubectl, KubectlError, Reply};
 use crate::cli::live::objects::{LiveObjects, titles};
 use crate::cli::live::{FIELD_MANAGER, removal, say};

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
+use crate::base::json::Value;
 use crate::cli::live::kubectl::{GET, Kubectl, KubectlError, parse_objects};
 use crate::cli::live::objects::LiveObjects;
 use crate::k8s::{Kind, labels};

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde_json::{Value, json};
-
 use super::listing::Listing;
+use crate::base::json::{Value, json};
 use crate::k8s::{Kind, items, labels, text, view};
 
 /// The kinds of controller whose pods need not be owners, because a template that is listed has the same needs.
