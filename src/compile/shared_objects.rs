@@ -131,7 +131,7 @@ fn difference<'a>(one: Cursor<'a>, other: Cursor<'a>) -> (Span, Span) {
     let mut parts = fields.chain(one.items().zip(other.items()));
     match parts.find(|(one, other)| one.value != other.value) {
         Some((one, other)) => difference(one, other),
-        None => (one.span, other.span),
+        None => (one.span(), other.span()),
     }
 }
 

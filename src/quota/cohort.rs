@@ -57,7 +57,7 @@ pub fn allowances<'a>(queue: &'a Object, objects: &'a [Object]) -> IndexMap<Key<
         let allowance = Allowance {
             nominal: nominal.quantity().unwrap_or_default(),
             borrowing_limit: quota.get("borrowingLimit").quantity(),
-            span: nominal.span,
+            span: nominal.span(),
             ..Allowance::default()
         };
         (key, allowance)
@@ -162,7 +162,7 @@ impl<'a> Member<'a> {
     }
 
     fn obstacle(&self, at: &Key<'a>, key: &'static str, field: &'static str) -> Obstacle<'a> {
-        let span = self.quotas.get(at).map(|quota| quota.get(field).span).unwrap_or_default();
+        let span = self.quotas.get(at).map(|quota| quota.get(field).span()).unwrap_or_default();
         Obstacle { name: self.name, owner: if self.is_queue { "queue" } else { "cohort" }, key, span }
     }
 }

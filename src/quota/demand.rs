@@ -85,7 +85,7 @@ pub fn demands(objects: &[Object]) -> Vec<Demand> {
         let root = Cursor::root(object);
         let kind = root.kind().filter(|kind| kind.is_workload())?;
         let (fewest_copies, copies, spare) =
-            if kind == Kind::LeaderWorkerSet { replicas(root, objects) } else { (1, At::new(1, root.span), None) };
+            if kind == Kind::LeaderWorkerSet { replicas(root, objects) } else { (1, At::new(1, root.span()), None) };
         let sets = pod_sets(root);
         let staged = sets.iter().zip(stages::of(root, &sets)).filter(|(set, _)| set.count() > 0);
         Some(Demand {
@@ -111,7 +111,7 @@ fn replicas(lws: Cursor, objects: &[Object]) -> (u64, At<u64>, Option<Span>) {
     (
         fewest.unsigned_abs(),
         most.with(u64::try_from(*most).unwrap_or(0)),
-        needs_spare.then_some(update.max_unavailable.span),
+        needs_spare.then_some(update.max_unavailable.span()),
     )
 }
 
@@ -119,7 +119,7 @@ fn pods(workload: Cursor, set: &PodSet, stages: RangeInclusive<usize>, objects: 
     let spec = set.spec();
     let selector = spec.get("nodeSelector").entries();
     let selector: Entries =
-        selector.map(|label| (label.name.into(), At::new(label.text().into(), label.span))).collect();
+        selector.map(|label| (label.name.into(), At::new(label.text().into(), label.span()))).collect();
     let totals = view::pod_requests(set);
     let requests = requests(set, &totals, &selector);
     let levels = [kueue::REQUIRED_TOPOLOGY, kueue::PREFERRED_TOPOLOGY, kueue::SLICE_REQUIRED_TOPOLOGY];
@@ -140,10 +140,10 @@ fn pods(workload: Cursor, set: &PodSet, stages: RangeInclusive<usize>, objects: 
     Pods {
         name: set.name.into(),
         is_head,
-        count: At::new(set.count().unsigned_abs(), size.span),
+        count: At::new(set.count().unsigned_abs(), size.span()),
         hardware: At::new(
             view::hardware_for(set, &totals),
-            hardware_origin(&selector, &requests).unwrap_or(set.template.span),
+            hardware_origin(&selector, &requests).unwrap_or(set.template.span()),
         ),
         affinity: typed(set.node_selector_terms()),
         tolerations: typed(spec.get("tolerations")),
@@ -152,12 +152,12 @@ fn pods(workload: Cursor, set: &PodSet, stages: RangeInclusive<usize>, objects: 
             || slicing.is_some()
             || set.annotation(kueue::UNCONSTRAINED_TOPOLOGY).exists(),
         is_alone_on_host: is_head && repels,
-        on_one_host: (required.text() == labels::HOSTNAME).then_some(required.span),
+        on_one_host: (required.text() == labels::HOSTNAME).then_some(required.span()),
         required_levels: [required, set.annotation(kueue::SLICE_REQUIRED_TOPOLOGY)]
             .into_iter()
             .filter_map(text)
             .collect(),
-        shares_host_network: (host_network.is_true() && !is_kept_apart).then_some(host_network.span),
+        shares_host_network: (host_network.is_true() && !is_kept_apart).then_some(host_network.span()),
         uncounted_claims: (view::claims(set, objects).into_iter())
             .filter_map(|claim| Some(At::new(claim.value?, claim.span)))
             .collect(),
@@ -188,7 +188,7 @@ fn host_ports(set: &PodSet) -> Vec<At<HostPort>> {
             protocol: view::protocol(port).into(),
             address: port.get("hostIP").text_or("0.0.0.0").into(),
         };
-        Some(At::new(taken, port.get(field).span))
+        Some(At::new(taken, port.get(field).span()))
     };
     let running = set.containers().filter(|it| keeps_running(*it));
     let ports = running.flat_map(|container| container.get("ports").items());
@@ -228,7 +228,7 @@ fn hardware_origin(selector: &Entries, requests: &SmallMap<String, At<Quantity>>
 }
 
 fn text(node: Cursor) -> Option<At<String>> {
-    node.is_set().then(|| At::new(node.text().into(), node.span))
+    node.is_set().then(|| At::new(node.text().into(), node.span()))
 }
 
 pub(super) fn typed<T: DeserializeOwned>(list: Cursor) -> Vec<T> {

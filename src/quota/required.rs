@@ -25,7 +25,7 @@ pub fn require_own_targets(objects: &[Object], sink: &mut Sink) {
     for autoscaler in objects.iter().filter(|object| object.is(Kind::HorizontalPodAutoscaler)) {
         if !objects.iter().any(|workload| view::scales(&autoscaler.value, &workload.value)) {
             let target = Cursor::root(autoscaler).at(&["spec", "scaleTargetRef", "name"]);
-            sink.report(codes::QUEUE_REQUIRED, target.span, "this autoscaler scales a workload of another spec")
+            sink.report(codes::QUEUE_REQUIRED, target.span(), "this autoscaler scales a workload of another spec")
                 .help("with `--cluster`, put `[autoscale]` in the spec that it scales, so that quota counts it");
         }
     }

@@ -66,7 +66,7 @@ pub fn route<'a>(demand: &Demand, cluster: &'a Cluster, objects: &[Object], sink
     let spec = Cursor::root(object).get("spec");
     let policy = spec.get("stopPolicy");
     if policy.text_or("None") != "None" {
-        warn_of_stop(&queue.name, policy.span, queue.policy.stop.is_some(), demand, sink);
+        warn_of_stop(&queue.name, policy.span(), queue.policy.stop.is_some(), demand, sink);
     } else if let Some(stop) = local.stop {
         warn_of_stop(&local.name, stop.span, true, demand, sink);
     }
@@ -175,11 +175,11 @@ fn is_selected(demand: &Demand, queue: &Queue, selector: Cursor, sink: &mut Sink
 /// A requirement that the namespace fails. Of its labels, only the one that holds its name is known.
 fn excluding(selector: Cursor, namespace: &str) -> Option<Span> {
     if !selector.exists() {
-        return Some(selector.span);
+        return Some(selector.span());
     }
     let label = selector.at(&["matchLabels", NAMESPACE_NAME]);
     if label.exists() && label.text() != namespace {
-        return Some(label.span);
+        return Some(label.span());
     }
     let fails = |rule: &Cursor| {
         let is_listed = rule.get("values").items().any(|it| it.text() == namespace);
@@ -191,5 +191,5 @@ fn excluding(selector: Cursor, namespace: &str) -> Option<Span> {
             }
     };
     let mut rules = selector.get("matchExpressions").items();
-    rules.find(fails).map(|rule| rule.span)
+    rules.find(fails).map(|rule| rule.span())
 }

@@ -129,12 +129,12 @@ impl<'a> Offer<'a> {
         let is_queued = quota.is_some();
         let taints = flavor.get("nodeTaints");
         let taints =
-            typed::<Taint>(taints).into_iter().zip(taints.items()).map(|(taint, node)| At::new(taint, node.span));
+            typed::<Taint>(taints).into_iter().zip(taints.items()).map(|(taint, node)| At::new(taint, node.span()));
         let labels = flavor.get("nodeLabels").entries();
         Self {
             pool,
             group: 0,
-            labels: labels.map(|label| (label.name, At::new(label.text(), label.span))).collect(),
+            labels: labels.map(|label| (label.name, At::new(label.text(), label.span()))).collect(),
             // The capacity taint is on no node, so only Kueue sees it.
             taints: taints
                 .filter(|it| it.effect != "PreferNoSchedule" && (is_queued || it.value.key != labels::CAPACITY))

@@ -54,7 +54,7 @@ impl Blame {
             }
         };
         // What no key caused is recorded under the workload's name, which is no help.
-        (field.exists() && !field.span.is_nowhere() && field.span != root.span).then_some(field.span)
+        (field.exists() && !field.span().is_nowhere() && field.span() != root.span()).then_some(field.span())
     }
 }
 

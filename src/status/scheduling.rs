@@ -119,7 +119,7 @@ fn untolerated(node: &Value, tolerations: &[Toleration]) -> Option<Taint> {
 
 fn too_small(subject: &Subject, pod: &Value, nodes: &[&Value]) -> Option<Diagnosis> {
     let kind = subject.summary.kind.kind();
-    let alone = PodSet { kind, name: "", job: None, template: Cursor::of(pod), copies: 1, size: 1 };
+    let alone = PodSet::of_one(kind, Cursor::of(pod));
     pod_requests(&alone).into_iter().find_map(|(resource, asked)| {
         let offered = |node: &&Value| Cursor::of(node).at(&["status", "allocatable", resource]).quantity();
         let most = nodes.iter().map(|node| offered(node).unwrap_or_default()).max().filter(|most| *most < asked)?;

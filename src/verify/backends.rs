@@ -46,7 +46,7 @@ fn check_declared_ports(server: Cursor, target: Cursor, number: i64, sink: &mut 
         let message = format!("the Service sends to port {number}, but the port called `{name}` is {}", other.value);
         target
             .report(sink, codes::UNDECLARED_PORT, message)
-            .also(other.span, "declared here")
+            .also(other.span(), "declared here")
             .help("use the port that the program listens on; if it listens on both, name both in `ports`");
     }
     // A server that is not told its port may as well have another of its own for health checks.
@@ -63,7 +63,7 @@ fn check_declared_ports(server: Cursor, target: Cursor, number: i64, sink: &mut 
                 codes::UNDECLARED_PORT,
                 format!("this probes port {probed}, but the server is on {number}"),
             )
-            .also(target.span, "the server's port")
+            .also(target.span(), "the server's port")
             .help("use the port that the program listens on; if it listens on both, name both in `ports`");
         }
     }
@@ -83,7 +83,7 @@ fn check_workers(workers: &PodSet, target: Cursor, sink: &mut Sink) {
                     codes::PROBED_WORKERS,
                     "this probes the server's port on the workers, but only the leader serves",
                 )
-                .also(target.span, "the server's port")
+                .also(target.span(), "the server's port")
                 .help("move the probe to `[leader]`, as in `leader.probes.liveness`");
         }
     }

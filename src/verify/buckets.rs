@@ -25,7 +25,7 @@ fn check_account(volume: Cursor, pod: Cursor, sink: &mut Sink) {
         let message = format!("this bucket is opened with the node's account, not {}", quoted(account.text()));
         volume
             .report(sink, codes::BUCKET_NODE_ACCOUNT, message)
-            .also(network.span, "because the pod is on the host's network")
+            .also(network.span(), "because the pod is on the host's network")
             .help(format!(
                 "from GKE 1.33.3 the volume attribute `{}` mends that, and pwc sets it for `host_network` with \
                  `service_account`; before, give the node's account access",
@@ -51,7 +51,7 @@ fn check_owner(volume: Cursor, container: Cursor, pod: Cursor, sink: &mut Sink) 
         let gid = setting("runAsGroup").int().unwrap_or(uid);
         volume
             .report(sink, codes::BUCKET_OWNER, format!("only root may write this bucket, and user {uid} mounts it"))
-            .also(user.span, "the user")
+            .also(user.span(), "the user")
             .help(format!("set the user with `run_as`, add `uid={uid},gid={gid}` to the mount's `options`, or set `read_only = true`"));
     }
 }

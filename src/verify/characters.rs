@@ -17,7 +17,7 @@ pub fn check(node: Cursor, sink: &mut Sink) {
         _ => {
             let code = node.text().chars().find(|&c| is_fragile(c)).map_or(0, u32::from);
             let message = format!("`kubectl apply --server-side` and kustomize refuse or change U+{code:04X}");
-            sink.report(codes::FRAGILE_CHARACTER, node.span, message)
+            sink.report(codes::FRAGILE_CHARACTER, node.span(), message)
                 .help("delete the character, or have the program make it; only `kubectl create` delivers it as it is");
         }
     }

@@ -36,7 +36,7 @@ fn check_host_network(pods: &PodSet, claims: &[At<&Devices>], sink: &mut Sink) {
     {
         let message = format!("a pod on the host's network cannot claim the network cards of {}", quoted(&claim.class));
         sink.report(codes::CONFLICTING_KEYS, claim.span, message)
-            .also(host_network.span, "the host's network is chosen here")
+            .also(host_network.span(), "the host's network is chosen here")
             .help(format!("delete `host_network`, or do without the claim{}", other_networks(pods)));
     }
 }

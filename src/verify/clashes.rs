@@ -40,7 +40,7 @@ pub fn taken_names(objects: &[Object]) -> Vec<TakenName> {
     for object in objects {
         let root = Cursor::root(object);
         let (name, spec) = (object.name(), root.get("spec"));
-        let span = taken.first().map_or(root.at(&["metadata", "name"]).span, |first| first.span);
+        let span = taken.first().map_or(root.at(&["metadata", "name"]).span(), |first| first.span);
         let part = root.at(&["metadata", "name"]).key();
         let mut take = |kind, name: &str, series| {
             let (namespace, name) = (object.namespace().map(Box::from), name.into());

@@ -40,7 +40,7 @@ fn check_image(container: Cursor, sink: &mut Sink) {
     } else if image.text().trim() != image.text() {
         image.refuse(sink, "starts or ends with white space").help(format!("write {}", quoted(image.text().trim())));
     } else if let Err(invalid) = image::check(image.text()) {
-        sink.invalid(codes::INVALID_VALUE, image.span, invalid);
+        sink.invalid(codes::INVALID_VALUE, image.span(), invalid);
     }
 }
 

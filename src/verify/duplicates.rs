@@ -35,9 +35,9 @@ pub fn repeats<'a, K: Eq + Hash>(
 pub fn report_repeat<'a>(first: Cursor<'a>, again: Cursor<'a>, field: &'a str, message: String, sink: &mut Sink) {
     let (first_field, field) = (first.get(field), again.get(field));
     // Items of one name in one list share their origins, which then hold the first as `earlier`.
-    let other = [first_field.span, field.earlier(), again.earlier()]
+    let other = [first_field.span(), field.earlier(), again.earlier()]
         .into_iter()
-        .find(|span| *span != field.span && !span.is_nowhere());
+        .find(|span| *span != field.span() && !span.is_nowhere());
     field
         .report(sink, codes::DUPLICATE_ENTRY, message)
         .also(other.unwrap_or_default(), "the other one comes from here")

@@ -28,7 +28,7 @@ pub fn check(workload: Cursor, pod_sets: &[PodSet], sink: &mut Sink) {
     if duration.text().parse().is_ok_and(|seconds: u64| seconds < SHORTEST_RUN_SECONDS) {
         duration
             .report(sink, codes::SHORT_FLEX, "GKE may not lend flex nodes for less than ten minutes")
-            .also(flex.span, "the nodes are asked for here")
+            .also(flex.span(), "the nodes are asked for here")
             .help("set `timeout` to \"10m\" or more");
     }
 
@@ -38,7 +38,7 @@ pub fn check(workload: Cursor, pod_sets: &[PodSet], sink: &mut Sink) {
         other
             .template
             .report(sink, codes::INVALID_PLACEMENT, message)
-            .also(flex.span, "one request is made for all the pods with TPUs or GPUs")
+            .also(flex.span(), "one request is made for all the pods with TPUs or GPUs")
             .help("give them the same hardware, capacity, containers and `resources`, or write a spec for each");
         return;
     }
@@ -56,7 +56,7 @@ pub fn check(workload: Cursor, pod_sets: &[PodSet], sink: &mut Sink) {
             None => workload.at(&["spec", "leaderWorkerTemplate", "size"]),
         };
         size.report(sink, codes::INVALID_PLACEMENT, format!("flex capacity brings one slice, and this needs {slices}"))
-            .also(flex.span, "one request is made for them all, and is filled from one node pool")
+            .also(flex.span(), "one request is made for them all, and is filled from one node pool")
             .help("use one larger slice, or `capacity = \"flex-start\"`, which brings each node pool by itself");
     }
 }

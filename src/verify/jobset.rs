@@ -154,7 +154,7 @@ fn check_coordinator(coordinator: Cursor, jobs: Cursor, sink: &mut Sink) {
         if !(0..limit).contains(&index.int().unwrap_or(0)) {
             index
                 .refuse(sink, &format!("counts from 0 and must be below the job's `{}`, {limit}", count.name))
-                .also(count.span, format!("{limit} because of this"));
+                .also(count.span(), format!("{limit} because of this"));
         }
     }
 }

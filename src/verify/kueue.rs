@@ -114,7 +114,7 @@ fn check_flavor(spec: Cursor, known: &Known, sink: &mut Sink) {
     }
     for (first, again) in repeats(taints.items(), |taint| Some((taint.get("key").text(), taint.get("effect").text()))) {
         let message = format!("the taint {} is given twice with one effect", quoted(again.get("key").text()));
-        again.report(sink, codes::DUPLICATE_ENTRY, message).also(first.span, "first here").help("remove one of them");
+        again.report(sink, codes::DUPLICATE_ENTRY, message).also(first.span(), "first here").help("remove one of them");
     }
     let topology = spec.get("topologyName");
     if topology.exists() {
@@ -194,7 +194,7 @@ fn check_api_version(spec: Cursor, cluster: &Cluster, sink: &mut Sink) {
         )
     };
     let fields = fields.iter().filter(|field| field.exists()).map(|field| (field.key(), field.name));
-    let words = words.iter().filter(|word| foreign_words.contains(&word.text())).map(|word| (word.span, word.text()));
+    let words = words.iter().filter(|word| foreign_words.contains(&word.text())).map(|word| (word.span(), word.text()));
     for (span, name) in fields.chain(words) {
         let (code, message) = if is_new {
             (codes::INVALID_VALUE, format!("`{name}` is from `v1beta1`, and Kueue {release} gets `v1beta2`"))

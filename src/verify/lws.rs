@@ -44,11 +44,11 @@ fn check_split_host(pods: &PodSet, group: Cursor, versions: &Versions, sink: &mu
         return;
     };
     let (name, release) = (quoted(container.get("name").text()), versions.lws);
-    let span = container.span;
+    let span = container.span();
     if group.get("subGroupPolicy").exists() {
         let message = format!("with subgroups, LeaderWorkerSet gives the container {name} no TPU variables");
         sink.report(codes::CONFLICTING_KEYS, span, message)
-            .also(group.get("size").span, "several slices, or an extra leader, need subgroups")
+            .also(group.get("size").span(), "several slices, or an extra leader, need subgroups")
             .help("remove `containers_per_host`, use one slice and no extra leader, or build for `jobset`");
     } else if *release < since::lws::SPLIT_HOSTS {
         let message =

@@ -119,7 +119,7 @@ fn job_limit(pods: &PodSet) -> Option<Limit> {
     Some(Limit {
         longest: LABEL - length(&suffix),
         reason: format!("JobSet names its {child} `NAME{suffix}`, in at most {LABEL} characters"),
-        other: Some((job.get("name").span, "this goes into the name too")),
+        other: Some((job.get("name").span(), "this goes into the name too")),
     })
 }
 
@@ -139,7 +139,7 @@ fn coordinator_limit(jobset: Cursor) -> Option<Limit> {
             "the coordinator's address, `NAME{middle}{}`, goes in a label of at most {LABEL} characters",
             subdomain.text_or("NAME")
         ),
-        other: Some((coordinator.span, "the coordinator")),
+        other: Some((coordinator.span(), "the coordinator")),
     })
 }
 
@@ -168,7 +168,7 @@ fn full_hostname_limit(pods: &PodSet, workload: Cursor, objects: &[Object]) -> O
             subdomain.text_or("NAME"),
             namespace.text_or("NAMESPACE")
         ),
-        other: Some((is_full.span, "this makes the full DNS name the host name")),
+        other: Some((is_full.span(), "this makes the full DNS name the host name")),
     })
 }
 
@@ -199,7 +199,7 @@ fn super_slice_limit(pods: &PodSet) -> Option<Limit> {
     (shape.text().split('x').count() == 3).then(|| Limit {
         longest: SUPER_SLICED,
         reason: format!("a super-sliced workload's name holds at most {SUPER_SLICED} characters"),
-        other: Some((shape.span, "super-sliced because of this")),
+        other: Some((shape.span(), "super-sliced because of this")),
     })
 }
 
@@ -209,7 +209,7 @@ fn report_length(resolved: &Workload, excess: i64, object: &Object, limit: &Limi
     let (name, span) = if object.name().starts_with(typed.as_str()) {
         (typed.as_str(), typed.span)
     } else {
-        (object.name(), Cursor::root(object).at(&["metadata", "name"]).span)
+        (object.name(), Cursor::root(object).at(&["metadata", "name"]).span())
     };
     let longest = length(name) - excess;
     let mut help = if longest > 0 {

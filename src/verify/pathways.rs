@@ -19,7 +19,7 @@ pub fn check_libtpu(pod_sets: &[PodSet], resolved: &Workload, sink: &mut Sink) {
         if let Some(path) = libtpu_path(server)
             && !is_mounted(path.text(), server)
         {
-            lacking.entry(path.span).or_default().insert(server.get("name").text());
+            lacking.entry(path.span()).or_default().insert(server.get("name").text());
         }
     }
     for (span, names) in lacking {

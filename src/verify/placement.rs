@@ -40,7 +40,7 @@ fn check_jobset(jobset: Cursor, pod_sets: &[PodSet], sink: &mut Sink) {
         let (mode, retries) = (spec.get("completionMode"), spec.get("backoffLimit"));
         if mode.text() == "NonIndexed" {
             mode.report(sink, codes::INVALID_PLACEMENT, "a Job with exclusive topology must be `Indexed`")
-                .also(exclusive.span, "exclusive because of this")
+                .also(exclusive.span(), "exclusive because of this")
                 .help("its pods follow pod 0, so without indexes none is ever created");
         }
         if pods.size > 1 && pods.spec().get("restartPolicy").text() == "Never" && retries.int() > Some(0) {
@@ -125,7 +125,7 @@ fn check_room(selector: Cursor, exclusive: Cursor, count: i64, sink: &mut Sink) 
         let message = format!("{count} slices each need a `{}` of their own, and this selects one", selector.name);
         selector
             .report(sink, codes::INVALID_PLACEMENT, message)
-            .also(exclusive.span, "exclusive because of this")
+            .also(exclusive.span(), "exclusive because of this")
             .help("all but the first would stay pending; select by a label that several pools share");
     }
 }

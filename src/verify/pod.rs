@@ -114,7 +114,7 @@ fn check_shared_ports(pods: &PodSet, sink: &mut Sink) {
             {
                 let message = format!("two containers of one pod declare port {}", port.get("containerPort").value);
                 port.report(sink, codes::SHARED_PORT, message)
-                    .also(first.span, "the other one comes from here")
+                    .also(first.span(), "the other one comes from here")
                     .help("they share one network, so only the first to start can listen there");
             }
         }

@@ -23,7 +23,7 @@ pub fn check_quantity(amount: Cursor, sink: &mut Sink) -> Option<Quantity> {
             Some(quantity)
         }
         Err(invalid) => {
-            sink.invalid(codes::INVALID_VALUE, amount.span, invalid);
+            sink.invalid(codes::INVALID_VALUE, amount.span(), invalid);
             None
         }
     }

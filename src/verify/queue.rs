@@ -42,7 +42,7 @@ pub fn check(workload: Cursor, pod_sets: &[PodSet], versions: &Versions, sink: &
     if suspend.exists() {
         suspend
             .report(sink, codes::QUEUED_SUSPEND, "Kueue owns `suspend` in a queued JobSet")
-            .also(queue.span, "queued here")
+            .also(queue.span(), "queued here")
             .help("applying this again would overrule Kueue, and can kill the running pods; leave it out");
     }
     if workload.kind() == Some(Kind::JobSet) {
@@ -98,7 +98,7 @@ fn check_job_count(jobs: &[PodSet], queue: Cursor, versions: &Versions, sink: &m
     excess
         .get("name")
         .report(sink, codes::TOO_MANY_JOBS, message)
-        .also(queue.span, "queued here")
+        .also(queue.span(), "queued here")
         .also(kueue.span(), "the cluster's Kueue")
         .help(help);
 }

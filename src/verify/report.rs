@@ -25,7 +25,7 @@ pub trait Blame: Sized {
 
 impl Blame for Cursor<'_> {
     fn report(self, sink: &mut Sink, code: Code, message: impl Into<String>) -> &mut Diagnostic {
-        sink.report(code, self.span, message)
+        sink.report(code, self.span(), message)
     }
 
     fn refuse<'s>(self, sink: &'s mut Sink, problem: &str) -> &'s mut Diagnostic {
@@ -38,12 +38,12 @@ impl Blame for Cursor<'_> {
         }
         let label = format!("`{}` comes from here", other.name);
         let diagnostic = self.report(sink, codes::CONFLICTING_KEYS, message);
-        if other.exists() { diagnostic.also(other.span, label) } else { diagnostic }
+        if other.exists() { diagnostic.also(other.span(), label) } else { diagnostic }
     }
 
     fn check_name(self, sink: &mut Sink, syntax: fn(&str) -> Result<(), Invalid>) {
         if let Err(invalid) = syntax(self.text()) {
-            report_name(sink, self.span, invalid);
+            report_name(sink, self.span(), invalid);
         }
     }
 

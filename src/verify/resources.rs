@@ -132,6 +132,6 @@ fn check_against_limit(request: Cursor, limit: Cursor, sink: &mut Sink) {
     let diagnostic = cause.report(sink, codes::INVALID_RESOURCES, message);
     diagnostic.help("in `resources`, one value sets both the request and the limit");
     if other.exists() {
-        diagnostic.also(other.span, label);
+        diagnostic.also(other.span(), label);
     }
 }

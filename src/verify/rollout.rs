@@ -49,7 +49,7 @@ fn check_queued_surge(update: RollingUpdate, replicas: i64, sink: &mut Sink) {
         update
             .max_unavailable
             .report(sink, codes::QUEUED_SURGE, message)
-            .also(update.max_surge.span, "Kueue takes the extra replica's quota back too early")
+            .also(update.max_surge.span(), "Kueue takes the extra replica's quota back too early")
             .help("set `max_unavailable = 1`, and run at least 2 replicas so that one keeps serving");
     } else if matches!(update.surge(), Some(Share::Percent(_))) {
         update
@@ -91,7 +91,7 @@ fn check_downtime(update: RollingUpdate, replicas: i64, does_zero_work: bool, si
                 codes::ROLLOUT_DOWNTIME,
                 format!("`max_unavailable`{default} lets an update stop every replica"),
             )
-            .also(update.max_surge.span, "extra replicas do not prevent that")
+            .also(update.max_surge.span(), "extra replicas do not prevent that")
             .help(if does_zero_work {
                 "set `max_unavailable = 0`, so that old replicas serve until new ones are ready"
             } else {
@@ -115,7 +115,7 @@ fn check_startup(lws: Cursor, pod_sets: &[PodSet], resolved: &Workload, sink: &m
     if needs_workers && let Some(probe) = probes.find(|probe| probe.exists()) {
         policy
             .report(sink, codes::MAY_DEADLOCK, "the workers start only once the leader is ready")
-            .also(probe.span, "and this passes only if the program answers without them")
+            .also(probe.span(), "and this passes only if the program answers without them")
             .help("use `start = \"together\"`");
     }
 }

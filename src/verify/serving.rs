@@ -103,7 +103,7 @@ pub fn check_autoscaler(autoscaler: Cursor, objects: &[Object], sink: &mut Sink)
             );
             share
                 .report(sink, codes::MISSING_KEY, message)
-                .also(first.span, format!("has no {resource} request"))
+                .also(first.span(), format!("has no {resource} request"))
                 .help(format!("set `resources.{resource}` for {names}; until then the autoscaler does nothing"));
         }
     }

@@ -64,7 +64,7 @@ fn check_ending(policy: Cursor, servers: &[Cursor], pod_sets: &[PodSet], sink: &
             named
                 .unwrap_or(*server)
                 .report(sink, codes::WAITS_ON_SERVER, message)
-                .also(server.span, "needed ready here, so it probably runs until it is stopped")
+                .also(server.span(), "needed ready here, so it probably runs until it is stopped")
                 .help("set `done_when` to the groups that finish by themselves");
         }
     }

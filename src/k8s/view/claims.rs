@@ -55,5 +55,5 @@ pub fn claims(pods: &PodSet, objects: &[Object]) -> Vec<At<Option<Devices>>> {
         let name = claim.get("resourceClaimTemplateName").value.as_str()?;
         template_devices(&objects.iter().find(|object| claim_template_name(&object.value) == Some(name))?.value)
     };
-    pods.spec().get("resourceClaims").items().map(|claim| At::new(devices(claim), claim.span)).collect()
+    pods.spec().get("resourceClaims").items().map(|claim| At::new(devices(claim), claim.span())).collect()
 }

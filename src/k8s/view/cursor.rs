@@ -14,8 +14,10 @@ pub struct Cursor<'a> {
     /// The name of the field that holds this one.
     pub parent: &'a str,
     /// The nearest recorded origin.
-    pub span: Span,
+    blamed: Span,
     origins: Option<&'a Origins>,
+    /// Whether those two are still the parent's. Most fields are only read, so only a table or a list finds its own at once.
+    is_behind: bool,
 }
 
 impl<'a> Cursor<'a> {
@@ -25,14 +27,16 @@ impl<'a> Cursor<'a> {
             value: &object.value,
             name: object.kind(),
             parent: "",
-            span: object.origins.span.unwrap_or_default(),
+            blamed: object.origins.span.unwrap_or_default(),
             origins: Some(&object.origins),
+            is_behind: false,
         }
     }
 
     /// An object whose origins are unknown, such as one read from a cluster.
     pub fn of(object: &'a Value) -> Self {
-        Self { value: object, name: text(&object["kind"]), parent: "", span: Span::default(), origins: None }
+        let name = text(&object["kind"]);
+        Self { value: object, name, parent: "", blamed: Span::default(), origins: None, is_behind: false }
     }
 
     /// The kind of this whole object, if it is one that pwc emits.
@@ -46,11 +50,8 @@ impl<'a> Cursor<'a> {
         self.field(name, &self.value[name])
     }
 
-    /// Like [`Self::get`], and quicker where the field is mostly absent, since it then follows no origins.
-    #[inline(never)]
     pub fn get_if_set(self, name: &'a str) -> Option<Self> {
-        let value = &self.value[name];
-        Self { value, ..self }.is_set().then(|| self.field(name, value))
+        Some(self.get(name)).filter(|field| field.is_set())
     }
 
     pub fn at(self, path: &[&'a str]) -> Self {
@@ -58,17 +59,29 @@ impl<'a> Cursor<'a> {
     }
 
     fn field(self, name: &'a str, value: &'a Value) -> Self {
-        // Below a field that a patch removed, the removal is the cause.
-        let origins = if self.exists() { self.origins.and_then(|origins| origins.child(name)) } else { None };
-        // In `[sidecars.NAME]` and the like, the key is the name.
-        let inherited = if name == "name" { self.key() } else { self.span };
-        Self {
+        let parent = self.caught_up();
+        let field = Self {
             value,
             name,
             parent: self.name,
-            span: origins.and_then(|origins| origins.span).unwrap_or(inherited),
-            origins,
-        }
+            // In `[sidecars.NAME]` and the like, the key is the name.
+            blamed: if name == "name" { parent.key() } else { parent.blamed },
+            // Below a field that a patch removed, the removal is the cause.
+            origins: parent.origins.filter(|_| self.exists()),
+            is_behind: true,
+        };
+        if value.is_object() || value.is_array() { field.caught_up() } else { field }
+    }
+
+    fn caught_up(self) -> Self {
+        if self.is_behind { self.with_origins_at(self.name) } else { self }
+    }
+
+    /// Moves the origins one step down.
+    fn with_origins_at(self, step: &str) -> Self {
+        let origins = self.origins.and_then(|origins| origins.child(step));
+        let blamed = origins.and_then(|origins| origins.span).unwrap_or(self.blamed);
+        Self { blamed, origins, is_behind: false, ..self }
     }
 
     /// The fields of a table.
@@ -81,10 +94,11 @@ impl<'a> Cursor<'a> {
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
         let items = items(self.value).iter().enumerate();
         items.map(move |(index, value)| {
-            let origins = self.origins.filter(|origins| origins.has_children());
-            let origins = origins.and_then(|origins| origins.child(&item_name(self.name, value, index)));
-            let span = origins.and_then(|origins| origins.span).unwrap_or(self.span);
-            Self { value, span, origins, ..self }
+            if self.origins.is_some_and(Origins::has_children) {
+                Self { value, ..self }.with_origins_at(&item_name(self.name, value, index))
+            } else {
+                Self { value, origins: None, ..self }
+            }
         })
     }
 
@@ -159,14 +173,20 @@ impl<'a> Cursor<'a> {
         self.value.as_array().map_or(0, Vec::len)
     }
 
+    /// The text to blame: this field's origin, or else that of its nearest ancestor with one.
+    pub fn span(self) -> Span {
+        self.caught_up().blamed
+    }
+
     /// Where the user chose this field's name; otherwise its origin.
     pub fn key(self) -> Span {
-        self.origins.and_then(|origins| origins.key).unwrap_or(self.span)
+        let Self { blamed, origins, .. } = self.caught_up();
+        origins.and_then(|origins| origins.key).unwrap_or(blamed)
     }
 
     /// Whether the user chose the name of this field or item, rather than pwc.
     pub fn is_named_by_user(self) -> bool {
-        self.origins.is_some_and(|origins| origins.key.is_some())
+        self.caught_up().origins.is_some_and(|origins| origins.key.is_some())
     }
 
     /// Whether a patch replaced or removed the value that pwc gave this field.
@@ -176,6 +196,6 @@ impl<'a> Cursor<'a> {
 
     /// The origin of an item of the same name, or of the value that a patch replaced.
     pub fn earlier(self) -> Span {
-        self.origins.and_then(|origins| origins.earlier).unwrap_or_default()
+        self.caught_up().origins.and_then(|origins| origins.earlier).unwrap_or_default()
     }
 }

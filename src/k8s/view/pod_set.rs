@@ -28,6 +28,9 @@ pub struct PodSet<'a> {
     pub copies: i64,
     /// The pods that run at once in each copy.
     pub size: i64,
+    /// The parts of `template` that most rules start from.
+    spec: Cursor<'a>,
+    annotations: Cursor<'a>,
 }
 
 /// A JobSet's in order, or an LWS's with the leader's first. Other kinds have none.
@@ -43,19 +46,17 @@ fn replicated_job(job: Cursor) -> PodSet {
     let spec = job.at(&["template", "spec"]);
     let parallelism = spec.get("parallelism").int().unwrap_or(1);
     PodSet {
-        kind: Kind::JobSet,
         name: job.get("name").text(),
         job: Some(job),
-        template: job.at(&JOB_POD_TEMPLATE),
         copies: job.get("replicas").int().unwrap_or(1),
         size: parallelism.min(spec.get("completions").int().unwrap_or(parallelism)),
+        ..PodSet::of_one(Kind::JobSet, job.at(&JOB_POD_TEMPLATE))
     }
 }
 
 fn leader_and_workers(lws: Cursor) -> Vec<PodSet> {
     let size = lws.at(&["spec", "leaderWorkerTemplate", "size"]).int().unwrap_or(1);
-    let kind = Kind::LeaderWorkerSet;
-    let pods = |name, template, size| PodSet { kind, name, job: None, template, copies: 1, size };
+    let pods = |name, template, size| PodSet { name, size, ..PodSet::of_one(Kind::LeaderWorkerSet, template) };
     let (leader, workers) = (lws.at(&LEADER_TEMPLATE), lws.at(&WORKER_TEMPLATE));
     if leader.exists() {
         vec![pods("leader", leader, 1), pods("worker", workers, size.saturating_sub(1))]
@@ -65,8 +66,14 @@ fn leader_and_workers(lws: Cursor) -> Vec<PodSet> {
 }
 
 impl<'a> PodSet<'a> {
+    /// One pod without a name.
+    pub fn of_one(kind: Kind, template: Cursor<'a>) -> Self {
+        let (spec, annotations) = (template.get("spec"), template.at(&["metadata", "annotations"]));
+        Self { kind, name: "", job: None, template, copies: 1, size: 1, spec, annotations }
+    }
+
     pub fn spec(&self) -> Cursor<'a> {
-        self.template.get("spec")
+        self.spec
     }
 
     pub fn count(&self) -> i64 {
@@ -78,7 +85,7 @@ impl<'a> PodSet<'a> {
     }
 
     pub fn annotation(&self, key: &'a str) -> Cursor<'a> {
-        self.template.at(&["metadata", "annotations", key])
+        self.annotations.get(key)
     }
 
     /// Init containers and sidecars, then the others.

@@ -23,7 +23,7 @@ pub fn request(owner: Cursor, resource: &str) -> Option<At<Quantity>> {
     let resources = owner.get("resources");
     ["requests", "limits"].into_iter().find_map(|side| {
         let amount = resources.at(&[side, resource]);
-        Some(At::new(amount.quantity()?, amount.span))
+        Some(At::new(amount.quantity()?, amount.span()))
     })
 }
 

@@ -39,7 +39,7 @@ pub struct Replicas {
 }
 
 pub fn replicas(workload: Cursor, objects: &[Object]) -> Replicas {
-    let count = |field: Cursor| At::new(field.int().unwrap_or(1), field.span);
+    let count = |field: Cursor| At::new(field.int().unwrap_or(1), field.span());
     match autoscaler(workload, objects).map(|autoscaler| autoscaler.get("spec")) {
         Some(spec) => Replicas { fewest: count(spec.get("minReplicas")), most: count(spec.get("maxReplicas")) },
         None => {

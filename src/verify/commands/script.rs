@@ -142,7 +142,7 @@ fn check_arguments(call: &ScriptCall, script: &Script, sink: &mut Sink) {
         let message =
             format!("the shell takes {} for the script's name, and passes it to nothing", quoted(name.text()));
         name.report(sink, codes::UNREAD_ARGUMENTS, message)
-            .also(call.field.span, "only this is the script")
+            .also(call.field.span(), "only this is the script")
             .help("write `command` as text, with `\"$@\"` where the arguments belong");
         return;
     }
@@ -153,7 +153,7 @@ fn check_arguments(call: &ScriptCall, script: &Script, sink: &mut Sink) {
     };
     if let Some(lost) = call.arguments.get(read) {
         lost.report(sink, codes::UNREAD_ARGUMENTS, format!("the script {problem}, so this argument is lost"))
-            .also(call.field.span, "this is the script")
+            .also(call.field.span(), "this is the script")
             .help("pass the arguments on, as in `python3 train.py \"$@\"`");
     }
 }

@@ -51,7 +51,7 @@ pub fn apply(rule: &Rule, table: Cursor, sink: &mut Sink) {
         Rule::Name(field, syntax) => for_each_value(table, field, |value| value.check_name(sink, syntax)),
         Rule::Text(field, syntax) => for_each_value(table, field, |value| {
             if let Err(invalid) = syntax(value.text()) {
-                sink.invalid(codes::INVALID_VALUE, value.span, invalid);
+                sink.invalid(codes::INVALID_VALUE, value.span(), invalid);
             }
         }),
         Rule::Most(field, most) => {

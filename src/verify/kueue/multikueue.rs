@@ -27,7 +27,7 @@ pub fn check_config(spec: Cursor, cluster: &Cluster, sink: &mut Sink) {
     clusters.items().for_each(|name| name.check_name(sink, dns_subdomain));
     for (first, again) in repeats(clusters.items(), |name| Some(name.text())) {
         let message = format!("the worker cluster {} is listed twice", quoted(again.text()));
-        again.report(sink, codes::DUPLICATE_ENTRY, message).also(first.span, "first here").help("remove one of them");
+        again.report(sink, codes::DUPLICATE_ENTRY, message).also(first.span(), "first here").help("remove one of them");
     }
     let (management, needed) = (spec.get("quotaManagement"), since::kueue::QUOTA_MANAGEMENT);
     if management.exists() && cluster.kueue_api() < needed {

@@ -91,7 +91,7 @@ fn check_quota(quota: Cursor, owner: Cursor, sink: &mut Sink) {
     if !is_cohort && nominal.exists() && lending.quantity() > nominal.quantity() {
         lending
             .report(sink, codes::INVALID_QUOTA, "`lendingLimit` cannot exceed `nominalQuota`")
-            .also(nominal.span, "the quota");
+            .also(nominal.span(), "the quota");
     }
 }
 
@@ -114,7 +114,7 @@ pub fn check_cycles(objects: &[Object], sink: &mut Sink) {
         let Some(((last, closing), rest)) = path[start..].split_last() else { continue };
         let diagnostic = closing.report(sink, codes::CYCLE, format!("the cohort {} is its own ancestor", quoted(last)));
         for (name, parent) in rest.iter().take(8) {
-            diagnostic.also(parent.span, format!("the parent of {}", quoted(name)));
+            diagnostic.also(parent.span(), format!("the parent of {}", quoted(name)));
         }
         diagnostic.help("Kueue admits nothing in such a tree; make one of these cohorts the root, with no `parent`");
     }
