@@ -26,6 +26,8 @@ pub use merge_keys::{index_name, item_name, list_key};
 pub use origins::Origins;
 pub use versions::{Release, Versions};
 
+use crate::base::json::Value;
+
 /// Declares structs in Kubernetes' style: camel-case fields, each optional and left out when unset.
 macro_rules! resource {
     ($(struct $name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => {
@@ -39,8 +41,6 @@ macro_rules! resource {
     };
 }
 use resource;
-
-use crate::base::json::Value;
 
 /// An object as the cluster will receive it.
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! The tree of a Kubernetes object. serde_json still reads and writes the text.
 //!
-//! It is used as `serde_json::Value` is. That type gives every object a hash table and every key an allocation, and
-//! every spec makes an object of some hundred of each.
+//! It is used as `serde_json::Value` is. That type gives every object a hash table and every key an allocation, which
+//! makes checking many specs slower.
 
 mod convert;
 mod deserializer;
@@ -32,7 +32,7 @@ pub enum Value {
     Object(Map),
 }
 
-/// Takes what `serde_json::json!` takes.
+/// Takes what `serde_json::json!` takes, and copies that macro's result.
 macro_rules! json {
     ($($tree:tt)+) => {
         $crate::base::json::to_value(&serde_json::json!($($tree)+))
@@ -49,7 +49,7 @@ impl Value {
         self.as_object_mut()?.get_mut(key)
     }
 
-    /// The value at a path such as `/spec/ports/0/name`. Unlike a JSON Pointer, it has no escapes.
+    /// The value at a path with `/` before each step, such as `/spec/ports/0/name`. A step has no escapes.
     pub fn pointer(&self, path: &str) -> Option<&Self> {
         path.split('/').skip(1).try_fold(self, |value, step| match value {
             Self::Array(items) => items.get(step.parse::<usize>().ok()?),
@@ -93,10 +93,6 @@ impl Value {
 
     pub fn as_u64(&self) -> Option<u64> {
         self.as_number()?.as_u64()
-    }
-
-    pub fn as_f64(&self) -> Option<f64> {
-        self.as_number()?.as_f64()
     }
 
     pub fn as_str(&self) -> Option<&str> {

@@ -219,6 +219,7 @@ impl<'a> Entries<'a> {
                 if shared.is_taken(position) || !fields.contains(&key.as_str()) || key.starts_with(EMBEDDED) {
                     return false;
                 }
+                // A broken value is passed over, but its key is known all the same.
                 shared.take(position);
             }
             !node.is_broken()

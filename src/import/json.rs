@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use compact_str::CompactString;
 
-use crate::base::json::{Map, Value};
+use crate::base::json::Value;
 use crate::base::wording::quoted;
 pub use crate::k8s::{items, text};
 
@@ -47,12 +47,7 @@ pub fn get<'a>(value: &'a Value, path: &[&str]) -> &'a Value {
 
 /// The value at `path`. Anything on the way that is not a table is replaced by one.
 pub fn entry<'a>(value: &'a mut Value, path: &[&str]) -> &'a mut Value {
-    path.iter().fold(value, |value, step| {
-        if !value.is_object() {
-            *value = Map::new().into();
-        }
-        &mut value[*step]
-    })
+    path.iter().fold(value, |value, step| &mut value[*step])
 }
 
 /// Sets the value at `path`, unless it is null.

@@ -143,7 +143,7 @@ fn pods(workload: Cursor, set: &PodSet, stages: RangeInclusive<usize>, objects: 
         count: At::new(set.count().unsigned_abs(), size.span()),
         hardware: At::new(
             view::hardware_for(set, &totals),
-            hardware_origin(&selector, &requests).unwrap_or(set.template.span()),
+            hardware_origin(&selector, &requests).unwrap_or(set.template().span()),
         ),
         affinity: typed(set.node_selector_terms()),
         tolerations: typed(spec.get("tolerations")),

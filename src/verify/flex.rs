@@ -36,7 +36,7 @@ pub fn check(workload: Cursor, pod_sets: &[PodSet], sink: &mut Sink) {
         let (one, another) = (quoted(first.name), quoted(other.name));
         let message = format!("flex capacity brings one kind of pod, and {one} and {another} differ in their {field}");
         other
-            .template
+            .template()
             .report(sink, codes::INVALID_PLACEMENT, message)
             .also(flex.span(), "one request is made for all the pods with TPUs or GPUs")
             .help("give them the same hardware, capacity, containers and `resources`, or write a spec for each");

@@ -30,7 +30,7 @@ fn check_jobset(jobset: Cursor, pod_sets: &[PodSet], sink: &mut Sink) {
     let for_all = jobset.at(&path);
     let mut pinned: Vec<Cursor> = Vec::new();
     for (pods, job) in pod_sets.iter().filter_map(|pods| Some((pods, pods.job?))) {
-        let places = [job.get("template").at(&path), pods.template.at(&path), for_all];
+        let places = [job.get("template").at(&path), pods.template().at(&path), for_all];
         let Some(exclusive) = places.into_iter().find(|annotation| annotation.exists()) else {
             check_held_together(pods, pods.size, places[0], sink);
             continue;

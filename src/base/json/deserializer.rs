@@ -1,7 +1,7 @@
 //! Trees to typed objects.
 
 use serde::de::value::{MapDeserializer, SeqDeserializer};
-use serde::de::{Deserializer, IntoDeserializer, Visitor};
+use serde::de::{Deserialize, Deserializer, IntoDeserializer, Visitor};
 use serde_json::{Error, Result};
 
 use super::Value;
@@ -30,11 +30,9 @@ impl<'de> Deserializer<'de> for &'de Value {
         visitor.visit_newtype_struct(self)
     }
 
+    /// Kubernetes' enums are plain words.
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value> {
-        match self.as_str() {
-            Some(variant) => visitor.visit_enum(variant.into_deserializer()),
-            None => self.deserialize_any(visitor),
-        }
+        visitor.visit_enum(String::deserialize(self)?.into_deserializer())
     }
 
     serde::forward_to_deserialize_any! {

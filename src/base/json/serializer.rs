@@ -6,9 +6,12 @@ use serde_json::{Error, Result};
 
 use super::{Map, Value};
 
-/// Null for what no Kubernetes type holds: bytes, a key that is not text, or an enum's variant with data.
+/// For Kubernetes' types, none of which holds bytes, a tuple, an array of fixed length, a key that is not text, or an
+/// enum's variant with data. Any of those fails the tests, and in a release makes the whole result null.
 pub fn to_value(value: &(impl Serialize + ?Sized)) -> Value {
-    value.serialize(Builder).unwrap_or_default()
+    let built = value.serialize(Builder);
+    debug_assert!(built.is_ok(), "{built:?}");
+    built.unwrap_or_default()
 }
 
 struct Builder;

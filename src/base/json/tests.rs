@@ -70,6 +70,17 @@ fn a_misfit_is_refused_in_the_models_words() {
 }
 
 #[test]
+fn an_enum_is_a_word_and_its_rust_name_is_never_shown() {
+    #[derive(Debug, Deserialize, PartialEq)]
+    enum Policy {
+        Hold,
+    }
+    assert_eq!(Policy::deserialize(&json!("Hold")).unwrap(), Policy::Hold);
+    let error = Policy::deserialize(&json!(1)).unwrap_err();
+    assert_eq!(error.to_string(), "invalid type: integer `1`, expected a string");
+}
+
+#[test]
 fn the_hash_follows_the_content_and_not_the_order_of_fields() {
     let state = std::hash::RandomState::new();
     let hash = |value: Value| state.hash_one(value);

@@ -8,8 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::amounts;
 use super::normalize::{is_read_by_kueue, respell, simplify};
-use crate::base::json::Value;
-use crate::base::json::to_value;
+use crate::base::json::{Value, to_value};
 use crate::base::limits;
 use crate::base::wording::{Invalid, counted, list, quoted};
 use crate::diff::{ObjectId, drop_bookkeeping};

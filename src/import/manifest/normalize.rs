@@ -3,8 +3,7 @@
 use serde::Deserialize;
 
 use super::variables;
-use crate::base::json::Map;
-use crate::base::json::{Value, json};
+use crate::base::json::{Map, Value, json};
 use crate::base::units::Quantity;
 use crate::diff::drop_bookkeeping;
 use crate::import::json::{entries, entry, is_empty, items_mut, put, take, text};

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::base::json::Map;
-use crate::base::json::Value;
+use crate::base::json::{Map, Value};
 use crate::hardware::{GPU_RESOURCE, NEURON_RESOURCE, TPU_RESOURCE};
 use crate::import::json::{entry, get, has_only, is_empty, items, items_mut, name, named, put, take, text};
 use crate::k8s::labels::jobset::EXCLUSIVE_TOPOLOGY;

@@ -13,10 +13,11 @@ pub struct Cursor<'a> {
     pub name: &'a str,
     /// The name of the field that holds this one.
     pub parent: &'a str,
-    /// The nearest recorded origin.
+    /// The span of the nearest of the `origins` on the way here that has one.
     blamed: Span,
     origins: Option<&'a Origins>,
-    /// Whether those two are still the parent's. Most fields are only read, so only a table or a list finds its own at once.
+    /// Whether `blamed` and `origins` are still the parent's. Most fields are only read, so only a table or a list
+    /// finds its own at once.
     is_behind: bool,
 }
 
@@ -90,7 +91,7 @@ impl<'a> Cursor<'a> {
         entries.map(move |(name, value)| self.field(name, value))
     }
 
-    /// The items of a list.
+    /// The items of a list, which is never behind.
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
         let items = items(self.value).iter().enumerate();
         items.map(move |(index, value)| {

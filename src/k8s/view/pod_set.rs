@@ -23,11 +23,11 @@ pub struct PodSet<'a> {
     pub name: &'a str,
     /// The replicated job, which an LWS lacks.
     pub job: Option<Cursor<'a>>,
-    pub template: Cursor<'a>,
     /// Jobs. One in an LWS.
     pub copies: i64,
     /// The pods that run at once in each copy.
     pub size: i64,
+    template: Cursor<'a>,
     /// The parts of `template` that most rules start from.
     spec: Cursor<'a>,
     annotations: Cursor<'a>,
@@ -70,6 +70,10 @@ impl<'a> PodSet<'a> {
     pub fn of_one(kind: Kind, template: Cursor<'a>) -> Self {
         let (spec, annotations) = (template.get("spec"), template.at(&["metadata", "annotations"]));
         Self { kind, name: "", job: None, template, copies: 1, size: 1, spec, annotations }
+    }
+
+    pub fn template(&self) -> Cursor<'a> {
+        self.template
     }
 
     pub fn spec(&self) -> Cursor<'a> {
