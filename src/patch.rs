@@ -2,7 +2,6 @@
 
 mod merge;
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
 use compact_str::CompactString;
@@ -26,6 +25,13 @@ struct Miss {
     step: String,
     /// What there is in its place.
     present: Vec<String>,
+}
+
+impl Miss {
+    fn among(step: &str, names: impl Iterator<Item = impl ToString>) -> Self {
+        let present = names.take(limits::SUGGESTIONS).map(|name| name.to_string()).collect();
+        Self { step: step.to_owned(), present }
+    }
 }
 
 pub fn apply(drafts: Vec<Draft>, sink: &mut Sink) -> Vec<Object> {
@@ -132,23 +138,17 @@ fn descend<'a>(mut value: &'a mut Value, path: &[CompactString]) -> Result<(&'a 
 
 /// A list item answers to its key, to its `name` (a mount, a port, a rule) and to its `key` (a toleration).
 fn find(parent: &Value, field: &str, step: &str) -> Result<(usize, CompactString), Miss> {
-    if let Some(index) = parent.as_object().and_then(|fields| fields.get_index_of(step)) {
+    if let Some(fields) = parent.as_object() {
+        let index = fields.get_index_of(step).ok_or_else(|| Miss::among(step, fields.keys()))?;
         return Ok((index, step.into()));
     }
-    let keys = parent.as_object().into_iter().flat_map(|fields| fields.keys().map(Cow::from));
-    let item_names = items(parent).iter().enumerate().map(|(index, item)| item_name(field, item, index));
-    let names = keys.chain(item_names);
+    let names = items(parent).iter().enumerate().map(|(index, item)| item_name(field, item, index));
     let by_alias = || {
         let index = items(parent).iter().position(|item| item["name"] == step || item["key"] == step)?;
         names.clone().enumerate().nth(index)
     };
-    match names.clone().enumerate().find(|(_, name)| name == step).or_else(by_alias) {
-        Some((index, name)) => Ok((index, name.into())),
-        None => {
-            let present = names.take(limits::SUGGESTIONS).map(Cow::into_owned).collect();
-            Err(Miss { step: step.to_owned(), present })
-        }
-    }
+    let found = names.clone().enumerate().find(|(_, name)| name == step).or_else(by_alias);
+    found.map(|(index, name)| (index, name.into())).ok_or_else(|| Miss::among(step, names))
 }
 
 /// Gives the path of what it removed, if that was a volume of pwc's.

@@ -1,6 +1,6 @@
 //! A map that keeps the order of insertion, and is cheap while it is small.
 //!
-//! Compiling a spec makes some three hundred maps, most of which hold a few entries. An `IndexMap` gives each of them a
+//! Compiling a spec makes hundreds of maps, most of which hold a few entries. An `IndexMap` gives each of them a
 //! hash table. This one searches its entries in turn, and gets a hash table only once it has outgrown that.
 
 use std::borrow::Borrow;

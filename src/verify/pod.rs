@@ -181,7 +181,7 @@ fn check_scheduling(pod: Cursor, sink: &mut Sink) {
 
 /// The annotations whose values the API server reads.
 fn check_annotations(pods: &PodSet, sink: &mut Sink) {
-    for annotation in pods.template().at(&["metadata", "annotations"]).entries() {
+    for annotation in pods.annotations() {
         let value = annotation.text();
         if let Some(name) = annotation.name.strip_prefix(APPARMOR_ANNOTATION) {
             if !pods.containers().any(|container| container.get("name").text() == name) {

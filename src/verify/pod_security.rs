@@ -77,7 +77,7 @@ impl Judge<'_> {
                 self.forbid(name, &format!("the sysctl {}", quoted(name.text())), DELETE);
             }
         }
-        for profile in pods.template().at(&["metadata", "annotations"]).entries() {
+        for profile in pods.annotations() {
             let is_confining =
                 matches!(profile.text(), "" | "runtime/default") || profile.text().starts_with("localhost/");
             if profile.name.starts_with(APPARMOR_ANNOTATION) && !is_confining {

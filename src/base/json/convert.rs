@@ -1,6 +1,5 @@
 //! Conversions and comparisons between a [`Value`] and other types.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use compact_str::CompactString;
@@ -22,8 +21,8 @@ macro_rules! from {
 
 from! {
     bool => Bool;
-    Number, u16, i32, u32, i64, u64, usize => Number;
-    &str, String, CompactString, Cow<'_, str> => String;
+    Number, i32, u32, i64, u64, usize => Number;
+    &str, String, CompactString => String;
     Map => Object;
 }
 

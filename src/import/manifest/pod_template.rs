@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::base::json::{Map, Value};
 use crate::hardware::{GPU_RESOURCE, NEURON_RESOURCE, TPU_RESOURCE};
-use crate::import::json::{entry, get, has_only, is_empty, items, items_mut, name, named, put, take, text};
+use crate::import::json::{get, has_only, is_empty, items, items_mut, name, named, put, take, text};
 use crate::k8s::labels::jobset::EXCLUSIVE_TOPOLOGY;
 use crate::k8s::{Kind, defaults, view};
 
@@ -87,7 +87,7 @@ impl PodTemplate {
     }
 
     pub fn containers_mut(&mut self) -> impl Iterator<Item = &mut Value> {
-        let fields = entry(&mut self.spec, &[]).as_object_mut().into_iter().flat_map(Map::iter_mut);
+        let fields = self.spec.as_object_mut().into_iter().flat_map(Map::iter_mut);
         let lists = fields.filter(|(field, _)| matches!(field.as_str(), "containers" | "initContainers"));
         lists.filter_map(|(_, list)| list.as_array_mut()).flatten()
     }

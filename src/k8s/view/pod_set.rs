@@ -88,6 +88,10 @@ impl<'a> PodSet<'a> {
         self.template.at(&["metadata", "labels", key])
     }
 
+    pub fn annotations(&self) -> impl Iterator<Item = Cursor<'a>> + use<'a> {
+        self.annotations.entries()
+    }
+
     pub fn annotation(&self, key: &'a str) -> Cursor<'a> {
         self.annotations.get(key)
     }

@@ -2,7 +2,6 @@
 
 use crate::base::diagnostic::{Sink, codes};
 use crate::base::wording::{Invalid, list, quoted, suggest_keyword};
-use crate::k8s;
 use crate::k8s::view::Cursor;
 use crate::verify::quantities;
 use crate::verify::report::Blame;
@@ -55,7 +54,7 @@ pub fn apply(rule: &Rule, table: Cursor, sink: &mut Sink) {
             }
         }),
         Rule::Most(field, most) => {
-            let count = k8s::items(&table.value[field]).len();
+            let count = table.get(field).count();
             if count > most {
                 table.get(field).refuse(sink, &format!("has {count} entries, and the limit is {most}"));
             }
