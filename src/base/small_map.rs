@@ -1,10 +1,11 @@
 //! A map that keeps the order of insertion, and is cheap while it is small.
 //!
 //! Compiling a spec makes hundreds of maps, most of which hold a few entries. An `IndexMap` gives each of them a
-//! hash table. This one searches its entries in turn, and gets a hash table only once it has outgrown that.
+//! hash table. This one searches its entries in turn, and gets a hash table only once it has outgrown that. Most keys
+//! that a rule asks for are absent, and a Bloom filter of one word usually tells so without a search.
 
 use std::borrow::Borrow;
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::marker::PhantomData;
 use std::{fmt, mem, slice, vec};
 
@@ -21,6 +22,31 @@ pub struct SmallMap<K, V> {
     entries: Vec<(K, V)>,
     /// Set whenever there are more than [`FEW`] entries.
     index: Option<Box<Index>>,
+    /// Has the [`filter_bit`] of every key, and perhaps of some that were removed.
+    filter: u64,
+}
+
+/// Looks only at the length and the ends of a key's text. Keys that share a bit merely cost a search.
+#[inline]
+fn filter_bit<Q: Hash + ?Sized>(key: &Q) -> u64 {
+    struct Ends(u64);
+
+    impl Hasher for Ends {
+        #[inline]
+        fn write(&mut self, bytes: &[u8]) {
+            if let (Some(&first), Some(&last)) = (bytes.first(), bytes.last()) {
+                self.0 ^= (bytes.len() as u64).wrapping_add(9 * u64::from(first) + 5 * u64::from(last));
+            }
+        }
+
+        fn finish(&self) -> u64 {
+            self.0
+        }
+    }
+
+    let mut ends = Ends(0);
+    key.hash(&mut ends);
+    1 << (ends.finish() % 64)
 }
 
 #[derive(Clone, Default)]
@@ -30,6 +56,12 @@ struct Index {
 }
 
 impl Index {
+    // Inlined, this rare path would slow down every search.
+    #[inline(never)]
+    fn find<K: Borrow<Q>, V, Q: Hash + Eq + ?Sized>(&self, key: &Q, entries: &[(K, V)]) -> Option<usize> {
+        self.positions.find(self.hasher.hash_one(key), |position| entries[*position].0.borrow() == key).copied()
+    }
+
     fn add<K: Hash, V>(&mut self, position: usize, entries: &[(K, V)]) {
         let hash = |position: &usize| self.hasher.hash_one(&entries[*position].0);
         self.positions.insert_unique(hash(&position), position, hash);
@@ -46,11 +78,11 @@ pub struct Iter<'a, K, V>(slice::Iter<'a, (K, V)>);
 
 impl<K, V> SmallMap<K, V> {
     pub const fn new() -> Self {
-        Self { entries: Vec::new(), index: None }
+        Self { entries: Vec::new(), index: None, filter: 0 }
     }
 
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { entries: Vec::with_capacity(capacity), index: None }
+        Self { entries: Vec::with_capacity(capacity), index: None, filter: 0 }
     }
 
     pub fn reserve(&mut self, more: usize) {
@@ -96,10 +128,9 @@ impl<K: Hash + Eq, V> SmallMap<K, V> {
         K: Borrow<Q>,
     {
         match self.index.as_deref() {
+            _ if self.filter & filter_bit(key) == 0 => None,
             None => self.entries.iter().position(|(other, _)| other.borrow() == key),
-            Some(Index { positions, hasher }) => {
-                positions.find(hasher.hash_one(key), |position| self.entries[*position].0.borrow() == key).copied()
-            }
+            Some(index) => index.find(key, &self.entries),
         }
     }
 
@@ -178,6 +209,7 @@ impl<K: Hash + Eq, V> SmallMap<K, V> {
     /// Adds a key that is not there yet, and gives its position.
     fn push(&mut self, key: K, value: V) -> usize {
         let position = self.len();
+        self.filter |= filter_bit(&key);
         self.entries.push((key, value));
         match &mut self.index {
             Some(index) => index.add(position, &self.entries),
@@ -234,7 +266,11 @@ impl<K: fmt::Debug, V: fmt::Debug> fmt::Debug for SmallMap<K, V> {
 /// The order of the entries does not count.
 impl<K: Hash + Eq, V: PartialEq> PartialEq for SmallMap<K, V> {
     fn eq(&self, other: &Self) -> bool {
-        self.len() == other.len() && self.iter().all(|(key, value)| other.get(key) == Some(value))
+        // Equal maps mostly have the same order, which spares the search.
+        let mut pairs = self.iter().zip(other);
+        self.len() == other.len()
+            && pairs
+                .all(|((key, value), twin)| if key == twin.0 { value == twin.1 } else { other.get(key) == Some(value) })
     }
 }
 
