@@ -74,7 +74,7 @@ pub fn compile(loader: &dyn Loader, request: &Request) -> Compilation {
         let diagnostics = sink.finish();
         return Compilation { sources: files.sources, diagnostics, is_unreadable, ..Compilation::default() };
     }
-    let roots = files.open_roots(request.inputs.iter().map(|input| &input.root));
+    let roots = files.open_roots(request.inputs.iter().map(|input| (&input.root, input.identity.clone())));
 
     let gate = gate.as_ref();
     let pending =
@@ -103,7 +103,8 @@ pub fn compile(loader: &dyn Loader, request: &Request) -> Compilation {
 
 /// Reads the file that `--cluster` names, if any. Also tells whether it is unreadable.
 fn open_gate(request: &Request, files: &mut Files<'_>, sink: &mut Sink) -> (Option<Gate>, bool) {
-    let mut open = |files: &mut Files<'_>| match files.open_roots(&request.cluster).pop() {
+    let mut open = |files: &mut Files<'_>| match files.open_roots(request.cluster.iter().map(|root| (root, None))).pop()
+    {
         Some(root) => (Gate::load(&root, files, sink), root.file.is_err()),
         None => (None, false),
     };

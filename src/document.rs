@@ -64,7 +64,7 @@ pub struct Node {
 
 #[derive(Clone, Debug, Default)]
 pub enum Value {
-    Text(String),
+    Text(CompactString),
     Integer(i64),
     /// As typed, so that `1.10` and `3e-4` can reach a container unchanged.
     Float(String),
@@ -189,7 +189,8 @@ impl Value {
     /// A scalar written out.
     pub fn scalar_text(&self) -> Option<String> {
         match self {
-            Self::Text(text) | Self::Float(text) => Some(text.clone()),
+            Self::Text(text) => Some(text.as_str().into()),
+            Self::Float(text) => Some(text.clone()),
             Self::Integer(number) => Some(number.to_string()),
             Self::Boolean(truth) => Some(truth.to_string()),
             Self::List(_) | Self::Table(_) | Self::Broken => None,

@@ -109,7 +109,7 @@ pub fn manifest(bytes: &[u8]) {
 
 fn run(bytes: Vec<u8>, request: Request) {
     let root = Root::Bytes { name: "spec".to_owned(), bytes };
-    let inputs = vec![Input { root, is_discovered: false }];
+    let inputs = vec![Input::named(root)];
     show(&compile(&NoFiles, &Request { inputs, ..request }));
 }
 

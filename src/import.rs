@@ -79,7 +79,7 @@ pub fn launch_script(text: &str) -> Option<Invalid> {
 
 fn compile_spec(text: &str) -> Compilation {
     let root = Root::Bytes { name: "<imported spec>".into(), bytes: text.into() };
-    let request = Request { inputs: vec![Input { root, is_discovered: false }], ..Request::default() };
+    let request = Request { inputs: vec![Input::named(root)], ..Request::default() };
     compile(&NoFiles, &request)
 }
 

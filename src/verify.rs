@@ -37,6 +37,7 @@ mod rollout;
 mod serving;
 mod settings;
 mod stages;
+mod tables;
 mod targets;
 mod unexpanded;
 mod variables;
@@ -45,6 +46,7 @@ mod versions;
 pub use clashes::{TakenName, clashes, taken_names};
 pub use fields::choices;
 pub use priority::check_priorities;
+pub use tables::Passed;
 
 use crate::base::diagnostic::Sink;
 use crate::ir::Workload;
@@ -53,7 +55,7 @@ use crate::k8s::{Kind, Object};
 
 /// Checks the objects of one workload. `resolved` gives only what they do not show: the name as it was typed,
 /// the cluster's releases and rules, and whether pwc added Pathways.
-pub fn verify(objects: &[Object], resolved: &Workload, sink: &mut Sink) {
+pub fn verify<'a>(objects: &'a [Object], resolved: &'a Workload, passed: &mut Passed<'a>, sink: &mut Sink) {
     let mut found = Sink::default();
     let pod_sets = Vec::from_iter(objects.iter().map(|object| pod_sets(Cursor::root(object))));
     names::check(objects, &pod_sets, resolved, &mut found);
@@ -91,17 +93,14 @@ pub fn verify(objects: &[Object], resolved: &Workload, sink: &mut Sink) {
         claims::check(&pod_sets, objects, resolved, &mut found);
         pathways::check_libtpu(&pod_sets, resolved, &mut found);
         settings::check(&pod_sets, resolved, &mut found);
-        // One walk serves both, but what is wrong in any release is said first.
-        let (kind, mut too_new) = (root.kind(), Sink::default());
-        root.get("spec").walk(&mut |table| {
-            fields::check_table(table, &mut found);
-            versions::check_table(table, kind, &resolved.versions, &mut too_new);
-        });
+        // What is wrong in any release is said first.
+        let tables::Faults { invalid, too_new } = tables::check(root, &resolved.versions, passed);
+        found.extend(invalid);
         placement::check(root, &pod_sets, &mut found);
         flex::check(root, &pod_sets, &mut found);
         queue::check(root, &pod_sets, &resolved.versions, &mut found);
         probes::check_ready_timeout(root, &pod_sets, resolved, &mut found);
-        found.extend(too_new.finish());
+        found.extend(too_new);
     }
     if names_are_valid {
         targets::check(objects, &mut found);

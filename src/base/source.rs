@@ -24,6 +24,10 @@ impl SourceMap {
         SourceId(saturate(self.0.len()))
     }
 
+    pub fn reserve(&mut self, more: usize) {
+        self.0.reserve(more);
+    }
+
     pub fn get(&self, id: SourceId) -> Option<&Source> {
         self.0.get((id.0 as usize).checked_sub(1)?)
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
 use walkdir::WalkDir;
@@ -78,23 +79,36 @@ pub struct FoundFile {
     pub path: PathBuf,
     /// The user named the file itself, and not only a folder above it.
     pub is_named: bool,
+    /// Its path with every link resolved, if the search came to know that.
+    pub identity: Option<Arc<Path>>,
 }
 
 /// The files named, and those with one of `suffixes` at any depth in the folders named. Each counts once.
 pub fn find(arguments: &[PathBuf], suffixes: &[&str], disk: &Confined) -> Result<Vec<FoundFile>> {
-    let (mut found, mut may_repeat) = (Vec::new(), arguments.len() > 1);
+    let mut found = Vec::new();
     for argument in arguments {
         disk.refuse_link_out(argument)?;
-        let is_named = argument == Path::new(STDIN) || !argument.is_dir();
-        let (paths, has_links) =
-            if is_named { (vec![argument.clone()], false) } else { walk(argument, suffixes, disk)? };
-        may_repeat |= has_links;
-        found.extend(paths.into_iter().map(|path| FoundFile { path, is_named }));
+        if argument == Path::new(STDIN) || !argument.is_dir() {
+            found.push(FoundFile { path: argument.clone(), is_named: true, identity: None });
+            continue;
+        }
+        let (paths, has_links) = walk(argument, suffixes, disk)?;
+        // Without links, one look-up serves every file in the folder.
+        let folder = if has_links { None } else { Disk.identity(argument).ok() };
+        found.extend(paths.into_iter().map(|path| FoundFile {
+            identity: folder.as_ref().and_then(|folder| Some(folder.join(path.strip_prefix(argument).ok()?).into())),
+            path: path.strip_prefix(".").map(Path::to_owned).unwrap_or(path),
+            is_named: false,
+        }));
     }
+    let may_repeat = arguments.len() > 1 || found.len() > 1 && found.iter().any(|file| file.identity.is_none());
     if may_repeat {
-        let identities = parallel::map(&found, |FoundFile { path, .. }| fs::canonicalize(path).unwrap_or(path.clone()));
-        let (mut identities, mut seen) = (identities.into_iter(), HashSet::new());
-        found.retain(|_| seen.insert(identities.next()));
+        found = parallel::map(found, |file| FoundFile {
+            identity: file.identity.or_else(|| Disk.identity(&file.path).ok().map(Arc::from)),
+            ..file
+        });
+        let mut seen = HashSet::new();
+        found.retain(|file| seen.insert(file.identity.clone().unwrap_or_else(|| file.path.as_path().into())));
     }
     Ok(found)
 }
@@ -121,8 +135,7 @@ fn walk(folder: &Path, suffixes: &[&str], disk: &Confined) -> Result<(Vec<PathBu
                     let message = format!("`{}` is not a regular file", entry.path().display());
                     return Err(Failure::usage(message));
                 }
-                let path = entry.path();
-                paths.push(path.strip_prefix(".").unwrap_or(path).to_owned());
+                paths.push(entry.into_path());
             }
             Ok(_) => {}
             Err(error) => {

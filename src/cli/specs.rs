@@ -150,14 +150,14 @@ impl Options {
     }
 }
 
-fn input(FoundFile { path, is_named }: FoundFile) -> Result<Input> {
+fn input(FoundFile { path, is_named, identity }: FoundFile) -> Result<Input> {
     let root = if path == Path::new(STDIN) {
         Root::Bytes { name: files::display_name(&path), bytes: files::read(&path, limits::FILE_BYTES + 1)? }
     } else {
         Root::File(path)
     };
     let is_discovered = !is_named;
-    Ok(Input { root, is_discovered })
+    Ok(Input { root, is_discovered, identity })
 }
 
 /// A compilation that has not been reported yet.

@@ -19,15 +19,27 @@ pub struct SpecsOfCluster {
 
 /// A spec whose cluster has no name belongs to the one named cluster of the run. Among several, it belongs to none.
 pub fn split(specs: Vec<Outcome>) -> Vec<SpecsOfCluster> {
-    let has_several = disagreement(specs.iter().enumerate(), |cluster| &cluster.name).is_some();
+    if disagreement(specs.iter().enumerate(), |cluster| &cluster.name).is_none() {
+        return vec![SpecsOfCluster { indexes: Vec::from_iter(0..specs.len()), specs }];
+    }
     let mut groups = IndexMap::<Option<String>, SpecsOfCluster>::new();
     for (index, spec) in specs.into_iter().enumerate() {
-        let name = if has_several { spec.cluster.name.as_ref().map(|name| name.value.clone()) } else { None };
+        let name = spec.cluster.name.as_ref().map(|name| name.value.clone());
         let group = groups.entry(name).or_default();
         group.specs.push(spec);
         group.indexes.push(index);
     }
     groups.into_values().collect()
+}
+
+/// The reverse of [`split`].
+pub fn join(mut groups: Vec<SpecsOfCluster>) -> Vec<Outcome> {
+    if let [only] = groups.as_mut_slice() {
+        return std::mem::take(&mut only.specs);
+    }
+    let mut specs = Vec::from_iter(groups.into_iter().flat_map(|group| group.indexes.into_iter().zip(group.specs)));
+    specs.sort_by_key(|(index, _)| *index);
+    specs.into_iter().map(|(_, spec)| spec).collect()
 }
 
 /// The error for an output that would hold more than one cluster, and the two outcomes that show it.

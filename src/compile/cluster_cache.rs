@@ -50,7 +50,8 @@ fn are_identical(one: &Node, other: &Node) -> bool {
         (Value::List(one), Value::List(other)) => {
             one.len() == other.len() && one.iter().zip(other).all(|(a, b)| are_identical(a, b))
         }
-        (Value::Text(one), Value::Text(other)) | (Value::Float(one), Value::Float(other)) => one == other,
+        (Value::Text(one), Value::Text(other)) => one == other,
+        (Value::Float(one), Value::Float(other)) => one == other,
         (Value::Integer(one), Value::Integer(other)) => one == other,
         (Value::Boolean(one), Value::Boolean(other)) => one == other,
         (Value::Broken, Value::Broken) => true,

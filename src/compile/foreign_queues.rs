@@ -80,7 +80,7 @@ impl<'a> ForeignQueues<'a> {
     /// What these queues have to say of a spec's workloads, beyond what the spec has reported or allows.
     pub fn check(&self, spec: &Outcome) -> Vec<Diagnostic> {
         let mut sink = Sink::default();
-        for workload in &spec.workloads {
+        if let Some(workload) = &spec.workload {
             let mut by_owner = IndexMap::<usize, Vec<Demand>>::new();
             for demand in &workload.demands_on_undeclared_queues {
                 if let Some(&owner) = demand.queue.as_ref().and_then(|queue| self.owners.get(queue.as_str())) {

@@ -12,7 +12,7 @@ use crate::quota::{self, Demand};
 pub fn check(specs: &[Outcome], foreign: &ForeignQueues, findings: &mut Findings) {
     let mut by_cluster = IndexMap::<u64, (&Cluster, Vec<(usize, &Demand)>)>::new();
     for (index, spec) in specs.iter().enumerate() {
-        for demand in spec.workloads.iter().flat_map(|workload| &workload.demands_with_heads) {
+        for demand in spec.workload.iter().flat_map(|workload| &workload.demands_with_heads) {
             let is_declared = demand.queue.as_ref().is_some_and(|queue| spec.cluster.declares_queue(queue));
             let own = spec.queues_digest.map(|digest| (digest, &spec.cluster));
             if let Some((digest, cluster)) = if is_declared { own } else { foreign.owner_with_digest(demand) } {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::allow::Allowed;
 use super::analysis::Analysis;
-use super::cluster::CompiledCluster;
+use super::cluster::{CompiledCluster, Fitted};
 use super::merged::Merged;
 use super::outcome::{BuiltWorkload, NamedRun, Outcome};
 use super::request::{Input, Purpose, Request};
@@ -16,6 +16,7 @@ use crate::document::{self, Completeness, Layered, Link, Node, Undefined};
 use crate::ir::Workload;
 use crate::ship::Shipments;
 use crate::spec::{self, Spec, Unknown};
+use crate::verify::Passed;
 use crate::{quota, resolve};
 
 /// A spec is large if its weight, times its number of groups, is more than this.
@@ -54,11 +55,14 @@ pub fn run(mut jobs: Vec<Job<'_>>) -> Vec<Outcome> {
 fn build(jobs: &mut [Job<'_>], specs: &[Option<Box<Spec>>]) {
     let resolved = phase(jobs, specs.iter().map(Option::as_deref), Job::resolve);
     let lowered = phase(jobs, resolved, |job, resolved| workload::lower(resolved, &mut job.sink));
-    let verified =
-        phase(jobs, lowered, |job, built| workload::verify(built, job.cluster.for_pods(), job.request, &mut job.sink));
-    for (job, built) in jobs.iter_mut().zip(verified) {
-        if let Some(built) = built {
-            job.admit(built);
+    let mut passed = Passed::default();
+    let verified = phase(jobs, lowered.iter().map(Option::as_ref), |job, built| {
+        workload::verify(built, job.cluster.for_pods(), job.request, &mut passed, &mut job.sink)
+    });
+    let mut fitted = Fitted::default();
+    for ((job, built), verified) in jobs.iter_mut().zip(lowered).zip(verified) {
+        if let Some(built) = verified.and(built) {
+            job.admit(built, &mut fitted);
         }
     }
 }
@@ -67,7 +71,7 @@ fn build(jobs: &mut [Job<'_>], specs: &[Option<Box<Spec>>]) {
 fn phase<'a, T, U>(
     jobs: &mut [Job<'a>],
     inputs: impl IntoIterator<Item = Option<T>>,
-    work: impl Fn(&mut Job<'a>, T) -> Option<U>,
+    mut work: impl FnMut(&mut Job<'a>, T) -> Option<U>,
 ) -> Vec<Option<U>> {
     jobs.iter_mut().zip(inputs).map(|(job, input)| work(job, input?)).collect()
 }
@@ -124,7 +128,7 @@ impl<'a> Job<'a> {
     }
 
     /// Checks the objects against the cluster's quota, and keeps what the link step needs of them.
-    fn admit(&mut self, built: BuiltWorkload) {
+    fn admit(&mut self, built: BuiltWorkload, fitted: &mut Fitted) {
         if self.request.purpose == Purpose::Analyze {
             self.workload = Some(Box::new(built.workload.clone()));
         }
@@ -134,13 +138,13 @@ impl<'a> Job<'a> {
         let (described, sink) = (&self.cluster.described, &mut self.sink);
         let mut demands = quota::demands(&built.objects);
         quota::count_claims(&mut demands, described);
-        self.outcome.queues_digest = self.cluster.check(&demands, sink);
+        self.outcome.queues_digest = self.cluster.check(&demands, fitted, sink);
         self.outcome.quota_edits =
             neighbours::quota_edits(self.layered.as_ref().and_then(|it| it.document.get("cluster")));
         if self.request.cluster.is_some() {
             quota::require_queues(&demands, described, built.workload.name.span, sink);
         }
-        self.outcome.workloads.push(workload::finish(built, demands, described, self.request, sink));
+        self.outcome.workload = Some(workload::finish(built, demands, described, self.request, sink));
     }
 
     /// Judges what can still be judged of a spec that was not built, and puts the diagnostics in order.
@@ -191,7 +195,7 @@ impl<'a> Job<'a> {
         if self.sink.has_errors() {
             return;
         }
-        self.outcome.queues_digest = self.cluster.check(&[], &mut self.sink);
+        self.outcome.queues_digest = self.cluster.check(&[], &mut Fitted::default(), &mut self.sink);
         if self.cluster.described.has_only_rules() && !self.request.targets.kueue {
             return;
         }

@@ -78,7 +78,7 @@ impl Compilation {
 
     /// Outcomes come in the order of their specs.
     fn add(&mut self, outcome: Outcome) {
-        let Outcome { spec, run, files, cluster, analysis, workloads, .. } = outcome;
+        let Outcome { spec, run, files, cluster, analysis, workload, .. } = outcome;
         let start = self.workloads.len();
         if spec == self.specs.len() {
             let (files, clusters, runs) = Default::default();
@@ -86,7 +86,7 @@ impl Compilation {
         }
         let spec = &mut self.specs[spec];
         spec.files.extend(files);
-        for built in workloads.into_iter().filter_map(|workload| workload.built) {
+        if let Some(built) = workload.and_then(|workload| workload.built) {
             self.workloads.push(*built);
             spec.workloads.end += 1;
             spec.clusters.push(Arc::clone(&cluster));
@@ -114,14 +114,13 @@ pub fn link(groups: Vec<SpecsOfCluster>, request: &Request, files: Files<'_>) ->
         findings.turn_to(group.indexes.iter().copied());
         shared.extend(link_cluster(&group.specs, request, &files, &mut findings));
     }
-    let mut specs: Vec<_> = groups.into_iter().flat_map(|group| group.indexes.into_iter().zip(group.specs)).collect();
-    specs.sort_by_key(|(index, _)| *index);
-    let specs: Vec<Outcome> = specs.into_iter().map(|(_, spec)| spec).collect();
+    let specs = by_cluster::join(groups);
 
     let mut diagnostics = findings.finish(&specs, &request.inputs);
     drop_repeats_in_bases(&mut diagnostics);
     let mut compilation = Compilation { sources: files.sources, diagnostics, shared, ..Compilation::default() };
-    let mut seen = HashSet::new();
+    compilation.specs.reserve(request.inputs.len());
+    let mut seen = foldhash::HashSet::default();
     for spec in specs {
         compilation.versions = compilation.versions.oldest(spec.cluster.versions);
         if seen.insert(Arc::as_ptr(&spec.cluster)) {
@@ -164,7 +163,7 @@ fn check_names(specs: &[Outcome], findings: &mut Findings) {
         findings.add(&found, holders);
     }
     let distinct = specs.iter().enumerate().filter(|(index, _)| !namesakes.contains(index));
-    let workloads = distinct.flat_map(|(index, spec)| spec.workloads.iter().map(move |it| (index, it)));
+    let workloads = distinct.filter_map(|(index, spec)| Some((index, spec.workload.as_ref()?)));
     let (owners, workloads): (Vec<usize>, Vec<_>) = workloads.unzip();
     for (found, pair) in verify::clashes(workloads.iter().map(|workload| workload.taken_names.as_slice())) {
         findings.add(&found, pair.map(|workload| owners[workload]));

@@ -87,7 +87,7 @@ fn check_unextended(
     for (index, spec) in specs.iter().enumerate().filter(|(_, spec)| is_unextended(spec)) {
         // `--target kueue` makes the queues that nobody declares.
         let is_stray = |demand: &&Demand| spec.wants_queues.is_none() && foreign.owner(demand).is_none();
-        let unqueued = spec.workloads.iter().flat_map(|workload| &workload.unqueued_demands);
+        let unqueued = spec.workload.iter().flat_map(|workload| &workload.unqueued_demands);
         let mut sink = Sink::default();
         for demand in spec.demands_on_undeclared_queues().filter(is_stray).chain(unqueued) {
             quota::check(std::slice::from_ref(demand), &supplies, &mut sink);
@@ -109,7 +109,7 @@ fn check_unextended(
 fn check_servers(specs: &[Outcome], foreign: &ForeignQueues, warn: &mut dyn FnMut(usize, Diagnostic)) {
     let mut by_queue = IndexMap::<(u64, &str), (&Arc<Cluster>, Vec<usize>, Vec<Demand>)>::new();
     for (index, spec) in specs.iter().enumerate() {
-        for demand in spec.workloads.iter().flat_map(|workload| &workload.server_demands) {
+        for demand in spec.workload.iter().flat_map(|workload| &workload.server_demands) {
             let own = spec.queues_digest.map(|digest| (digest, &spec.cluster));
             if let Some((digest, cluster)) = own.or_else(|| foreign.owner_with_digest(demand))
                 && let Some(queue) = quota::queue_of(demand, cluster)

@@ -37,7 +37,7 @@ pub struct Outcome {
     /// Whether it describes a cluster and no workload.
     pub is_only_cluster: bool,
     pub quota_edits: Vec<QuotaEdit>,
-    pub workloads: Vec<WorkloadSummary>,
+    pub workload: Option<WorkloadSummary>,
 }
 
 /// One run of a sweep.
@@ -80,8 +80,8 @@ impl Outcome {
     /// The runs of a sweep mostly differ in values alone, and their origins weigh as much as their objects.
     pub fn share_origins(&mut self, earlier: &Self) {
         let ours =
-            self.workloads.iter_mut().flat_map(|workload| &mut workload.built).flat_map(|built| &mut built.objects);
-        let theirs = earlier.workloads.iter().flat_map(|workload| &workload.built).flat_map(|built| &built.objects);
+            self.workload.iter_mut().flat_map(|workload| &mut workload.built).flat_map(|built| &mut built.objects);
+        let theirs = earlier.workload.iter().flat_map(|workload| &workload.built).flat_map(|built| &built.objects);
         for (object, twin) in ours.zip(theirs) {
             if object.origins == twin.origins {
                 object.origins = Arc::clone(&twin.origins);
@@ -90,10 +90,10 @@ impl Outcome {
     }
 
     pub fn demands_on_undeclared_queues(&self) -> impl Iterator<Item = &Demand> {
-        self.workloads.iter().flat_map(|workload| &workload.demands_on_undeclared_queues)
+        self.workload.iter().flat_map(|workload| &workload.demands_on_undeclared_queues)
     }
 
     pub fn participants(&self) -> impl Iterator<Item = &Participant> {
-        self.workloads.iter().filter_map(|workload| workload.participant.as_ref())
+        self.workload.iter().filter_map(|workload| workload.participant.as_ref())
     }
 }

@@ -1,5 +1,6 @@
 //! What a caller asks to have compiled.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::diagnostic::Sink;
@@ -29,6 +30,14 @@ pub struct Input {
     pub root: Root,
     /// Found by searching a folder, rather than named. Building skips such a file if it is a base.
     pub is_discovered: bool,
+    /// What [`Loader::identity`] would give, if the search has found that out already.
+    pub identity: Option<Arc<Path>>,
+}
+
+impl Input {
+    pub fn named(root: Root) -> Self {
+        Self { root, is_discovered: false, identity: None }
+    }
 }
 
 /// What `--target` asks for. The default is each spec's own `target`, and Kueue objects for a bare cluster.

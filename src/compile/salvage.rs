@@ -85,7 +85,7 @@ impl Salvage<'_> {
         }
         if let Some(workload) = &workload {
             let objects = workload::objects(workload, &mut sink);
-            verify::verify(&objects, workload, &mut sink);
+            verify::verify(&objects, workload, &mut verify::Passed::default(), &mut sink);
         }
         self.keep_sound(sink)
     }

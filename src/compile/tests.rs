@@ -42,8 +42,14 @@ const CLUSTER: &str = "[cluster.pools.tpu]\naccelerator = \"v6e-16\"\nslices = 2
 fn build(files: &[(String, String)]) -> (Compilation, Buffers) {
     let buffers = files.iter().map(|(path, text)| (path.into(), (text.clone(), AtomicUsize::new(0))));
     let buffers = Buffers(buffers.collect());
-    let inputs = files.iter().map(|(path, _)| Input { root: Root::File(path.into()), is_discovered: true });
+    let inputs =
+        files.iter().map(|(path, _)| Input { root: Root::File(path.into()), is_discovered: true, identity: None });
     (compile(&buffers, &Request { inputs: inputs.collect(), ..Request::default() }), buffers)
+}
+
+/// So that a few specs make one chunk, however many cores there are.
+fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(work)
 }
 
 fn job(number: usize, rest: &str) -> (String, String) {
@@ -76,7 +82,7 @@ fn a_spec_lists_the_files_that_it_read_or_missed() {
 fn specs_whose_cluster_differs_only_by_a_variable_do_not_share_it() {
     let cluster = format!("partial = true\n{}", CLUSTER.replace("slices = 2", "slices = \"${{ vars.size }}\""));
     let jobs = [job(0, "slices = 2\nvars.size = 2"), job(1, "slices = 2\nvars.size = 1")];
-    let (compilation, _) = build(&[jobs, shared(&cluster)].concat());
+    let (compilation, _) = on_one_thread(|| build(&[jobs, shared(&cluster)].concat()));
     let [found] = compilation.diagnostics.as_slice() else { panic!("{:?}", compilation.diagnostics) };
     assert_eq!((found.code.name, found.specs.as_slice()), ("over-quota", ["job1".into()].as_slice()));
 }
@@ -85,7 +91,8 @@ fn specs_whose_cluster_differs_only_by_a_variable_do_not_share_it() {
 fn specs_that_ship_the_same_file_read_it_once_and_share_its_bytes() {
     let mount = "mounts.code = { path = '/code', files = ['/run.sh'] }";
     let files: Vec<_> = (0..BATCH + 1).map(|number| job(number, mount)).chain(shared(CLUSTER)).collect();
-    let inputs = files.iter().map(|(path, _)| Input { root: Root::File(path.into()), is_discovered: true });
+    let inputs =
+        files.iter().map(|(path, _)| Input { root: Root::File(path.into()), is_discovered: true, identity: None });
     let request = Request { inputs: inputs.collect(), ..Request::default() };
     let all = files.into_iter().chain([("/run.sh".into(), "date".into())]);
     let buffers = Buffers(all.map(|(path, text)| (path.into(), (text, AtomicUsize::new(0)))).collect());
@@ -108,9 +115,43 @@ fn the_runs_of_a_sweep_share_one_reading_and_one_config_map() {
     );
     let files = [("job", spec), ("/run.sh", "date".into())];
     let buffers = Buffers(files.map(|(path, text)| (path.into(), (text, AtomicUsize::new(0)))).into());
-    let inputs = vec![Input { root: Root::File("job".into()), is_discovered: false }];
+    let inputs = vec![Input::named(Root::File("job".into()))];
     let compilation = compile(&buffers, &Request { inputs, ..Request::default() });
     assert_eq!(compilation.diagnostics, []);
     assert_eq!((compilation.workloads.len(), compilation.config_maps.len()), (1000, 1));
     assert!(buffers.0.values().all(|(_, reads)| reads.load(Ordering::Relaxed) == 1));
+}
+
+/// The codes of each of these jobs, when one thread takes them through the phases together.
+fn codes_of_neighbours(jobs: &[&str], cluster: &str) -> Vec<Vec<&'static str>> {
+    let files = Vec::from_iter(jobs.iter().enumerate().map(|(number, rest)| job(number, rest)).chain(shared(cluster)));
+    assert!(jobs.len() <= CHUNK);
+    let (compilation, _) = on_one_thread(|| build(&files));
+    let codes_of = |name: &String| {
+        let its_own = compilation.diagnostics.iter().filter(|found| found.specs.iter().any(|spec| **spec == **name));
+        its_own.map(|found| found.code.name).collect()
+    };
+    files.iter().take(jobs.len()).map(|(name, _)| codes_of(name)).collect()
+}
+
+#[test]
+fn a_field_is_judged_whatever_the_spec_before_had_there() {
+    let [good, bad] = [1, -1].map(|user| format!("patch.container.securityContext.runAsUser = {user}"));
+    let codes = codes_of_neighbours(&[&good, &bad, &bad, &good], CLUSTER);
+    assert_eq!(codes, [&[][..], &["invalid-value"], &["invalid-value"], &[]]);
+}
+
+#[test]
+fn a_field_that_passed_in_one_release_is_judged_again_in_another() {
+    let [new, old] = ["0.12", "0.6"].map(|release| {
+        format!("cluster.jobset = '{release}'\npatch.jobset.spec.failurePolicy.restartStrategy = 'Recreate'")
+    });
+    let codes = codes_of_neighbours(&[&new, &old, &old, &new], CLUSTER);
+    assert_eq!(codes, [&[][..], &["version-too-old"], &["version-too-old"], &[]]);
+}
+
+#[test]
+fn quota_is_judged_whatever_the_spec_before_asked_for() {
+    let codes = codes_of_neighbours(&["slices = 2", "slices = 3", "slices = 3", "slices = 2"], CLUSTER);
+    assert_eq!(codes, [&[][..], &["over-quota"], &["over-quota"], &[]]);
 }

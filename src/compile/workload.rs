@@ -12,6 +12,7 @@ use crate::ir::{Cluster, Workload};
 use crate::k8s::{Kind, Object};
 use crate::quota::{self, Demand};
 use crate::spec::{Roles, Spec};
+use crate::verify::Passed;
 use crate::{lower, patch, resolve, verify};
 
 /// Resolves the spec. Like `lower` and `verify`, it gives `None` after an error.
@@ -35,14 +36,19 @@ pub fn lower(workload: Workload, sink: &mut Sink) -> Option<BuiltWorkload> {
     Some(BuiltWorkload { workload, objects })
 }
 
-pub fn verify(built: BuiltWorkload, cluster: &Cluster, request: &Request, sink: &mut Sink) -> Option<BuiltWorkload> {
-    verify::verify(&built.objects, &built.workload, sink);
+pub fn verify<'a>(
+    built: &'a BuiltWorkload,
+    cluster: &Cluster,
+    request: &Request,
+    passed: &mut Passed<'a>,
+    sink: &mut Sink,
+) -> Option<()> {
+    verify::verify(&built.objects, &built.workload, passed, sink);
     verify::check_priorities(&built.objects, cluster, sink);
     if request.cluster.is_some() && !cluster.queues.is_empty() {
         quota::require_own_targets(&built.objects, sink);
     }
-    sink.passed()?;
-    Some(built)
+    sink.passed()
 }
 
 /// Validates the objects that are to be emitted, and keeps what the link step and the caller need.

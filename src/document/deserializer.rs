@@ -185,8 +185,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         visitor: V,
     ) -> Result<V::Value, Mistake> {
         let letters = |text: &str| text.trim().to_lowercase().replace(['-', '_'], "");
-        let typed = self.node.text().map(letters);
-        match choices.iter().find(|choice| Some(letters(choice)) == typed) {
+        let typed = self.node.text();
+        let nearly = || typed.map(letters).and_then(|typed| choices.iter().find(|choice| letters(choice) == typed));
+        match choices.iter().find(|choice| Some(**choice) == typed).or_else(nearly) {
             Some(choice) => visitor.visit_enum(StrDeserializer::new(choice)),
             None => Err(Misfit::Choice { choices }.into()),
         }
@@ -273,7 +274,7 @@ impl<'de> Deserializer<'de> for Key<'_> {
         length: usize,
         visitor: V,
     ) -> Result<V::Value, Mistake> {
-        let node = Node::new(Value::Text(self.key.to_owned()), self.span);
+        let node = Node::new(Value::Text(self.key.into()), self.span);
         self.reader.at(&node).deserialize_tuple_struct(name, length, visitor)
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::files::{Files, OpenedRoot, Root};
+use super::files::{Access, Files, OpenedRoot, Root};
 use super::layer::{Layer, Stack};
 use super::{Link, LinkKind, Node};
 use crate::base::diagnostic::{Sink, codes};
@@ -23,14 +23,19 @@ pub struct Loaded {
     pub sink: Sink,
 }
 
-/// Parses the roots in parallel, and then finds the bases of each in turn.
+/// Parses the roots in parallel. Those with a base that no earlier spec had then find their bases in turn.
 pub fn load(roots: &[&OpenedRoot<'_>], files: &mut Files<'_>) -> Vec<Loaded> {
     let parsed = parallel::map(roots, |opened| {
         let mut sink = Sink::default();
         let own = own_layer(opened, files, &mut sink);
-        (opened, own, sink)
+        let (loaded, has_all_files) = with_bases(opened, own, Access::Known(files), sink.clone());
+        (loaded, (!has_all_files).then_some((opened, sink)))
     });
-    parsed.into_iter().map(|(opened, own, sink)| with_bases(opened, own, files, sink)).collect()
+    let completed = parsed.into_iter().map(|(loaded, again)| match again {
+        Some((opened, sink)) => with_bases(opened, loaded.stack.own, Access::Any(files), sink).0,
+        None => loaded,
+    });
+    completed.collect()
 }
 
 fn own_layer(opened: &OpenedRoot<'_>, files: &Files<'_>, sink: &mut Sink) -> Option<Layer> {
@@ -53,7 +58,8 @@ fn own_layer(opened: &OpenedRoot<'_>, files: &Files<'_>, sink: &mut Sink) -> Opt
     parsed.layer
 }
 
-fn with_bases(opened: &OpenedRoot<'_>, own: Option<Layer>, files: &mut Files<'_>, mut sink: Sink) -> Loaded {
+/// Also tells whether `files` gave access to all that was needed.
+fn with_bases(opened: &OpenedRoot<'_>, own: Option<Layer>, files: Access<'_, '_>, mut sink: Sink) -> (Loaded, bool) {
     let mut walk = Walk {
         spec: opened.root,
         files,
@@ -65,18 +71,20 @@ fn with_bases(opened: &OpenedRoot<'_>, own: Option<Layer>, files: &mut Files<'_>
         links: Vec::new(),
         weight: 0,
         cluster_weight: 0,
+        has_all_files: true,
     };
     if let Some(own) = &own {
         walk.add_bases_of(own, opened.root.folder());
     }
     let files = opened.identity.iter().cloned().chain(walk.visited).collect();
-    Loaded { stack: Stack { bases: walk.bases, own }, files, folders: walk.folders, links: walk.links, sink }
+    let Walk { bases, folders, links, has_all_files, .. } = walk;
+    (Loaded { stack: Stack { bases, own }, files, folders, links, sink }, has_all_files)
 }
 
 /// One spec's walk through its bases, depth first.
 struct Walk<'a, 'loader> {
     spec: &'a Root,
-    files: &'a mut Files<'loader>,
+    files: Access<'a, 'loader>,
     sink: &'a mut Sink,
     /// The files that lead to the current one, outermost first: the identity of each, and its path as written.
     chain: Vec<(Option<Arc<Path>>, PathBuf)>,
@@ -86,6 +94,7 @@ struct Walk<'a, 'loader> {
     links: Vec<Link>,
     weight: usize,
     cluster_weight: usize,
+    has_all_files: bool,
 }
 
 impl Walk<'_, '_> {
@@ -114,9 +123,12 @@ impl Walk<'_, '_> {
             return false;
         };
         let path = folder.join(written);
-        let identity = match self.files.identity(&path) {
-            Ok(identity) => identity,
-            Err(reason) => {
+        let identity = self.files.identity(&path);
+        self.has_all_files &= identity.is_some();
+        let identity = match identity {
+            None => return false,
+            Some(Ok(identity)) => identity,
+            Some(Err(reason)) => {
                 self.visited.push(path.into());
                 self.report_unreadable(entry, &reason);
                 return false;
@@ -152,7 +164,9 @@ impl Walk<'_, '_> {
     }
 
     fn open(&mut self, entry: &Node, identity: &Path) -> Option<Arc<Layer>> {
-        let base = self.files.base(identity).inspect_err(|reason| self.report_unreadable(entry, reason)).ok()?;
+        let base = self.files.base(identity);
+        self.has_all_files &= base.is_some();
+        let base = base?.inspect_err(|reason| self.report_unreadable(entry, reason)).ok()?;
         if let Some(error) = self.files.withhold(&base, identity, At::new(entry.text()?, entry.span), self.spec) {
             self.sink.extend([error]);
             return None;

@@ -1,6 +1,7 @@
 //! The files of a run. Each is read once, and each base is parsed once, however many specs use it.
 
 use std::ffi::OsString;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -39,6 +40,13 @@ pub struct Files<'a> {
     opened: HashMap<OsString, Result<OpenFile, Unreadable>>,
     /// Only files that something extends: keeping every spec's tree would cost memory for nothing.
     bases: HashMap<SourceId, Parsed<Arc<Layer>>>,
+}
+
+/// How a spec reaches its bases.
+pub enum Access<'a, 'loader> {
+    /// Only those that are parsed already, which many threads may do at once. Any other gives `None`.
+    Known(&'a Files<'loader>),
+    Any(&'a mut Files<'loader>),
 }
 
 /// A spec's own file, read but not yet parsed.
@@ -96,14 +104,20 @@ impl<'a> Files<'a> {
     }
 
     /// Reads all the roots before any base, so that a file which is both has the name that the user gave it.
-    pub fn open_roots<'r>(&mut self, roots: impl IntoIterator<Item = &'r Root>) -> Vec<OpenedRoot<'r>> {
+    /// Each comes with its identity, if that is known.
+    pub fn open_roots<'r>(
+        &mut self,
+        roots: impl IntoIterator<Item = (&'r Root, Option<Arc<Path>>)>,
+    ) -> Vec<OpenedRoot<'r>> {
         let loader = self.loader;
-        let decoded = parallel::map(roots, |root| match root {
+        let decoded = parallel::map(roots, |(root, known)| match root {
             // A pipe has no identity, and nothing can extend it.
-            Root::File(path) => (root, loader.identity(path).ok().map(Arc::<Path>::from), read(loader, path)),
+            Root::File(path) => (root, known.or_else(|| loader.identity(path).ok().map(Arc::from)), read(loader, path)),
             Root::Bytes { name, bytes } => (root, None, Ok(decode(bytes, |bytes| Source::stdin(name, bytes)))),
         });
         let mut opened = Vec::with_capacity(decoded.len());
+        self.opened.reserve(decoded.len());
+        self.sources.reserve(decoded.len());
         for (root, identity, decoded) in decoded {
             let file = decoded.map(|decoded| self.add(decoded));
             if let Some(identity) = &identity {
@@ -114,7 +128,7 @@ impl<'a> Files<'a> {
         opened
     }
 
-    pub fn identity(&mut self, path: &Path) -> Result<Arc<Path>, Unreadable> {
+    fn identity(&mut self, path: &Path) -> Result<Arc<Path>, Unreadable> {
         if let Some(known) = self.identities.get(path.as_os_str()) {
             return known.clone();
         }
@@ -124,7 +138,7 @@ impl<'a> Files<'a> {
     }
 
     /// The base with this identity. Its mistakes go to every spec that asks.
-    pub fn base(&mut self, identity: &Path) -> Result<Parsed<Arc<Layer>>, Unreadable> {
+    fn base(&mut self, identity: &Path) -> Result<Parsed<Arc<Layer>>, Unreadable> {
         let file = self.open(identity)?;
         let parse = || {
             let Parsed { layer, diagnostics, doubt } = file.parse(&self.sources, self.is_spec_key);
@@ -178,6 +192,33 @@ impl<'a> Files<'a> {
 
     fn add(&mut self, decoded: Decoded) -> OpenFile {
         OpenFile { source: self.sources.add(decoded.source), is_too_large: decoded.is_too_large }
+    }
+}
+
+impl Access<'_, '_> {
+    pub fn identity(&mut self, path: &Path) -> Option<Result<Arc<Path>, Unreadable>> {
+        match self {
+            Self::Known(files) => files.identities.get(path.as_os_str()).cloned(),
+            Self::Any(files) => Some(files.identity(path)),
+        }
+    }
+
+    pub fn base(&mut self, identity: &Path) -> Option<Result<Parsed<Arc<Layer>>, Unreadable>> {
+        match self {
+            Self::Known(files) => files.bases.get(&files.source_of(identity)?).cloned().map(Ok),
+            Self::Any(files) => Some(files.base(identity)),
+        }
+    }
+}
+
+impl<'loader> Deref for Access<'_, 'loader> {
+    type Target = Files<'loader>;
+
+    fn deref(&self) -> &Files<'loader> {
+        match self {
+            Self::Known(files) => files,
+            Self::Any(files) => files,
+        }
     }
 }
 

@@ -45,7 +45,7 @@ pub fn parse(assignment: &str, sources: &mut SourceMap, sink: &mut Sink) -> Opti
     let mut node = match typed.flatten() {
         Some(node) if node.text().is_some() => node,
         Some(node) => Node { as_text: Some(text.into()), ..node },
-        None => Node::new(Value::Text(text.to_owned()), span),
+        None => Node::new(Value::Text(text.into()), span),
     };
     for (key, span) in keys.into_iter().rev() {
         node.key = span;

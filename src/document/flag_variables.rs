@@ -47,7 +47,7 @@ fn read_at(node: &mut Node, declared: Option<&Node>, path: &[&str], undeclared: 
             let is_bare = node.span.range().len() == text.len();
             if is_bare && text.parse().is_ok_and(f64::is_finite) && declared.and_then(Node::text).is_none() {
                 node.as_text = Some(text.as_str().into());
-                node.value = Value::Float(std::mem::take(text));
+                node.value = Value::Float(std::mem::take(text).into());
             }
         }
         _ => {}

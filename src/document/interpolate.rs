@@ -71,7 +71,7 @@ pub fn full_name(document: &Table) -> Option<Node> {
     let name = document.get("name")?;
     let Some(id) = document.get("run_id") else { return Some(name.clone()) };
     let parts = name.value.scalar_text().zip(id.value.scalar_text());
-    Some(Node::new(parts.map_or(Value::Broken, |(name, id)| Value::Text(format!("{name}-{id}"))), id.span))
+    Some(Node::new(parts.map_or(Value::Broken, |(name, id)| Value::Text(format!("{name}-{id}").into())), id.span))
 }
 
 /// What a dotted name leads to.
@@ -120,7 +120,7 @@ impl Evaluator<'_> {
     }
 
     fn render(&mut self, text: &str, span: Span) -> Value {
-        let mut rendered = Some(String::new());
+        let mut rendered = Some(CompactString::default());
         let mut rest = text;
         while let Some((before, from_open)) = rest.find(OPEN).map(|at| rest.split_at(at)) {
             let Some(length) = expression_length(from_open) else {

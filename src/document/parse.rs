@@ -187,12 +187,12 @@ impl<'a> Builder<'a> {
         let value = match value.into_inner() {
             DeValue::String(text) => {
                 let plain = self.file.get(span.range()).and_then(with_plain_newlines);
-                Value::Text(plain.unwrap_or_else(|| text.into_owned()))
+                Value::Text(plain.map_or(text, Cow::Owned).into())
             }
             DeValue::Boolean(truth) => Value::Boolean(truth),
             DeValue::Float(number) => Value::Float(number.as_str().to_owned()),
             // No key takes a date, and `tag = 2026-12-01` can only mean the text.
-            DeValue::Datetime(date) => Value::Text(date.to_string()),
+            DeValue::Datetime(date) => Value::Text(date.to_string().into()),
             DeValue::Integer(number) => match i64::from_str_radix(number.as_str(), number.radix()) {
                 Ok(number) => Value::Integer(number),
                 Err(_) => {

@@ -56,7 +56,7 @@ pub fn runs(document: &mut Node, pins: &Pins, is_base: bool, sink: &mut Sink) ->
 pub fn enter(document: &mut Node, run: &Run) {
     set_variables(document, run.variables(), run.id.span);
     if let Some(table) = document.table_mut() {
-        table.entry("run_id".into()).or_insert_with(|| Node::new(Value::Text(run.id.value.clone()), run.id.span));
+        table.entry("run_id".into()).or_insert_with(|| Node::new(Value::Text(run.id.as_str().into()), run.id.span));
     }
 }
 

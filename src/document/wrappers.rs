@@ -102,7 +102,7 @@ deserialize_with_looks!(At<T>, Either<Short, Long>, Both<First, Second>);
 impl<'de> Deserialize<'de> for Scalar {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_newtype_struct(AS_TYPED, Tree { scalars_only: true }).and_then(|value| match value {
-            Value::Text(text) => Ok(Self(text)),
+            Value::Text(text) => Ok(Self(text.into())),
             other => other.scalar_text().map(Self).ok_or_else(|| de::Error::custom("this value cannot be read")),
         })
     }
@@ -169,7 +169,7 @@ impl<'de> Visitor<'de> for Tree {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Value, E> {
-        Ok(Value::Text(text.to_owned()))
+        Ok(Value::Text(text.into()))
     }
 
     fn visit_i64<E>(self, number: i64) -> Result<Value, E> {

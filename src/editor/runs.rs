@@ -26,7 +26,7 @@ pub fn in_words(values: &IndexSet<String>) -> Option<String> {
 /// `None` if any part of it could not be read. A float keeps its spelling, since that is what reaches the program.
 pub fn as_toml(node: &Node) -> Option<String> {
     match &node.value {
-        Value::Text(text) => Some(toml_edit::Value::from(text).to_string()),
+        Value::Text(text) => Some(toml_edit::Value::from(text.as_str()).to_string()),
         Value::List(items) => {
             let items: Vec<String> = items.iter().map(as_toml).collect::<Option<_>>()?;
             Some(format!("[{}]", items.join(", ")))

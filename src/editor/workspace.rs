@@ -135,7 +135,7 @@ pub(super) fn request(file: &File, text: &str, purpose: Purpose) -> Request {
         File::Path(path) => Root::File(path.clone()),
         File::Untitled(name) => Root::Bytes { name: name.clone(), bytes: text.into() },
     };
-    Request { inputs: vec![Input { root, is_discovered: false }], purpose, ..Request::default() }
+    Request { inputs: vec![Input::named(root)], purpose, ..Request::default() }
 }
 
 impl File {

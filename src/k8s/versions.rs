@@ -7,7 +7,7 @@ use super::since;
 use crate::base::source::{At, Span};
 use crate::base::units::Version;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Versions {
     pub kubernetes: Release,
     pub jobset: Release,
@@ -16,7 +16,7 @@ pub struct Versions {
 }
 
 /// The version of one project: as `[cluster]` states it, or else the newest that pwc knows.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Release {
     pub stated: Option<At<Version>>,
     newest: Version,

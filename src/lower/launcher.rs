@@ -34,11 +34,11 @@ pub fn command(shell: Shell, script: &str, setup: Option<&str>) -> [String; 6] {
         Shell::Bash => "bash",
         Shell::Sh => "sh",
     };
-    let setup = setup.map(|line| format!("{line}\n")).unwrap_or_default();
-    let launcher = format!("{setup}{}{SUPERVISOR}", start_line(shell));
+    let [setup, newline] = setup.map_or(["", ""], |line| [line, "\n"]);
+    let launcher = [setup, newline, start_line(shell), SUPERVISOR].concat();
     // The shell would take a script that starts with a sign for one of its own options.
     let script = if script.starts_with(['-', '+']) { format!(" {script}") } else { script.to_owned() };
-    [program, "-c", &launcher, program, &script, program].map(str::to_owned)
+    [program.into(), "-c".into(), launcher, program.into(), script, program.into()]
 }
 
 /// The reverse of [`command`]: the script and its arguments, if a container's `command` and `args` run the launcher.
@@ -52,17 +52,15 @@ pub fn parse<'a>(words: &'a [&'a str]) -> Option<(&'a str, &'a [&'a str])> {
 
 fn is_launcher(text: &str) -> bool {
     let mut heads = RELEASED.iter().filter_map(|supervisor| text.trim_end().strip_suffix(supervisor.trim_end()));
-    heads.any(|head| [Shell::Bash, Shell::Sh].into_iter().any(|shell| head.ends_with(&start_line(shell))))
+    heads.any(|head| [Shell::Bash, Shell::Sh].into_iter().any(|shell| head.ends_with(start_line(shell))))
 }
 
-/// Starts the script in the background.
-fn start_line(shell: Shell) -> String {
-    let options = match shell {
-        Shell::Bash => "-e -o pipefail",
-        Shell::Sh => "-e",
-    };
-    // A background job would read /dev/null, so standard input is passed through descriptor 3.
-    format!("{{ \"$0\" {options} -c \"$@\" <&3 3<&- & }} 3<&0\n")
+/// Starts the script in the background. There it would read /dev/null, so standard input is passed through descriptor 3.
+fn start_line(shell: Shell) -> &'static str {
+    match shell {
+        Shell::Bash => "{ \"$0\" -e -o pipefail -c \"$@\" <&3 3<&- & } 3<&0\n",
+        Shell::Sh => "{ \"$0\" -e -c \"$@\" <&3 3<&- & } 3<&0\n",
+    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! What a workload's final pods ask of the cluster.
 
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use indexmap::IndexSet;
 use k8s_openapi::api::core::v1::{NodeSelectorTerm, Toleration};
@@ -22,7 +23,7 @@ use crate::k8s::view::{self, Cursor, PodSet, REQUIRED_AFFINITY, RollingUpdate, k
 use crate::k8s::{Kind, Object};
 
 /// A JobSet, which Kueue admits whole, or an LWS, which it admits one replica at a time.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Demand {
     pub kind: Kind,
     pub queue: Option<At<String>>,
@@ -38,7 +39,7 @@ pub struct Demand {
 }
 
 /// The pods of one template, in one copy. Kueue gives them all the same flavor.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Pods {
     name: String,
     pub is_head: bool,
@@ -217,7 +218,9 @@ fn requests(set: &PodSet, totals: &view::Requests, selector: &Entries) -> SmallM
 }
 
 fn stated(owner: Cursor<'_>) -> impl Iterator<Item = (&str, At<Quantity>)> {
-    view::amounts(owner).filter_map(move |amount| Some((amount.name, view::request(owner, amount.name)?)))
+    let limits = &owner.value["resources"]["limits"];
+    let distinct = view::amounts(owner).filter(|amount| amount.parent == "limits" || limits[amount.name].is_null());
+    distinct.filter_map(move |amount| Some((amount.name, view::request(owner, amount.name)?)))
 }
 
 /// The text that chose the pods' hardware.
@@ -286,7 +289,8 @@ impl Pods {
 
     /// Whether `capacity` asks for flex-start. The selector alone does not tell, as queued provisioning has it too.
     pub fn wants_flex_start(&self) -> bool {
-        self.tolerations.contains(&Taint::flex_start().toleration())
+        static TOLERATION: LazyLock<Toleration> = LazyLock::new(|| Taint::flex_start().toleration());
+        self.tolerations.contains(&TOLERATION)
     }
 
     pub fn selects(&self, key: &str) -> bool {

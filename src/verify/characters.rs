@@ -26,7 +26,7 @@ pub fn check(node: Cursor, sink: &mut Sink) {
 /// Cheaper than following origins through an object that holds none.
 fn holds_fragile(value: &Value) -> bool {
     match value {
-        Value::String(text) => (!text.is_ascii() || text.contains('\u{7f}')) && text.contains(is_fragile),
+        Value::String(text) => text.bytes().max() >= Some(0x7f) && text.contains(is_fragile),
         Value::Array(items) => items.iter().any(holds_fragile),
         Value::Object(fields) => fields.values().any(holds_fragile),
         _ => false,

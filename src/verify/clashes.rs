@@ -40,8 +40,8 @@ pub fn taken_names(objects: &[Object]) -> Vec<TakenName> {
     for object in objects {
         let root = Cursor::root(object);
         let (name, spec) = (object.name(), root.get("spec"));
-        let span = taken.first().map_or(root.at(&["metadata", "name"]).span(), |first| first.span);
-        let part = root.at(&["metadata", "name"]).key();
+        let written = root.at(&["metadata", "name"]);
+        let (span, part) = (taken.first().map_or(written.span(), |first| first.span), written.key());
         let mut take = |kind, name: &str, series| {
             let (namespace, name) = (object.namespace().map(Box::from), name.into());
             taken.push(TakenName { kind, namespace, name, series, span, part });
@@ -89,7 +89,8 @@ pub fn clashes<'a>(workloads: impl Iterator<Item = &'a [TakenName]>) -> Vec<(Dia
             }
         }
     }
-    for &(workload, taken) in all.iter().filter(|(_, taken)| taken.series.is_none()) {
+    let has_series = all.iter().any(|(_, taken)| taken.series.is_some());
+    for &(workload, taken) in all.iter().filter(|(_, taken)| has_series && taken.series.is_none()) {
         if let Some((stem, index)) = numbered(&taken.name)
             && let Some(&(holder, series)) = holders.get(&(taken.kind, &taken.namespace, stem, true))
             && series.series > Some(index)

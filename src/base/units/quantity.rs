@@ -111,8 +111,8 @@ impl FromStr for Quantity {
             return Err(Invalid::new(message, "use zero or more"));
         }
         let (number, suffix) = split(text);
-        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-        let is_number = !fraction.contains('.') && whole.len() + fraction.len() > 0;
+        let points = number.bytes().filter(|byte| *byte == b'.').count();
+        let is_number = points <= 1 && number.len() > points;
         let scale = if is_number { Scale::of(suffix) } else { None };
         let Some(scale) = scale else {
             let respelt = if is_number { respell(written, number, suffix) } else { None };
@@ -132,7 +132,7 @@ impl FromStr for Quantity {
 /// The digits and points that a quantity starts with, and the rest.
 fn split(text: &str) -> (&str, &str) {
     let text = text.strip_prefix('+').unwrap_or(text);
-    text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()))
+    text.split_at(text.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'.').count())
 }
 
 /// What a suffix multiplies by: `factor` times ten to the `power`.

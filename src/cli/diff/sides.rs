@@ -52,7 +52,7 @@ pub fn since(base: &str, paths: &[PathBuf], options: Options) -> Result<[Side; 2
         };
         for file in found {
             let identity = revision.identity(&file).unwrap_or(file.clone());
-            inputs.entry(identity).or_insert(Input { root: Root::File(file), is_discovered });
+            inputs.entry(identity).or_insert(Input { root: Root::File(file), is_discovered, identity: None });
         }
     }
 

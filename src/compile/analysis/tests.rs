@@ -56,7 +56,7 @@ impl Loader for Files<'_> {
 }
 
 fn compiled(spec: &str, purpose: Purpose) -> Compilation {
-    let inputs = vec![Input { root: Root::File("spec.toml".into()), is_discovered: false }];
+    let inputs = vec![Input::named(Root::File("spec.toml".into()))];
     compile(&Files(spec), &Request { inputs, purpose, ..Request::default() })
 }
 

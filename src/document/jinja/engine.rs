@@ -41,6 +41,17 @@ impl Engine {
         let result = self.0.compile_expression(operation)?.eval(Value::from(BTreeMap::from_iter(named)))?;
         Ok(value::respell(result))
     }
+
+    /// Carries out `left SYMBOL right`. The commonest arithmetic takes far less time than compiling it would.
+    pub fn operate(&self, symbol: &str, operands: &[Value; 2]) -> Result<Value, ExpressionError> {
+        let whole = match (operands.each_ref().map(|it| it.as_i64().filter(|_| it.is_integer())), symbol) {
+            ([Some(left), Some(right)], "+") => left.checked_add(right),
+            ([Some(left), Some(right)], "-") => left.checked_sub(right),
+            ([Some(left), Some(right)], "*") => left.checked_mul(right),
+            _ => None,
+        };
+        whole.map_or_else(|| self.run(&format!("x0 {symbol} x1"), operands), |number| Ok(number.into()))
+    }
 }
 
 fn replace(text: String, from: String, to: String) -> Result<String, Error> {

@@ -131,7 +131,7 @@ pub fn from_engine(
     }
     let mut node = |item: &Value| Ok::<_, ExpressionError>(Node::new(from_engine(item, span, room, depth + 1)?, span));
     Ok(match value.kind() {
-        ValueKind::String => document::Value::Text(value.to_string()),
+        ValueKind::String => document::Value::Text(value.to_string().into()),
         ValueKind::Bool | ValueKind::Number => computed_scalar(value).ok_or_else(error::unfit_values)?,
         ValueKind::Seq | ValueKind::Iterable => {
             document::Value::List(value.try_iter()?.map(|item| node(&item)).collect::<Result<_, _>>()?)

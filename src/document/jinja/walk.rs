@@ -253,7 +253,7 @@ impl Walk<'_> {
             _ => [plain(left), plain(right)],
         };
         self.doubt(doubt::about_operation(&operands[0], symbol, &operands[1]));
-        self.engine.run(&format!("x0 {symbol} x1"), &operands)
+        self.engine.operate(symbol, &operands)
     }
 
     fn filter(&mut self, filter: &Filter) -> Outcome {

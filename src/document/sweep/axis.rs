@@ -141,7 +141,7 @@ fn overlaid(value: &Node, pin: &Node) -> Node {
             node.value = Value::from(table);
         }
         // As for any variable that the files give as text.
-        (Value::Text(_), Value::Float(_), Some(text)) => node.value = Value::Text(text.to_string()),
+        (Value::Text(_), Value::Float(_), Some(text)) => node.value = Value::Text(text.to_string().into()),
         _ => {}
     }
     node

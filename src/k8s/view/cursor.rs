@@ -116,13 +116,28 @@ impl<'a> Cursor<'a> {
 
     /// Visits this table and every table below it, parents first.
     pub fn walk(self, visit: &mut impl FnMut(Self)) {
+        self.walk_changes(&Value::Null, visit);
+    }
+
+    /// Like [`Self::walk`], but may leave out a part that `before` has too, in the same place.
+    pub fn walk_changes(self, before: &Value, visit: &mut impl FnMut(Self)) {
+        // Comparing at each step on the way to a pod would read the pod many times over.
+        let is_wanted = |name: &str, value: &Value, before: &Value| {
+            matches!(name, "spec" | "template" | "replicatedJobs" | "leaderWorkerTemplate") || value != before
+        };
         match self.value {
-            Value::Array(_) => self.items().for_each(|item| item.walk(visit)),
+            Value::Array(_) => {
+                for (index, item) in self.items().enumerate() {
+                    if is_wanted(item.name, item.value, &before[index]) {
+                        item.walk_changes(&before[index], visit);
+                    }
+                }
+            }
             Value::Object(fields) => {
                 visit(self);
                 for (name, value) in fields {
-                    if value.is_object() || value[0].is_object() {
-                        self.field(name, value).walk(visit);
+                    if (value.is_object() || value[0].is_object()) && is_wanted(name, value, &before[name]) {
+                        self.field(name, value).walk_changes(&before[name], visit);
                     }
                 }
             }

@@ -50,7 +50,7 @@ fn replicated_job(job: Cursor) -> PodSet {
         job: Some(job),
         copies: job.get("replicas").int().unwrap_or(1),
         size: parallelism.min(spec.get("completions").int().unwrap_or(parallelism)),
-        ..PodSet::of_one(Kind::JobSet, job.at(&JOB_POD_TEMPLATE))
+        ..PodSet::of_one(Kind::JobSet, spec.get("template"))
     }
 }
 

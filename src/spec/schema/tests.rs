@@ -201,7 +201,7 @@ fn node(value: &Value, level: Level) -> Node {
             let folded = table.iter().map(|(key, value)| (level.fold(key), value));
             document::Table::from_iter(folded.map(|(key, value)| (key.clone(), node(value, level.below(&key))))).into()
         }
-        other => document::Value::Text(other.as_str().unwrap().to_owned()),
+        other => document::Value::Text(other.as_str().unwrap().into()),
     };
     Node::new(value, Span::default())
 }

@@ -1,6 +1,7 @@
 //! The forms that a rule about fields can take, and how each is applied.
 
 use crate::base::diagnostic::{Sink, codes};
+use crate::base::json::Map;
 use crate::base::wording::{Invalid, list, quoted, suggest_keyword};
 use crate::k8s::view::Cursor;
 use crate::verify::quantities;
@@ -102,7 +103,8 @@ fn require(table: Cursor, fields: &[&'static str], sink: &mut Sink) {
 }
 
 fn choose(table: Cursor, fields: &[&'static str], is_required: bool, sink: &mut Sink) {
-    let mut chosen = table.entries().filter(|field| fields.contains(&field.name) && field.is_set());
+    let names = table.value.as_object().into_iter().flat_map(Map::keys);
+    let mut chosen = names.filter(|name| fields.contains(&name.as_str())).filter_map(|name| table.get_if_set(name));
     match (chosen.next(), chosen.next()) {
         (Some(first), Some(second)) => {
             let message = format!("{} cannot have both `{}` and `{}`", subject(table), first.name, second.name);

@@ -78,6 +78,16 @@ fn links_are_followed_and_loops_refused() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_file_counts_once_however_its_folder_is_named() {
+    let scratch = Scratch::with(&[("specs/a.pwc.toml", &spec("a")), ("specs/deep/b.pwc.toml", &spec("b"))]);
+    std::os::unix::fs::symlink("specs", scratch.path().join("alias")).unwrap();
+    for other in [".", "./specs/", "alias", "specs/deep/..", "specs/deep", "alias/deep/b.pwc.toml"] {
+        assert_eq!(built_names(&scratch.pwc(&["build", "specs", other])), ["a", "b"], "{other}");
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn endless_input_is_refused() {
     assert_refused(&pwc(&["build", "/dev/zero"]), 1, "larger than 1 MiB");

@@ -55,6 +55,16 @@ fn a_number_keeps_its_spelling_until_it_is_changed() {
 }
 
 #[test]
+fn whole_numbers_may_pass_64_bits_on_the_way_to_a_result() {
+    let cases = [
+        ("(vars.seed + 2) * 3 - 7", "-1"),
+        ("9223372036854775807 + 1 - 2", "9223372036854775806"),
+        ("4611686018427387904 * 4 // 8", "2305843009213693952"),
+    ];
+    assert_gives(&cases, &[]);
+}
+
+#[test]
 fn a_boolean_prints_as_in_toml() {
     let cases = [
         ("'a=' ~ vars.on", "a=true"),
