@@ -85,7 +85,7 @@ pub struct FoundFile {
 
 /// The files named, and those with one of `suffixes` at any depth in the folders named. Each counts once.
 pub fn find(arguments: &[PathBuf], suffixes: &[&str], disk: &Confined) -> Result<Vec<FoundFile>> {
-    let mut found = Vec::new();
+    let (mut found, mut may_repeat) = (Vec::new(), arguments.len() > 1);
     for argument in arguments {
         disk.refuse_link_out(argument)?;
         if argument == Path::new(STDIN) || !argument.is_dir() {
@@ -93,6 +93,7 @@ pub fn find(arguments: &[PathBuf], suffixes: &[&str], disk: &Confined) -> Result
             continue;
         }
         let (paths, has_links) = walk(argument, suffixes, disk)?;
+        may_repeat |= has_links;
         // Without links, one look-up serves every file in the folder.
         let folder = if has_links { None } else { Disk.identity(argument).ok() };
         found.extend(paths.into_iter().map(|path| FoundFile {
@@ -101,7 +102,6 @@ pub fn find(arguments: &[PathBuf], suffixes: &[&str], disk: &Confined) -> Result
             is_named: false,
         }));
     }
-    let may_repeat = arguments.len() > 1 || found.len() > 1 && found.iter().any(|file| file.identity.is_none());
     if may_repeat {
         found = parallel::map(found, |file| FoundFile {
             identity: file.identity.or_else(|| Disk.identity(&file.path).ok().map(Arc::from)),

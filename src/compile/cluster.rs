@@ -31,10 +31,6 @@ struct Lowered {
     queues_digest: Option<u64>,
 }
 
-/// The latest demands that a cluster met without a diagnostic. The next spec, or run of a sweep, often has the same.
-#[derive(Default)]
-pub struct Fitted(Option<(Arc<Supplies>, Vec<Demand>)>);
-
 impl CompiledCluster {
     /// `node` is the value of the key `cluster`.
     pub fn new(node: Node, sources: &SourceMap) -> Self {
@@ -83,15 +79,15 @@ impl CompiledCluster {
 
     /// Reports the mistakes in the cluster's objects, and if there are none, checks one workload's demands.
     /// Returns the digest of the queues that the cluster declares, if they are valid.
-    pub fn check(&self, demands: &[Demand], fitted: &mut Fitted, sink: &mut Sink) -> Option<u64> {
+    pub fn check(&self, demands: &[Demand], sink: &mut Sink) -> Option<u64> {
         let named = iter::once_with(|| quota::namespaces(&Vec::from_iter(demands))).flatten();
         match with_named_queues(&self.described, named) {
             Some(completed) => {
-                Lowered::new(&Arc::new(completed)).check(demands, fitted, sink);
+                Lowered::new(&Arc::new(completed)).check(demands, sink);
                 None
             }
             None => {
-                self.lowered.check(demands, fitted, sink);
+                self.lowered.check(demands, sink);
                 self.lowered.queues_digest
             }
         }
@@ -111,19 +107,11 @@ impl Lowered {
         Self { supplies, diagnostics: sink.finish(), queues_digest }
     }
 
-    fn check(&self, demands: &[Demand], fitted: &mut Fitted, sink: &mut Sink) {
+    fn check(&self, demands: &[Demand], sink: &mut Sink) {
         sink.extend(self.diagnostics.iter().cloned());
-        let is_known = |(supplies, known): &(_, Vec<_>)| Arc::ptr_eq(supplies, &self.supplies) && known == demands;
-        if sink.has_errors() || fitted.0.as_ref().is_some_and(is_known) {
-            return;
+        if !sink.has_errors() {
+            quota::check(demands, &self.supplies, sink);
         }
-        let mut found = Sink::default();
-        quota::check(demands, &self.supplies, &mut found);
-        let found = found.finish();
-        if found.is_empty() {
-            fitted.0 = Some((Arc::clone(&self.supplies), demands.to_vec()));
-        }
-        sink.extend(found);
     }
 }
 

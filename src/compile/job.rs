@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::allow::Allowed;
 use super::analysis::Analysis;
-use super::cluster::{CompiledCluster, Fitted};
+use super::cluster::CompiledCluster;
 use super::merged::Merged;
 use super::outcome::{BuiltWorkload, NamedRun, Outcome};
 use super::request::{Input, Purpose, Request};
@@ -59,10 +59,9 @@ fn build(jobs: &mut [Job<'_>], specs: &[Option<Box<Spec>>]) {
     let verified = phase(jobs, lowered.iter().map(Option::as_ref), |job, built| {
         workload::verify(built, job.cluster.for_pods(), job.request, &mut passed, &mut job.sink)
     });
-    let mut fitted = Fitted::default();
     for ((job, built), verified) in jobs.iter_mut().zip(lowered).zip(verified) {
         if let Some(built) = verified.and(built) {
-            job.admit(built, &mut fitted);
+            job.admit(built);
         }
     }
 }
@@ -128,7 +127,7 @@ impl<'a> Job<'a> {
     }
 
     /// Checks the objects against the cluster's quota, and keeps what the link step needs of them.
-    fn admit(&mut self, built: BuiltWorkload, fitted: &mut Fitted) {
+    fn admit(&mut self, built: BuiltWorkload) {
         if self.request.purpose == Purpose::Analyze {
             self.workload = Some(Box::new(built.workload.clone()));
         }
@@ -138,7 +137,7 @@ impl<'a> Job<'a> {
         let (described, sink) = (&self.cluster.described, &mut self.sink);
         let mut demands = quota::demands(&built.objects);
         quota::count_claims(&mut demands, described);
-        self.outcome.queues_digest = self.cluster.check(&demands, fitted, sink);
+        self.outcome.queues_digest = self.cluster.check(&demands, sink);
         self.outcome.quota_edits =
             neighbours::quota_edits(self.layered.as_ref().and_then(|it| it.document.get("cluster")));
         if self.request.cluster.is_some() {
@@ -195,7 +194,7 @@ impl<'a> Job<'a> {
         if self.sink.has_errors() {
             return;
         }
-        self.outcome.queues_digest = self.cluster.check(&[], &mut Fitted::default(), &mut self.sink);
+        self.outcome.queues_digest = self.cluster.check(&[], &mut self.sink);
         if self.cluster.described.has_only_rules() && !self.request.targets.kueue {
             return;
         }

@@ -30,7 +30,7 @@ pub struct Input {
     pub root: Root,
     /// Found by searching a folder, rather than named. Building skips such a file if it is a base.
     pub is_discovered: bool,
-    /// What [`Loader::identity`] would give, if the search has found that out already.
+    /// Its path with every link resolved, if the search came to know that. Otherwise the loader is asked.
     pub identity: Option<Arc<Path>>,
 }
 

@@ -151,7 +151,14 @@ fn a_field_that_passed_in_one_release_is_judged_again_in_another() {
 }
 
 #[test]
-fn quota_is_judged_whatever_the_spec_before_asked_for() {
-    let codes = codes_of_neighbours(&["slices = 2", "slices = 3", "slices = 3", "slices = 2"], CLUSTER);
-    assert_eq!(codes, [&[][..], &["over-quota"], &["over-quota"], &[]]);
+fn an_item_is_judged_though_the_spec_before_had_it_in_a_list_that_was_passed_over() {
+    let [passed_over, judged] = ["'x'", "{ name = 'A' }"]
+        .map(|first| format!("patch.job.template.metadata.managedFields = [{{ fieldsV1.env = [{first}, {{}}] }}]"));
+    assert_eq!(codes_of_neighbours(&[&passed_over, &judged], CLUSTER), [&[][..], &["missing-key"]]);
+}
+
+#[test]
+fn each_of_two_equal_specs_gets_its_warning() {
+    let gated = "patch.container.lifecycle.stopSignal = 'SIGINT'\npatch.pod.os.name = 'linux'";
+    assert_eq!(codes_of_neighbours(&[gated, gated], CLUSTER), [["feature-gate"], ["feature-gate"]]);
 }

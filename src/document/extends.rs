@@ -23,7 +23,7 @@ pub struct Loaded {
     pub sink: Sink,
 }
 
-/// Parses the roots in parallel. Those with a base that no earlier spec had then find their bases in turn.
+/// Parses the roots in parallel. Those with a base that no earlier call has parsed then find their bases in turn.
 pub fn load(roots: &[&OpenedRoot<'_>], files: &mut Files<'_>) -> Vec<Loaded> {
     let parsed = parallel::map(roots, |opened| {
         let mut sink = Sink::default();

@@ -23,7 +23,7 @@ use crate::k8s::view::{self, Cursor, PodSet, REQUIRED_AFFINITY, RollingUpdate, k
 use crate::k8s::{Kind, Object};
 
 /// A JobSet, which Kueue admits whole, or an LWS, which it admits one replica at a time.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Demand {
     pub kind: Kind,
     pub queue: Option<At<String>>,
@@ -39,7 +39,7 @@ pub struct Demand {
 }
 
 /// The pods of one template, in one copy. Kueue gives them all the same flavor.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Pods {
     name: String,
     pub is_head: bool,

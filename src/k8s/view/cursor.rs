@@ -121,12 +121,14 @@ impl<'a> Cursor<'a> {
 
     /// Like [`Self::walk`], but may leave out a part that `before` has too, in the same place.
     pub fn walk_changes(self, before: &Value, visit: &mut impl FnMut(Self)) {
-        // Comparing at each step on the way to a pod would read the pod many times over.
+        // The names are only for speed: comparing at each step on the way to a pod would read it many times over.
         let is_wanted = |name: &str, value: &Value, before: &Value| {
             matches!(name, "spec" | "template" | "replicatedJobs" | "leaderWorkerTemplate") || value != before
         };
         match self.value {
             Value::Array(_) => {
+                // A list that does not start with a table was never walked.
+                let before = if before[0].is_object() { before } else { &Value::Null };
                 for (index, item) in self.items().enumerate() {
                     if is_wanted(item.name, item.value, &before[index]) {
                         item.walk_changes(&before[index], visit);
@@ -213,5 +215,19 @@ impl<'a> Cursor<'a> {
     /// The origin of an item of the same name, or of the value that a patch replaced.
     pub fn earlier(self) -> Span {
         self.caught_up().origins.and_then(|origins| origins.earlier).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::json::json;
+
+    #[test]
+    fn a_walk_of_changes_visits_only_the_way_to_them() {
+        let object = |id| json!({ "same": { "inner": {} }, "list": [{ "id": 1 }, { "id": id, "same": {} }] });
+        let (before, after, mut visited) = (object(2), object(3), Vec::new());
+        Cursor::of(&after).walk_changes(&before, &mut |table| visited.push(table.value));
+        assert_eq!(visited, [&after, &after["list"][1]]);
     }
 }
