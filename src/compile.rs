@@ -135,7 +135,7 @@ struct Pending<'a> {
 struct PendingRun<'a> {
     spec: &'a Pending<'a>,
     position: usize,
-    merged: Merged<'a>,
+    merged: Box<Merged<'a>>,
     run: Option<Run>,
 }
 
@@ -196,15 +196,13 @@ fn compile_runs<'a>(
         merged.ship(shipper);
     }
     let clusters = clusters.compile(filled.iter().map(|(_, _, merged)| merged.cluster()), sources);
-    let places = Vec::from_iter(filled.iter().map(|(spec, position, _)| (spec.index, *position)));
-    let outcomes = parallel::map_chunks(filled.into_iter().zip(clusters), CHUNK, |chunk| {
+    parallel::map_chunks(filled.into_iter().zip(clusters), CHUNK, |chunk| {
         let jobs = chunk.into_iter().map(|((spec, position, merged), cluster)| {
             let joined = spec.beside.get(&position).map(|other| Arc::new(cluster.beside(other)));
-            Job::new(merged, joined.unwrap_or(cluster), request, sources)
+            Job::new(*merged, (spec.index, position), joined.unwrap_or(cluster), request, sources)
         });
         job::run(jobs.collect())
-    });
-    outcomes.into_iter().zip(places).map(|(outcome, (spec, position))| Outcome { spec, position, ..outcome }).collect()
+    })
 }
 
 /// To save memory, a run shares its origins with the one before it, and joins its analysis to that of the first.

@@ -50,15 +50,20 @@ pub use tables::Passed;
 
 use crate::base::diagnostic::Sink;
 use crate::ir::Workload;
-use crate::k8s::view::{Cursor, pod_sets};
+use crate::k8s::view::{Cursor, PodSet};
 use crate::k8s::{Kind, Object};
 
 /// Checks the objects of one workload. `resolved` gives only what they do not show: the name as it was typed,
 /// the cluster's releases and rules, and whether pwc added Pathways.
-pub fn verify<'a>(objects: &'a [Object], resolved: &'a Workload, passed: &mut Passed<'a>, sink: &mut Sink) {
+pub fn verify<'a>(
+    objects: &'a [Object],
+    pod_sets: &[Vec<PodSet>],
+    resolved: &'a Workload,
+    passed: &mut Passed<'a>,
+    sink: &mut Sink,
+) {
     let mut found = Sink::default();
-    let pod_sets = Vec::from_iter(objects.iter().map(|object| pod_sets(Cursor::root(object))));
-    names::check(objects, &pod_sets, resolved, &mut found);
+    names::check(objects, pod_sets, resolved, &mut found);
     let names_are_valid = !found.has_errors();
     for (object, pod_sets) in objects.iter().zip(pod_sets) {
         let root = Cursor::root(object);
@@ -69,12 +74,12 @@ pub fn verify<'a>(objects: &'a [Object], resolved: &'a Workload, passed: &mut Pa
         characters::check(root, &mut found);
         match root.kind() {
             Some(Kind::JobSet) => {
-                jobset::check(root, &pod_sets, &mut found);
-                stages::check(root, &pod_sets, resolved, &mut found);
+                jobset::check(root, pod_sets, &mut found);
+                stages::check(root, pod_sets, resolved, &mut found);
             }
             Some(Kind::LeaderWorkerSet) => {
-                lws::check(root, &pod_sets, &resolved.versions, &mut found);
-                rollout::check(root, &pod_sets, objects, resolved, &mut found);
+                lws::check(root, pod_sets, &resolved.versions, &mut found);
+                rollout::check(root, pod_sets, objects, resolved, &mut found);
             }
             Some(Kind::Service) => {
                 serving::check_service(root, names_are_valid, &mut found);
@@ -83,23 +88,23 @@ pub fn verify<'a>(objects: &'a [Object], resolved: &'a Workload, passed: &mut Pa
             Some(Kind::HorizontalPodAutoscaler) => serving::check_autoscaler(root, objects, &mut found),
             _ => continue,
         }
-        policy::check(root, &pod_sets, resolved, &mut found);
-        for pods in &pod_sets {
+        policy::check(root, pod_sets, resolved, &mut found);
+        for pods in pod_sets {
             pod_security::check(pods, resolved, &mut found);
             pod::check(root, pods, &mut found);
             buckets::check(pods, &mut found);
             images::check(pods, resolved, &mut found);
         }
-        claims::check(&pod_sets, objects, resolved, &mut found);
-        pathways::check_libtpu(&pod_sets, resolved, &mut found);
-        settings::check(&pod_sets, resolved, &mut found);
+        claims::check(pod_sets, objects, resolved, &mut found);
+        pathways::check_libtpu(pod_sets, resolved, &mut found);
+        settings::check(pod_sets, resolved, &mut found);
         // What is wrong in any release is said first.
         let tables::Faults { invalid, too_new } = tables::check(root, &resolved.versions, passed);
         found.extend(invalid);
-        placement::check(root, &pod_sets, &mut found);
-        flex::check(root, &pod_sets, &mut found);
-        queue::check(root, &pod_sets, &resolved.versions, &mut found);
-        probes::check_ready_timeout(root, &pod_sets, resolved, &mut found);
+        placement::check(root, pod_sets, &mut found);
+        flex::check(root, pod_sets, &mut found);
+        queue::check(root, pod_sets, &resolved.versions, &mut found);
+        probes::check_ready_timeout(root, pod_sets, resolved, &mut found);
         found.extend(too_new);
     }
     if names_are_valid {

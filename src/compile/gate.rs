@@ -26,7 +26,7 @@ impl Gate {
         let Loaded { stack, files: read, sink: found, .. } = document::load(&[root], files).pop()?;
         sink.extend(found.finish());
         let mut document = stack.merge(&[], sink)?.document;
-        let undefined = document::interpolate(&mut document, &files.sources, sink);
+        let undefined = document::interpolate(&mut document, false, &files.sources, sink);
         sink.extend(undefined.into_iter().map(|it| it.error));
         // A misspelt `[cluster.policy]` must not leave the gate open.
         spec::read(&mut document, &files.sources, sink);

@@ -83,6 +83,7 @@ fn name_of(document: &Node) -> Option<At<String>> {
 impl<'a> Job<'a> {
     pub fn new(
         merged: Merged<'a>,
+        (spec, position): (usize, usize),
         cluster: Arc<CompiledCluster>,
         request: &'a Request,
         sources: &'a SourceMap,
@@ -90,7 +91,9 @@ impl<'a> Job<'a> {
         let Merged { input, files, shipments, layered, run, undefined, links, sink, .. } = merged;
         let run =
             run.map(|run| NamedRun { run, name: layered.as_ref().and_then(|layered| name_of(&layered.document)) });
-        let outcome = Outcome { files, run, cluster: Arc::clone(&cluster.described), ..Outcome::default() };
+        let files = files.into_iter().collect();
+        let outcome =
+            Outcome { spec, position, files, run, cluster: Arc::clone(&cluster.described), ..Outcome::default() };
         Self { input, cluster, request, sources, layered, shipments, undefined, links, sink, outcome, workload: None }
     }
 

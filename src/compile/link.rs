@@ -5,13 +5,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
-
 use super::analysis::Analysis;
 use super::by_cluster::{self, SpecsOfCluster};
 use super::findings::Findings;
 use super::foreign_queues::ForeignQueues;
-use super::outcome::{BuiltWorkload, Outcome};
+use super::outcome::{BuiltWorkload, Identities, Outcome};
 use super::request::{Purpose, Request};
 use super::shared_service::Services;
 use super::{config_maps, heads, neighbours, runs, shared_objects};
@@ -46,7 +44,7 @@ pub struct Compilation {
 pub struct CompiledSpec {
     /// The files whose change would change the result, by [`Loader::identity`](crate::base::source::Loader): its
     /// own, its bases and what it ships. One that is missing is there by its path.
-    pub files: IndexSet<Arc<Path>, foldhash::fast::RandomState>,
+    pub files: Identities,
     /// Where its workloads are in the compilation's.
     pub workloads: Range<usize>,
     /// The cluster of each of those.
@@ -81,11 +79,12 @@ impl Compilation {
         let Outcome { spec, run, files, cluster, analysis, workload, .. } = outcome;
         let start = self.workloads.len();
         if spec == self.specs.len() {
-            let (files, clusters, runs) = Default::default();
+            let (clusters, runs) = Default::default();
             self.specs.push(CompiledSpec { files, workloads: start..start, clusters, runs, analysis });
+        } else {
+            self.specs[spec].files.extend(files);
         }
         let spec = &mut self.specs[spec];
-        spec.files.extend(files);
         if let Some(built) = workload.and_then(|workload| workload.built) {
             self.workloads.push(*built);
             spec.workloads.end += 1;

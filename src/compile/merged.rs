@@ -39,8 +39,8 @@ impl Merged<'_> {
     }
 
     /// Goes as far as is needed to tell which specs have the same `[cluster]`.
-    pub fn fill(mut self, run: Option<Run>, request: &Request, sources: &SourceMap) -> Self {
-        if let Some(Layered { document, .. }) = &mut self.layered {
+    pub fn fill(mut self: Box<Self>, run: Option<Run>, request: &Request, sources: &SourceMap) -> Box<Self> {
+        if let Some(Layered { document, is_cluster_plain, .. }) = &mut self.layered {
             if let Some(run) = &run {
                 sweep::enter(document, run);
             }
@@ -48,7 +48,7 @@ impl Merged<'_> {
                 self.links.extend(document::variable_links(document, sources));
             }
             let prefix = spec::config_map_prefix(document);
-            self.undefined = document::interpolate(document, sources, &mut self.sink);
+            self.undefined = document::interpolate(document, *is_cluster_plain, sources, &mut self.sink);
             self.wanted = Wanted { prefix, selections: spec::selections(document) };
         }
         if let (Some(gate), Some(Layered { document, .. })) = (self.gate, &mut self.layered) {
@@ -59,7 +59,8 @@ impl Merged<'_> {
             }
             self.files.extend(gate.files.iter().cloned());
         }
-        Self { run, ..self }
+        self.run = run;
+        self
     }
 
     /// Finds the files that its mounts select.
@@ -76,7 +77,7 @@ pub fn merge<'a>(
     flags: &[Table],
     gate: Option<&'a Gate>,
     request: &Request,
-) -> (Merged<'a>, Vec<Option<Run>>) {
+) -> (Box<Merged<'a>>, Vec<Option<Run>>) {
     let Loaded { stack, files, folders, links, mut sink } = loaded;
     let unsets = if gate.is_some() { stack.unsets(flags) } else { Vec::new() };
     let mut layered = stack.merge(flags, &mut sink);
@@ -90,7 +91,7 @@ pub fn merge<'a>(
         layered = None;
     }
     let mut runs = Vec::new();
-    if let Some(Layered { document, completeness, pins }) = &mut layered {
+    if let Some(Layered { document, completeness, pins, .. }) = &mut layered {
         runs.extend(sweep::runs(document, pins, *completeness != Completeness::Whole, &mut sink).into_iter().map(Some));
     }
     if runs.is_empty() {
@@ -98,7 +99,20 @@ pub fn merge<'a>(
     }
     let (wanted, shipments, undefined) = Default::default();
     (
-        Merged { input, gate, unsets, files, folders, wanted, shipments, layered, run: None, undefined, links, sink },
+        Box::new(Merged {
+            input,
+            gate,
+            unsets,
+            files,
+            folders,
+            wanted,
+            shipments,
+            layered,
+            run: None,
+            undefined,
+            links,
+            sink,
+        }),
         runs,
     )
 }

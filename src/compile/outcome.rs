@@ -5,6 +5,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::allow::Allowed;
 use super::analysis::Analysis;
 use super::shared_service::Participant;
@@ -16,6 +18,8 @@ use crate::k8s::Object;
 use crate::quota::Demand;
 use crate::verify::TakenName;
 
+pub type Identities = IndexSet<Arc<Path>, foldhash::fast::RandomState>;
+
 #[derive(Default)]
 pub struct Outcome {
     /// The index of its spec among the inputs.
@@ -23,7 +27,7 @@ pub struct Outcome {
     /// Its place among that spec's runs.
     pub position: usize,
     pub run: Option<NamedRun>,
-    pub files: Vec<Arc<Path>>,
+    pub files: Identities,
     pub analysis: Option<Box<Analysis>>,
     /// Without those that `allowed` silences.
     pub diagnostics: Vec<Diagnostic>,

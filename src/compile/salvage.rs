@@ -15,6 +15,7 @@ use crate::base::limits;
 use crate::base::source::SourceMap;
 use crate::document::{Completeness, Node};
 use crate::ir::Cluster;
+use crate::k8s::view::pod_sets_of_each;
 use crate::spec::{self, Roles, Spec, Unknown};
 use crate::{resolve, verify};
 
@@ -85,7 +86,7 @@ impl Salvage<'_> {
         }
         if let Some(workload) = &workload {
             let objects = workload::objects(workload, &mut sink);
-            verify::verify(&objects, workload, &mut verify::Passed::default(), &mut sink);
+            verify::verify(&objects, &pod_sets_of_each(&objects), workload, &mut verify::Passed::default(), &mut sink);
         }
         self.keep_sound(sink)
     }

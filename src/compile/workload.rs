@@ -9,7 +9,7 @@ use crate::base::json::Value;
 use crate::base::source::At;
 use crate::document::Node;
 use crate::ir::{Cluster, Workload};
-use crate::k8s::{Kind, Object};
+use crate::k8s::{Kind, Object, view};
 use crate::quota::{self, Demand};
 use crate::spec::{Roles, Spec};
 use crate::verify::Passed;
@@ -43,8 +43,9 @@ pub fn verify<'a>(
     passed: &mut Passed<'a>,
     sink: &mut Sink,
 ) -> Option<()> {
-    verify::verify(&built.objects, &built.workload, passed, sink);
-    verify::check_priorities(&built.objects, cluster, sink);
+    let pod_sets = view::pod_sets_of_each(&built.objects);
+    verify::verify(&built.objects, &pod_sets, &built.workload, passed, sink);
+    verify::check_priorities(&pod_sets, cluster, sink);
     if request.cluster.is_some() && !cluster.queues.is_empty() {
         quota::require_own_targets(&built.objects, sink);
     }

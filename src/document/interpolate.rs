@@ -32,7 +32,12 @@ pub struct Undefined {
 }
 
 /// Fills in every expression. One that fails leaves a broken value behind.
-pub fn interpolate(document: &mut Node, sources: &SourceMap, sink: &mut Sink) -> Vec<Undefined> {
+pub fn interpolate(
+    document: &mut Node,
+    is_cluster_plain: bool,
+    sources: &SourceMap,
+    sink: &mut Sink,
+) -> Vec<Undefined> {
     let Some(table) = document.table_mut() else {
         return Vec::new();
     };
@@ -59,8 +64,10 @@ pub fn interpolate(document: &mut Node, sources: &SourceMap, sink: &mut Sink) ->
         evaluator.engine.take();
     }
     for (key, node) in table.iter_mut() {
-        if !["vars", "name", "run_id"].contains(&key.as_str()) {
-            evaluator.fill(node);
+        match key.as_str() {
+            "vars" | "name" | "run_id" => {}
+            "cluster" if is_cluster_plain => {}
+            _ => evaluator.fill(node),
         }
     }
     evaluator.undefined
@@ -280,7 +287,7 @@ impl Evaluator<'_> {
 }
 
 /// Every expression has one of these characters, and so has every [`unfilled::near_miss`].
-fn may_use_variables(node: &Node) -> bool {
+pub fn may_use_variables(node: &Node) -> bool {
     match &node.value {
         Value::Text(text) => memchr::memchr2(b'$', b'{', text.as_bytes()).is_some(),
         Value::List(items) => items.iter().any(may_use_variables),

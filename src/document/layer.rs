@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::interpolate::may_use_variables;
 use super::sweep::Pins;
 use super::{Level, Node, Table, Value, flag, flag_variables, merge, requires, unset};
 use crate::base::diagnostic::{Sink, codes};
@@ -18,6 +19,7 @@ pub struct Layer {
     pub weight: usize,
     /// The part of `weight` that is its `[cluster]`.
     pub cluster_weight: usize,
+    is_cluster_plain: bool,
 }
 
 /// The layers of one spec, lowest first. Specs that share a base share its layer.
@@ -41,6 +43,8 @@ pub struct Layered {
     pub document: Node,
     pub completeness: Completeness,
     pub pins: Pins,
+    /// Whether its `[cluster]` is known to hold no expression, so that each spec need not search that shared table.
+    pub is_cluster_plain: bool,
 }
 
 impl Layer {
@@ -63,7 +67,8 @@ impl Layer {
             }
         };
         let extends = keys.shift_remove("extends").map(Node::into_items).unwrap_or_default();
-        Some(Self { keys, span: file.span, completeness, extends, weight, cluster_weight })
+        let is_cluster_plain = has_plain_cluster(&keys);
+        Some(Self { keys, span: file.span, completeness, extends, weight, cluster_weight, is_cluster_plain })
     }
 
     /// A top-level key that `is_known` refuses, unless the file says that it is a base.
@@ -99,6 +104,9 @@ impl Stack {
             apply(&mut merged, &mut pins, base.keys.clone(), sink);
         }
         let own = self.own?;
+        let is_cluster_plain = own.is_cluster_plain
+            && self.bases.iter().all(|base| base.is_cluster_plain)
+            && flags.iter().all(has_plain_cluster);
         apply(&mut merged, &mut pins, own.keys, sink);
         let (mut flags, mut undeclared) = (flags.to_vec(), Vec::new());
         for flag in &mut flags {
@@ -109,7 +117,7 @@ impl Stack {
         }
         let document = Node::new(Value::from(merged), own.span);
         flag_variables::warn_of_unread(undeclared, &document, sink);
-        Some(Layered { document, completeness: own.completeness, pins })
+        Some(Layered { document, completeness: own.completeness, pins, is_cluster_plain })
     }
 }
 
@@ -125,6 +133,10 @@ pub fn flags(assignments: &[String], sources: &mut SourceMap, sink: &mut Sink) -
         }
     }
     flags
+}
+
+fn has_plain_cluster(keys: &Table) -> bool {
+    !keys.get("cluster").is_some_and(may_use_variables)
 }
 
 /// A layer's `unset` acts on what is there already, before its own keys.

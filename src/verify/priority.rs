@@ -4,11 +4,10 @@ use super::report::Blame;
 use crate::base::diagnostic::Sink;
 use crate::base::wording::quoted;
 use crate::ir::{Cluster, PRIORITIES};
-use crate::k8s::Object;
-use crate::k8s::view::{Cursor, pod_sets};
+use crate::k8s::view::PodSet;
 
-pub fn check_priorities(objects: &[Object], cluster: &Cluster, sink: &mut Sink) {
-    for pods in objects.iter().flat_map(|object| pod_sets(Cursor::root(object))) {
+pub fn check_priorities(pod_sets: &[Vec<PodSet>], cluster: &Cluster, sink: &mut Sink) {
+    for pods in pod_sets.iter().flatten() {
         let (priority, class) = (pods.spec().get("priority"), pods.spec().get("priorityClassName").text());
         if let Some(stated) = priority.int()
             && let Some(value) = value_of(class, cluster).filter(|value| *value != stated)

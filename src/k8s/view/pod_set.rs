@@ -2,7 +2,7 @@
 
 use super::container::uses_tpus;
 use super::cursor::Cursor;
-use crate::k8s::Kind;
+use crate::k8s::{Kind, Object};
 
 /// Where a JobSet lists its replicated jobs.
 pub const REPLICATED_JOBS: [&str; 2] = ["spec", "replicatedJobs"];
@@ -40,6 +40,11 @@ pub fn pod_sets(workload: Cursor) -> Vec<PodSet> {
         Some(Kind::LeaderWorkerSet) => leader_and_workers(workload),
         _ => Vec::new(),
     }
+}
+
+/// The [`pod_sets`] of each object.
+pub fn pod_sets_of_each(objects: &[Object]) -> Vec<Vec<PodSet<'_>>> {
+    objects.iter().map(|object| pod_sets(Cursor::root(object))).collect()
 }
 
 fn replicated_job(job: Cursor) -> PodSet {
