@@ -256,9 +256,9 @@ impl Container {
         run(&mut self.command("main"), stdin.as_bytes())
     }
 
-    /// Returns once the program is ready for signals.
+    /// Returns once the program and the launcher are ready for signals. On a busy machine either may be first.
     fn start(&self) -> Running {
-        self.spawn("main", |_| self.files.exists("ready"))
+        self.spawn("main", |first| self.files.exists("ready") && catches_sigterm(first))
     }
 
     /// Returns once the sidecar's shell is idle, and so has set its trap.
@@ -316,6 +316,13 @@ impl Drop for Running {
 fn children_of(pid: u32) -> Vec<u32> {
     let list = fs::read_to_string(format!("/proc/{pid}/task/{pid}/children")).unwrap();
     list.split_whitespace().map(|pid| pid.parse().unwrap()).collect()
+}
+
+/// Until it does, the kernel drops a SIGTERM for the first process of a PID namespace.
+fn catches_sigterm(pid: u32) -> bool {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
+    u64::from_str_radix(caught.trim(), 16).unwrap() & (1 << (15 - 1)) != 0
 }
 
 fn which(program: &str) -> PathBuf {
